@@ -1,0 +1,36 @@
+//! The ways in which a computation can end without an answer.
+
+/// Why a computation gave no answer. Each message names the cause.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input is not valid.
+    #[error("{0}")]
+    Input(String),
+    /// The job is past a limit of memory or range.
+    #[error("{0}")]
+    TooLarge(String),
+    /// The run failed, as on a full disk or a damaged file.
+    #[error("{0}")]
+    Failed(String),
+    /// The [`Monitor`](crate::Monitor) asked to stop.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+/// A result whose error is [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Returns early with [`Error::Input`] and a formatted message.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! bad_input {
+    ($($message:tt)*) => { return Err($crate::Error::Input(format!($($message)*))) };
+}
+
+/// Returns early with [`Error::TooLarge`] and a formatted message.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! too_large {
+    ($($message:tt)*) => { return Err($crate::Error::TooLarge(format!($($message)*))) };
+}

@@ -1,0 +1,52 @@
+//! How a solver reports progress, learns its memory limit, and is told to stop.
+
+use crate::{Error, Result};
+
+/// The caller's side of a long computation. Any thread may call it.
+pub trait Monitor: Sync {
+    /// Reports that `done` of `total` units of work are finished.
+    fn progress(&self, _done: u64, _total: u64) {}
+
+    /// Whether the computation should end with [`Error::Interrupted`].
+    fn should_stop(&self) -> bool {
+        false
+    }
+
+    /// The most memory, in bytes, that the computation may plan to use.
+    fn memory_limit(&self) -> u64 {
+        16 << 30
+    }
+
+    /// Fails if [`should_stop`](Self::should_stop) says so.
+    fn check(&self) -> Result<()> {
+        if self.should_stop() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// Refuses `what` if it needs more than the memory limit. `way_out` tells the user what to do.
+    fn require_memory(&self, bytes: f64, what: &str, way_out: &str) -> Result<()> {
+        let limit = self.memory_limit() as f64;
+        if bytes > limit {
+            let (needed, limit) = (human_bytes(bytes), human_bytes(limit));
+            crate::too_large!("{what} would need {needed} of memory, and the limit is {limit}; {way_out}");
+        }
+        Ok(())
+    }
+}
+
+/// A monitor that shows nothing, never stops, and allows 16 GiB.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Unmonitored;
+
+impl Monitor for Unmonitored {}
+
+/// A size in decimal units, such as `1.5 GB`.
+pub fn human_bytes(bytes: f64) -> String {
+    let mut size = bytes;
+    for unit in ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"] {
+        if size < 1000.0 {
+            return format!("{size:.*} {unit}", usize::from(unit != "bytes"));
+        }
+        size /= 1000.0;
+    }
+    if bytes.is_finite() { format!("{bytes:.1e} bytes") } else { "over 1e308 bytes".into() }
+}

@@ -1,0 +1,79 @@
+//! Nim-values, outcomes and the mex rule.
+
+use std::fmt;
+use std::ops::Add;
+
+/// A Sprague-Grundy value. Adding nimbers XORs them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Nimber(pub u32);
+
+impl Add for Nimber {
+    type Output = Self;
+
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "nim-addition is XOR")]
+    fn add(self, other: Self) -> Self {
+        Self(self.0 ^ other.0)
+    }
+}
+
+impl fmt::Display for Nimber {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "*{}", self.0)
+    }
+}
+
+/// Who wins a position under perfect play.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    /// The previous player wins: whoever is to move loses.
+    P,
+    /// The next player wins.
+    N,
+}
+
+impl Outcome {
+    /// The outcome of a position, given whether its value is zero.
+    pub fn of_zero(value_is_zero: bool) -> Self {
+        if value_is_zero { Self::P } else { Self::N }
+    }
+
+    /// `"P"` or `"N"`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::P => "P",
+            Self::N => "N",
+        }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+/// The winning convention.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Play {
+    /// Who cannot move loses.
+    #[default]
+    Normal,
+    /// Who cannot move wins.
+    Misere,
+}
+
+/// The minimum excludant: the least non-negative integer that is not among `values`.
+///
+/// ```
+/// assert_eq!(mexlab_core::mex([0, 1, 1, 3]), 2);
+/// ```
+pub fn mex(values: impl IntoIterator<Item = u32>) -> u32 {
+    let values: Vec<u32> = values.into_iter().collect();
+    let mut seen = vec![false; values.len()];
+    for value in values {
+        if let Some(slot) = seen.get_mut(value as usize) {
+            *slot = true;
+        }
+    }
+    seen.iter().take_while(|&&seen| seen).count() as u32
+}

@@ -1,0 +1,220 @@
+//! The vectorised, threaded method for splits in two, where rare heaps are frequent.
+//!
+//! A sample of splits marks most values. Each value that is left, in ascending order, is then searched
+//! for among all splits, 32 at a time. Splits into two heaps before a block are independent of it, so
+//! threads do them for the whole block, and a short serial step adds the others.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::Ruleset;
+use crate::mask::Mask;
+use crate::simd::{LANES, Level, Simd, Task};
+use crate::store::Store;
+
+/// Heaps per block. The serial step costs about this many marks a heap.
+const BLOCK: usize = 64;
+/// Unmarked values that are settled ahead of the serial step, which may exclude the first few.
+const SURVIVORS: usize = 3;
+/// Values must stay below this, so that a block's worth of growth still fits 16 bits.
+pub(crate) const MAX_VALUE: u32 = 1 << 14;
+/// Marking the rare heaps' splits pays when at most one heap in this many is rare.
+const SPARSE_AT: usize = 12;
+/// Values in a vector.
+const WORDS: usize = LANES / 2;
+
+pub(crate) struct Dense {
+    level: Level,
+    values: Vec<u16>,
+    /// The values again, from the end backwards, so that both parts of a split are read forwards.
+    reversed: Vec<u16>,
+    top: u16,
+    mask: Mask,
+    rare: Vec<(usize, u32)>,
+    chosen_at: usize,
+}
+
+/// What the splits into heaps before the block exclude for one heap.
+struct Marks {
+    heap: usize,
+    seen: Vec<bool>,
+    /// Below this value, `seen` is exact for those splits.
+    settled: usize,
+    /// For each place that splits: the tokens left, and the smaller parts not yet marked.
+    unmarked: Vec<(usize, Range<usize>)>,
+    sparse: bool,
+}
+
+impl Dense {
+    /// A solver that continues `store`, unless its values are too large.
+    pub(crate) fn new(rules: &Ruleset, store: &Store, level: Level) -> Option<Self> {
+        let len = store.len();
+        if store.wide_values(0..len).iter().any(|&value| value >= MAX_VALUE) {
+            return None;
+        }
+        let (mask, _) = Mask::best(rules, store, len);
+        let mut dense = Self { level, values: Vec::new(), reversed: Vec::new(), top: 0, mask, rare: Vec::new(), chosen_at: len };
+        store.iter(0..len).for_each(|value| dense.push(value as u16));
+        Some(dense)
+    }
+
+    pub(crate) fn mask(&self) -> Mask {
+        self.mask
+    }
+
+    /// The number of rare heaps among the last `count`.
+    pub(crate) fn recent_rare(&self, count: usize) -> usize {
+        self.rare.iter().rev().take_while(|&&(heap, _)| heap + count >= self.values.len()).count()
+    }
+
+    pub(crate) fn is_stuck(&self) -> bool {
+        u32::from(self.top) >= MAX_VALUE
+    }
+
+    fn push(&mut self, value: u16) {
+        let heap = self.values.len();
+        if heap == self.reversed.len() {
+            self.reversed = [vec![0; heap + BLOCK], std::mem::take(&mut self.reversed)].concat();
+        }
+        let end = self.reversed.len();
+        self.reversed[end - 1 - heap] = value;
+        self.values.push(value);
+        self.top = self.top.max(value);
+        self.rare.extend((heap > 0 && self.mask.is_rare(value.into(), heap)).then_some((heap, value.into())));
+    }
+
+    /// The next `count` values, or fewer if they outgrow the method.
+    pub(crate) fn next(&mut self, rules: &Ruleset, store: &Store, count: usize) -> Vec<u32> {
+        let start = store.len();
+        if start >= self.chosen_at + self.chosen_at / 4 {
+            (self.mask, self.chosen_at) = (Mask::best(rules, store, start).0, start);
+            self.rare = self.mask.rare_heaps(store, start);
+        }
+        for block in (start..start + count).step_by(BLOCK) {
+            // Small heaps are not worth handing to another thread.
+            let heaps = (block..(block + BLOCK).min(start + count)).into_par_iter().with_min_len(1 + (1 << 16) / (block + 1));
+            let marks: Vec<_> = heaps.map(|heap| self.mark_earlier(rules, heap)).collect();
+            for marks in marks {
+                if self.is_stuck() {
+                    break;
+                }
+                let value = self.finish(rules, block, marks);
+                self.push(value);
+            }
+            if self.is_stuck() {
+                break;
+            }
+        }
+        self.values[start..].iter().map(|&value| value.into()).collect()
+    }
+
+    /// For each place that splits: the tokens left, and the smaller parts whose partner is before `block`.
+    fn earlier_splits(rules: &Ruleset, heap: usize, block: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let places = rules.places.iter().filter(move |&&(place, digit)| digit.splits(2) && place < heap as u64);
+        places.map(move |&(place, digit)| {
+            let rest = heap - place as usize;
+            let end = (rest - digit.gap() as usize) / 2 + 1;
+            (rest, (rest + 1).saturating_sub(block).clamp(1, end)..end)
+        })
+    }
+
+    fn mark(&self, seen: &mut [bool], rest: usize, parts: Range<usize>) {
+        if !parts.is_empty() {
+            let partners = &self.reversed[self.reversed.len() - 1 - (rest - parts.start)..];
+            self.values[parts].iter().zip(partners).for_each(|(a, b)| seen[usize::from(a ^ b)] = true);
+        }
+    }
+
+    fn bound(&self) -> usize {
+        (usize::from(self.top) + 1).next_power_of_two()
+    }
+
+    fn mark_earlier(&self, rules: &Ruleset, heap: usize) -> Marks {
+        let sparse = self.rare.len() * SPARSE_AT <= heap;
+        let sample = if sparse { self.bound() } else { 4 * self.bound() };
+        let mut marks = Marks { heap, seen: vec![false; self.bound()], settled: 0, unmarked: Vec::new(), sparse };
+        for (rest, parts) in Self::earlier_splits(rules, heap, self.values.len()).filter(|(_, parts)| !parts.is_empty()) {
+            if sparse {
+                let first = self.rare.partition_point(|&(part, _)| part < parts.start);
+                let last = self.rare.partition_point(|&(part, _)| part <= rest - parts.start);
+                for &(part, value) in &self.rare[first..last] {
+                    if 2 * part != rest || part < parts.end {
+                        marks.seen[value as usize ^ usize::from(self.values[rest - part])] = true;
+                    }
+                }
+            }
+            let sampled = parts.end.min(parts.start + sample);
+            self.mark(&mut marks.seen, rest, parts.start..sampled);
+            marks.unmarked.push((rest, sampled..parts.end));
+        }
+        for _ in 0..SURVIVORS {
+            self.level.run(Settle { dense: self, marks: &mut marks });
+        }
+        marks
+    }
+
+    fn finish(&self, rules: &Ruleset, block: usize, mut marks: Marks) -> u16 {
+        let heap = marks.heap;
+        marks.seen.resize(self.bound(), false);
+        for (rest, earlier) in Self::earlier_splits(rules, heap, block) {
+            self.mark(&mut marks.seen, rest, 1..earlier.start);
+        }
+        for &(place, digit) in rules.places.iter().filter(|&&(place, _)| place <= heap as u64) {
+            let value = |part| self.values[part as usize].into();
+            digit.direct_values(heap as u64 - place, value, |value| marks.seen[value as usize] = true);
+        }
+        let settled = marks.settled.min(marks.seen.len());
+        let least = marks.seen[..settled].iter().position(|&seen| !seen);
+        least.unwrap_or_else(|| self.level.run(Settle { dense: self, marks: &mut marks })) as u16
+    }
+}
+
+/// Settles values up to the next one that no split has, and returns that.
+struct Settle<'a> {
+    dense: &'a Dense,
+    marks: &'a mut Marks,
+}
+
+impl Task for Settle<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) -> usize {
+        let Self { dense, marks } = self;
+        'values: while let Some(skip) = marks.seen[marks.settled..].iter().position(|&seen| !seen) {
+            let value = marks.settled + skip;
+            marks.settled = value + 1;
+            if marks.sparse && !dense.mask.is_rare(value as u32, marks.heap) {
+                return value;
+            }
+            for (rest, parts) in marks.unmarked.iter().filter(|(_, parts)| !parts.is_empty()) {
+                let partners = &dense.reversed[dense.reversed.len() - 1 - (rest - parts.start)..][..parts.len()];
+                if any_xor(simd, &dense.values[parts.clone()], partners, value as u16) {
+                    marks.seen[value] = true;
+                    continue 'values;
+                }
+            }
+            return value;
+        }
+        marks.settled = marks.seen.len();
+        marks.settled
+    }
+}
+
+/// Whether `a[i] ^ b[i]` is `value` for some i.
+#[inline(always)]
+fn any_xor<S: Simd>(simd: S, a: &[u16], b: &[u16], value: u16) -> bool {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<{ 4 * WORDS }>(), b.as_chunks::<{ 4 * WORDS }>());
+    let wanted = simd.splat16(value);
+    for (a, b) in a.iter().zip(b) {
+        let (a, b, mut any) = (bytemuck::cast_slice(a), bytemuck::cast_slice(b), false);
+        for i in 0..4 {
+            any |= simd.any_eq16(simd.xor(simd.load(a, i * LANES), wanted), simd.load(b, i * LANES));
+        }
+        if any {
+            return true;
+        }
+    }
+    a_rest.iter().zip(b_rest).fold(false, |any, (a, b)| any | (a ^ b == value))
+}

@@ -1,0 +1,263 @@
+//! Finds each heap's candidate: the least common value that no option has.
+
+use rayon::prelude::*;
+
+use super::near::{self, Choose, Near};
+use super::planes::{Band, Exclude};
+use super::{MAX_PLANES, NO_INDEX, Tap};
+use crate::Ruleset;
+use crate::mask::Mask;
+use crate::simd::{Aligned, Level};
+use crate::store::Store;
+
+/// Heaps per step. While one thread finishes a step, others apply the taps beyond two steps to the next.
+pub(super) const STEP: usize = 1024;
+/// The farthest tap that reads from the window of indices. Taps beyond it read the stored values.
+const MAX_REACH: usize = if cfg!(test) { 1 << 14 } else { 1 << 23 };
+/// The most heaps of one call, which must not reach past the stored values by a tap beyond the window.
+pub(super) const MAX_CHUNK: usize = if cfg!(test) { 1 << 13 } else { 1 << 19 };
+/// Far taps per task, when there are threads to spare: enough to outweigh handing the task over.
+const TAPS_PER_TASK: usize = 256;
+/// A plane costs as much as finding this share of candidates by the scalar method.
+const PLANE_PAYS_AT: usize = 150;
+
+/// The exclusions of one step, as planes.
+type Planes = Aligned;
+
+pub(super) struct Candidates {
+    level: Level,
+    scalar: Scalar,
+    near: Near,
+    /// Taps within a step, applied a near block at a time.
+    inner: Band,
+    /// Taps that reach into the last step.
+    middle: Band,
+    /// Taps that can be applied a step ahead, in tasks with their own output.
+    far: Vec<(Band, Planes)>,
+    /// The indices of the heaps before `end`, at least `reach` of them, with `NO_INDEX` before heap 1.
+    window: Vec<u8>,
+    reach: usize,
+    end: usize,
+    planes: usize,
+    /// The source planes that occur in the window.
+    sources: u32,
+    /// Heaps before this one may have a rare heap as an option of common value, which no tap covers.
+    scalar_until: usize,
+}
+
+/// The textbook method for one heap, and the taps beyond the window.
+struct Scalar {
+    mask: Mask,
+    taps: Vec<Tap>,
+    remote: Vec<Tap>,
+    /// The tokens removed by moves that leave one heap.
+    takes: Vec<usize>,
+}
+
+impl Scalar {
+    fn stored_index(&self, store: &Store, heap: usize) -> u8 {
+        let value = store.get(heap);
+        if heap == 0 || self.mask.is_rare(value, heap) { NO_INDEX } else { self.mask.index(value) as u8 }
+    }
+
+    /// The candidate that follows `fresh`, the indices from heap `start` on, which follow `window`.
+    /// It is `NO_INDEX` if no byte can hold it.
+    fn candidate(&self, store: &Store, window: &[u8], fresh: &[u8], start: usize) -> u8 {
+        let heap = start + fresh.len();
+        let mut seen = [false; 256];
+        let mut mark = |source: u8, tap: &Tap| {
+            if source != NO_INDEX {
+                seen[usize::from(source ^ tap.index)] = true;
+            }
+        };
+        let (near, far) = self.taps.split_at(self.taps.partition_point(|tap| tap.distance <= fresh.len()));
+        near.iter().for_each(|tap| mark(fresh[fresh.len() - tap.distance], tap));
+        far.iter().for_each(|tap| mark(window[window.len() + fresh.len() - tap.distance], tap));
+        self.remote.iter().for_each(|tap| mark(self.stored_index(store, heap.saturating_sub(tap.distance)), tap));
+        for rest in self.takes.iter().map(|take| heap - take).filter(|&rest| rest < store.len()) {
+            let value = store.get(rest);
+            if !self.mask.is_rare(value, heap) {
+                seen[self.mask.index(value) as usize] = true;
+            }
+        }
+        seen[..usize::from(NO_INDEX)].iter().take_while(|&&seen| seen).count() as u8
+    }
+
+    /// Applies the taps beyond the window to the step at `start`.
+    fn exclude_remote(&self, store: &Store, start: usize, planes: usize, targets: &mut [u8]) {
+        for tap in &self.remote {
+            let sources = start.saturating_sub(tap.distance)..(start + STEP).saturating_sub(tap.distance);
+            // Such a tap brings a source into the planes only if its index is 128 or more, and so its value wide.
+            let only_wide = usize::from(tap.index) >= 8 * MAX_PLANES && self.mask.index(254) < 128;
+            if only_wide && store.wide_values(sources.clone()).is_empty() {
+                continue;
+            }
+            for (source, &byte) in sources.clone().zip(&store.bytes()[sources]) {
+                if only_wide && byte != crate::store::WIDE {
+                    continue;
+                }
+                let index = self.stored_index(store, source);
+                let target = usize::from(index ^ tap.index);
+                if index != NO_INDEX && target < 8 * planes {
+                    targets[target / 8 * STEP + source + tap.distance - start] |= 1 << (target % 8);
+                }
+            }
+        }
+    }
+}
+
+impl Candidates {
+    /// Prepares to continue `store`, whose `rare` heaps and other indices all fit in a byte.
+    /// Gives `None` if a near tap's index is too large for the serial step.
+    pub(super) fn new(rules: &Ruleset, mask: Mask, rare: &[(usize, u32)], store: &Store, level: Level) -> Option<Self> {
+        let (mut taps, mut takes) = (Vec::new(), Vec::new());
+        for &(place, digit) in &rules.places {
+            let place = place as usize;
+            if digit.splits(2) {
+                taps.extend(rare.iter().map(|&(heap, value)| Tap { distance: heap + place, index: mask.index(value) as u8 }));
+            }
+            if digit.leaves(1) {
+                takes.push(place);
+                taps.extend(mask.keeps_class(place).then_some(Tap { distance: place, index: 0 }));
+            }
+        }
+        taps.sort_unstable();
+        taps.dedup();
+        let remote = taps.split_off(taps.partition_point(|tap| tap.distance <= MAX_REACH));
+        let between = |low, high| &taps[taps.partition_point(|t| t.distance < low)..taps.partition_point(|t| t.distance < high)];
+        if between(0, near::BLOCK).iter().any(|tap| usize::from(tap.index) >= 8 * MAX_PLANES) {
+            return None;
+        }
+        let far = between(2 * STEP, usize::MAX);
+        let tasks = (far.len() / TAPS_PER_TASK).min(rayon::current_num_threads() / 2).max(1);
+        let far = (0..tasks).map(|task| &far[far.len() * task / tasks..far.len() * (task + 1) / tasks]);
+        let mut candidates = Self {
+            level,
+            near: Near::new(between(0, near::BLOCK)),
+            inner: Band::new(between(near::BLOCK, STEP), near::BLOCK),
+            middle: Band::new(between(STEP, 2 * STEP), STEP),
+            far: far.map(|taps| (Band::new(taps, STEP), Planes::default())).collect(),
+            reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP),
+            scalar: Scalar { mask, taps, remote, takes },
+            window: Vec::new(),
+            end: store.len(),
+            planes: MAX_PLANES,
+            sources: 0,
+            scalar_until: rare.last().map_or(0, |&(heap, _)| heap + 1) + rules.last_place() as usize,
+        };
+        let heaps = (1..=candidates.reach).rev().map(|back| store.len().saturating_sub(back));
+        candidates.window = heaps.map(|heap| candidates.scalar.stored_index(store, heap)).collect();
+        Some(candidates)
+    }
+
+    /// The candidate indices of the `count` heaps after `store`, cut short at one that no byte holds.
+    pub(super) fn next(&mut self, store: &Store, count: usize) -> &[u8] {
+        assert!(self.end == store.len() && count <= MAX_CHUNK);
+        if self.window.len() > 2 * self.reach {
+            self.window.drain(..self.window.len() - self.reach);
+        }
+        let first = self.window.len();
+        self.follow_histogram(count);
+
+        let steps = count.div_ceil(STEP);
+        let (mut excluded, mut step) = (Planes::default(), vec![NO_INDEX; 2 * STEP]);
+        for done in 0..=steps {
+            // The first round only starts the far taps, a step ahead of the rest.
+            let (level, planes, sources) = (self.level, self.planes, self.sources);
+            let (window, scalar) = (&self.window, &self.scalar);
+            let (ahead_at, ahead_heap) = (first + done * STEP, self.end + done * STEP);
+            let far = &mut self.far;
+            let mut ahead = || {
+                far.par_iter_mut().enumerate().filter(|_| done < steps).for_each(|(task, (band, out))| {
+                    let targets = out.get(MAX_PLANES * STEP);
+                    targets[..planes * STEP].fill(0);
+                    level.run(Exclude { band, indices: window, at: ahead_at, block: STEP, sources, targets, stride: STEP, planes });
+                    if task == 0 {
+                        scalar.exclude_remote(store, ahead_heap, planes, targets);
+                    }
+                });
+            };
+            if done == 0 {
+                ahead();
+            } else {
+                let finish = Finish {
+                    level,
+                    scalar,
+                    store,
+                    window,
+                    heap: ahead_heap - STEP,
+                    scalar_until: self.scalar_until,
+                    planes,
+                    sources,
+                };
+                let (near, inner, middle) = (&mut self.near, &mut self.inner, &mut self.middle);
+                let targets = excluded.get(MAX_PLANES * STEP);
+                (self.sources, ()) = rayon::join(|| finish.run(near, inner, middle, targets, &mut step), ahead);
+                self.window.extend_from_slice(&step[STEP..]);
+            }
+            std::mem::swap(&mut excluded, &mut self.far[0].1);
+            for (_, other) in &mut self.far[1..] {
+                let other = &other.get(MAX_PLANES * STEP)[..planes * STEP];
+                excluded.get(MAX_PLANES * STEP).iter_mut().zip(other).for_each(|(sum, byte)| *sum |= byte);
+            }
+        }
+        let fresh = &self.window[first..first + count];
+        let count = if self.sources >> 31 == 0 { count } else { fresh.iter().take_while(|&&index| index != NO_INDEX).count() };
+        self.window.truncate(first + count);
+        self.end += count;
+        &self.window[first..]
+    }
+
+    /// Chooses the planes for the next `count` heaps from the latest ones.
+    fn follow_histogram(&mut self, count: usize) {
+        let recent = &self.window[self.window.len().saturating_sub((count / 16).max(STEP))..];
+        let mut per_plane = [0; 32];
+        recent.iter().filter(|&&index| index != NO_INDEX).for_each(|&index| per_plane[usize::from(index / 8)] += 1);
+        let cost = |planes: &usize| planes * recent.len() + PLANE_PAYS_AT * per_plane[*planes..].iter().sum::<usize>();
+        self.planes = (1..=MAX_PLANES).min_by_key(cost).unwrap_or(MAX_PLANES);
+        // Adding 1 wraps `NO_INDEX` to 0.
+        let top = self.window[self.window.len() - self.reach..].iter().map(|index| index.wrapping_add(1)).max();
+        self.sources = planes_up_to(top.unwrap_or(0).saturating_sub(1));
+    }
+}
+
+/// The set of the planes up to that of `index`.
+fn planes_up_to(index: u8) -> u32 {
+    u32::MAX >> (31 - index / 8)
+}
+
+/// The serial part of a step.
+struct Finish<'a> {
+    level: Level,
+    scalar: &'a Scalar,
+    store: &'a Store,
+    /// The indices before the step, which other threads are reading.
+    window: &'a [u8],
+    heap: usize,
+    scalar_until: usize,
+    planes: usize,
+    sources: u32,
+}
+
+impl Finish<'_> {
+    /// Leaves the last step's indices and this one's in `step`, and returns the source planes now in use.
+    fn run(self, near: &mut Near, inner: &mut Band, middle: &mut Band, targets: &mut [u8], step: &mut [u8]) -> u32 {
+        let Self { level, window, planes, mut sources, .. } = self;
+        let stride = STEP;
+        level.run(Exclude { band: middle, indices: window, at: window.len(), block: STEP, sources, targets, stride, planes });
+        step[..STEP].copy_from_slice(&window[window.len() - STEP..]);
+        for start in (0..STEP).step_by(near::BLOCK) {
+            let (at, targets) = (STEP + start, &mut targets[start..]);
+            level.run(Exclude { band: inner, indices: step, at, block: near::BLOCK, sources, targets, stride, planes });
+            sources |= planes_up_to(8 * planes as u8 - 1);
+            let scalar = |indices: &[u8]| {
+                let index = self.scalar.candidate(self.store, window, &indices[STEP..], self.heap);
+                sources |= planes_up_to(index);
+                index
+            };
+            let scalar_until = (STEP + self.scalar_until).saturating_sub(self.heap);
+            level.run(Choose { near, indices: step, at, excluded: targets, stride, planes, scalar_until, scalar });
+        }
+        sources
+    }
+}

@@ -1,0 +1,264 @@
+//! Proves candidates right, by finding a witness for each rare value below them.
+//!
+//! A bitmap over heaps is kept for each frequent value y. If an early heap a has the value `w ^ y`,
+//! then that bitmap, moved up by a, shows every heap that the split at a takes to w. Which early heaps
+//! to use is learned: a heap that the known ones miss is searched, and its witness joins them.
+
+use std::ops::Range;
+
+use super::witness::Table;
+use crate::mask::Mask;
+use crate::simd::{Aligned, LANES, Simd, Task};
+use crate::store::WIDE;
+
+/// Vectors of bits in a tile: the heaps that are certified together.
+const TILE_VECTORS: usize = 8;
+const TILE_BYTES: usize = TILE_VECTORS * LANES;
+const TILE: usize = 8 * TILE_BYTES;
+/// The heaps that one call certifies at most. The bitmaps cover them and the reach before them.
+pub(super) const SPAN: usize = 32 * TILE;
+/// The farthest learned witness.
+const REACH: usize = 16 * TILE;
+/// Bytes per bitmap. The odd number of cache lines spreads the rows over the cache's sets.
+const ROW: usize = (REACH + SPAN) / 8 + LANES;
+/// The values that have a bitmap.
+const ROWS: usize = 32;
+/// Witnesses that are applied together. Their distances are equal modulo 8, so they share one bit shift.
+const BATCH: usize = 16;
+/// The most batches for one value.
+const MAX_BATCHES: usize = 48;
+/// With this few heaps of a tile left, searching for each is cheaper than another batch.
+const FEW: u32 = 6;
+/// Calls after which the witnesses are learned afresh, to follow the sequence's regimes.
+const LIFETIME: usize = 24;
+/// Witnesses that are compared for the most frequent partner value, before one is learned.
+const CHOICES: usize = 4;
+
+type Bits = [u64; TILE / 64];
+
+#[derive(Clone)]
+struct Batch {
+    shift: u32,
+    /// Byte offsets into the bitmaps, from the start of a tile's reach.
+    offsets: [u32; BATCH],
+}
+
+/// The learned witnesses of one rare value.
+#[derive(Clone, Default)]
+struct Witnesses {
+    batches: Vec<Batch>,
+    /// Offsets that wait for their batch to fill, by shift.
+    pending: [Vec<u32>; 8],
+}
+
+/// What one thread has learned. It affects only the speed.
+#[derive(Default)]
+pub(super) struct Certifier {
+    /// The values that have bitmaps, most frequent first.
+    frequent: Vec<u8>,
+    witnesses: Vec<Witnesses>,
+    bitmaps: Aligned,
+    calls: usize,
+}
+
+/// Finds the first of `heaps` whose stored candidate is wrong, and its true value.
+pub(super) struct Certify<'a> {
+    pub(super) certifier: &'a mut Certifier,
+    pub(super) table: Table<'a>,
+    pub(super) mask: Mask,
+    pub(super) heaps: Range<usize>,
+    /// All heaps before this one are certified. It never falls, so a witness within half of it stays a legal split.
+    pub(super) certified: usize,
+}
+
+impl Task for Certify<'_> {
+    type Output = Option<(usize, u32)>;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) -> Self::Output {
+        let Self { certifier, table, mask, heaps, certified } = self;
+        let bytes = table.store.bytes();
+        if certifier.calls % LIFETIME == 0 {
+            certifier.restart(&bytes[heaps.end.saturating_sub(2 * TILE)..heaps.end]);
+        }
+        certifier.calls += 1;
+        let reach = REACH.min((certified - table.rules.last_place() as usize) / 2) / 64 * 64;
+        let bitmaps = certifier.bitmaps.get(ROWS * ROW);
+        draw_bitmaps(simd, &certifier.frequent, &bytes[heaps.start - reach..heaps.end], (REACH - reach) / 8, bitmaps);
+        let mut ranks = [ROWS as u8; 256];
+        certifier.frequent.iter().zip(0..).for_each(|(&value, rank)| ranks[usize::from(value)] = rank);
+
+        for start in heaps.clone().step_by(TILE) {
+            let own = &bytes[start..heaps.end.min(start + TILE)];
+            // Padded with zeros, which need no witness.
+            let mut candidates = [0; TILE];
+            candidates[..own.len()].copy_from_slice(own);
+            let tile = Tile { table, start, bitmaps: &bitmaps[(start - heaps.start) / 8..], ranks: &ranks, reach };
+            let mut wrong: Option<(usize, u32)> = None;
+            for value in 0..candidates.iter().copied().max().unwrap_or(0) {
+                let parities = [(0, 0x5555_5555_5555_5555), (1, 0xaaaa_aaaa_aaaa_aaaa)];
+                let rare_at = parities.iter().filter(|(i, _)| mask.is_rare(value.into(), start + i)).map(|(_, bits)| bits).sum();
+                if rare_at != 0 {
+                    let end = wrong.map_or(TILE, |(heap, _)| heap - start);
+                    let mut needy = above(simd, &candidates, value, rare_at);
+                    let witnesses = &mut certifier.witnesses[usize::from(value)];
+                    if let Some(heap) = tile.first_unwitnessed(simd, value, &mut needy, witnesses, end) {
+                        wrong = Some((heap, value.into()));
+                    }
+                }
+            }
+            let end = wrong.map_or(start + own.len(), |(heap, _)| heap);
+            for &(heap, candidate) in &table.wide[table.wide.partition_point(|&(heap, _)| heap < start)..] {
+                if heap >= end {
+                    break;
+                }
+                for value in (WIDE.into()..candidate).filter(|&value| mask.is_rare(value, heap)) {
+                    if !table.has_direct(heap, value) && !table.has_split(simd, heap, value) {
+                        return Some((heap, value));
+                    }
+                }
+            }
+            if wrong.is_some() {
+                return wrong;
+            }
+        }
+        None
+    }
+}
+
+impl Certifier {
+    fn restart(&mut self, sample: &[u8]) {
+        let mut counts = [0; 256];
+        sample.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+        self.frequent = (0..WIDE).filter(|&value| counts[usize::from(value)] > 0).collect();
+        self.frequent.sort_by_key(|&value| -counts[usize::from(value)]);
+        self.frequent.truncate(ROWS);
+        self.witnesses = vec![Witnesses::default(); WIDE.into()];
+    }
+}
+
+/// Draws each frequent value's bitmap over `bytes`, from byte `at` of its row.
+#[inline(always)]
+fn draw_bitmaps<S: Simd>(simd: S, frequent: &[u8], bytes: &[u8], at: usize, bitmaps: &mut [u8]) {
+    for (tile, own) in bytes.chunks(TILE).enumerate() {
+        let mut padded = [WIDE; TILE];
+        padded[..own.len()].copy_from_slice(own);
+        for (row, &value) in frequent.iter().enumerate() {
+            let (out, value) = (&mut bitmaps[row * ROW..][..ROW][at + tile * TILE_BYTES..], simd.splat(value));
+            for (word, heaps) in out.as_chunks_mut().0.iter_mut().zip(padded.as_chunks().0) {
+                *word = simd.eq(simd.read(heaps), value).to_le_bytes();
+            }
+        }
+    }
+}
+
+/// The heaps among `among` whose candidate exceeds `value`.
+#[inline(always)]
+fn above<S: Simd>(simd: S, candidates: &[u8; TILE], value: u8, among: u64) -> Bits {
+    let (mut bits, value) = ([0; TILE / 64], simd.splat(value));
+    for (word, heaps) in bits.iter_mut().zip(candidates.as_chunks().0) {
+        *word = simd.gt(simd.read(heaps), value) & among;
+    }
+    bits
+}
+
+struct Tile<'a> {
+    table: Table<'a>,
+    start: usize,
+    /// The bitmaps, from `REACH` heaps before the tile.
+    bitmaps: &'a [u8],
+    /// Each value's row, or `ROWS`.
+    ranks: &'a [u8; 256],
+    reach: usize,
+}
+
+impl Tile<'_> {
+    /// The first heap, among the `needy` ones before place `end`, that has no option of `value`.
+    #[inline(always)]
+    fn first_unwitnessed<S: Simd>(&self, simd: S, value: u8, needy: &mut Bits, witnesses: &mut Witnesses, end: usize) -> Option<usize> {
+        let mut left = count(needy);
+        let mut applied = 0;
+        while left > FEW && applied < witnesses.batches.len() {
+            // Counting costs as much as a batch, and no batch removes much more than half.
+            let round = (left / FEW).ilog2().max(1) as usize;
+            for batch in witnesses.batches[applied..].iter().take(round) {
+                self.apply(simd, batch, needy);
+            }
+            (applied, left) = (applied + round, count(needy));
+        }
+        let learning = left > 2 * FEW;
+        for word in 0..needy.len() {
+            while needy[word] != 0 {
+                let place = 64 * word + needy[word].trailing_zeros() as usize;
+                needy[word] &= needy[word] - 1;
+                if place >= end {
+                    return None;
+                }
+                let heap = self.start + place;
+                if learning
+                    && witnesses.batches.len() < MAX_BATCHES
+                    && let Some((distance, row)) = self.best_witness(simd, heap, value)
+                {
+                    let pending = &mut witnesses.pending[distance % 8];
+                    pending.push((row * ROW + REACH / 8 - distance / 8) as u32);
+                    if let Ok(offsets) = pending[..].try_into() {
+                        let batch = Batch { shift: distance as u32 % 8, offsets };
+                        self.apply(simd, &batch, needy);
+                        witnesses.batches.push(batch);
+                        pending.clear();
+                    }
+                } else if !self.table.has_direct(heap, value.into()) && !self.table.has_split(simd, heap, value.into()) {
+                    return Some(heap);
+                }
+            }
+        }
+        None
+    }
+
+    /// Clears from `needy` the heaps that a batch witnesses.
+    #[inline(always)]
+    fn apply<S: Simd>(&self, simd: S, batch: &Batch, needy: &mut Bits) {
+        let mut sums = [simd.splat(0); TILE_VECTORS];
+        for &offset in &batch.offsets {
+            simd.accumulate(&mut sums, self.bitmaps, offset as usize);
+        }
+        // The zero word in front is shifted in: the tile's first few heaps go unwitnessed, which is safe.
+        let mut hits = [0; LANES + TILE_BYTES];
+        for (i, sum) in sums.iter().enumerate() {
+            simd.store(*sum, &mut hits, LANES + i * LANES);
+        }
+        let needy: &mut [u8] = bytemuck::cast_slice_mut(needy);
+        for (i, sum) in sums.iter().enumerate() {
+            let carried = simd.shr(simd.load(&hits, LANES + i * LANES - 8), 64 - batch.shift);
+            let missed = simd.xor(simd.or(simd.shl(*sum, batch.shift), carried), simd.splat(0xff));
+            simd.store(simd.and(simd.load(needy, i * LANES), missed), needy, i * LANES);
+        }
+    }
+
+    /// Among the first witnesses of `value` at `heap` whose large part has a bitmap, the one whose
+    /// bitmap is fullest: the distance back to that part, and its row.
+    #[inline(always)]
+    fn best_witness<S: Simd>(&self, simd: S, heap: usize, value: u8) -> Option<(usize, usize)> {
+        let mut best: Option<(usize, usize)> = None;
+        for &(place, _) in self.table.rules.places.iter().filter(|(_, digit)| digit.splits(2)) {
+            let (rest, end) = (heap - place as usize, self.reach.saturating_sub(place as usize));
+            let (mut from, mut choices) = (1, 0);
+            while choices < CHOICES
+                && let Some(a) = self.table.narrow_split(simd, rest, value.into(), from, end)
+            {
+                let row = usize::from(self.ranks[usize::from(self.table.store.bytes()[rest - a])]);
+                choices += usize::from(row < ROWS);
+                if row < best.map_or(ROWS, |(_, row)| row) {
+                    best = Some((a + place as usize, row));
+                }
+                from = a + 1;
+            }
+        }
+        best
+    }
+}
+
+#[inline(always)]
+fn count(bits: &Bits) -> u32 {
+    bits.iter().map(|word| word.count_ones()).sum()
+}

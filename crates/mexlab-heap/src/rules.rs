@@ -1,0 +1,240 @@
+//! What a move may do to a heap.
+
+use std::fmt;
+
+/// A restriction on the heaps that a split leaves. It does not affect moves that leave fewer than two.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Modifier {
+    #[default]
+    Free,
+    /// `!`
+    Distinct,
+    /// `?`
+    NotAllEqual,
+    /// `=`
+    Equal,
+}
+
+impl Modifier {
+    /// Whether the ascending `parts` are allowed.
+    pub(crate) fn allows<T: PartialEq>(self, parts: &[T]) -> bool {
+        let mut equal = parts.windows(2).map(|pair| pair[0] == pair[1]);
+        match self {
+            Self::Free => true,
+            Self::Distinct => !equal.any(|same| same),
+            Self::NotAllEqual => parts.len() < 2 || !equal.all(|same| same),
+            Self::Equal => equal.all(|same| same),
+        }
+    }
+}
+
+/// One digit of a code: bit i allows leaving exactly i non-empty heaps.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Digit {
+    pub(crate) bits: u8,
+    pub(crate) modifier: Modifier,
+}
+
+impl Digit {
+    /// Take tokens and leave whatever remains.
+    pub(crate) const TAKE: Self = Self { bits: 3, modifier: Modifier::Free };
+
+    pub(crate) fn leaves(self, heaps: u32) -> bool {
+        self.bits >> heaps & 1 == 1
+    }
+
+    /// Whether it allows splits into `heaps` heaps that are not all equal, whose number grows with the heap.
+    pub(crate) fn splits(self, heaps: u32) -> bool {
+        self.leaves(heaps) && self.modifier != Modifier::Equal
+    }
+
+    /// The least difference between the parts of a split in two.
+    pub(crate) fn gap(self) -> u64 {
+        u64::from(self.modifier != Modifier::Free)
+    }
+
+    /// Visits the values of the few options that need no search, when `rest` tokens remain.
+    #[inline]
+    pub(crate) fn direct_values(self, rest: u64, value: impl Fn(u64) -> u32, mut visit: impl FnMut(u32)) {
+        if rest == 0 {
+            if self.leaves(0) {
+                visit(0);
+            }
+            return;
+        }
+        if self.leaves(1) {
+            visit(value(rest));
+        }
+        if self.modifier == Modifier::Equal {
+            if self.leaves(2) && rest.is_multiple_of(2) {
+                visit(0);
+            }
+            if self.leaves(3) && rest.is_multiple_of(3) {
+                visit(value(rest / 3));
+            }
+        }
+    }
+}
+
+impl fmt::Display for Digit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:X}{}", self.bits, ["", "!", "?", "="][self.modifier as usize])
+    }
+}
+
+/// An infinite subtraction set.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Family {
+    Squares,
+    Cubes,
+    Triangular,
+    Fibonacci,
+    Primes,
+}
+
+impl Family {
+    pub(crate) const NAMES: [(&str, Self); 5] = [
+        ("squares", Self::Squares),
+        ("cubes", Self::Cubes),
+        ("triangular", Self::Triangular),
+        ("fibonacci", Self::Fibonacci),
+        ("primes", Self::Primes),
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    fn members(self, max: u64) -> Vec<u64> {
+        let up_to_max = |term: fn(u128) -> u128| {
+            (1..).map(term).take_while(|&x| x <= max.into()).map(|x| x as u64).collect()
+        };
+        match self {
+            Self::Squares => up_to_max(|i| i * i),
+            Self::Cubes => up_to_max(|i| i * i * i),
+            Self::Triangular => up_to_max(|i| i * (i + 1) / 2),
+            Self::Fibonacci => up_to_max(|i| (0..i).fold((1, 1), |(a, b), _| (b, a + b)).0),
+            Self::Primes => num_prime::nt_funcs::primes(max.max(2) + 1).into_iter().filter(|&p| p <= max).collect(),
+        }
+    }
+}
+
+/// The rules of a take-and-break game. Parse one from a name, a code or a subtraction set.
+///
+/// ```
+/// use mexlab_heap::Ruleset;
+/// let kayles: Ruleset = "Kayles".parse()?;
+/// assert_eq!(kayles.to_string(), "0.77");
+/// assert_eq!(kayles.options(3), [vec![2], vec![1, 1], vec![1]]);
+/// # Ok::<(), mexlab_core::Error>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Ruleset {
+    /// The non-zero digits before the tail, by the number of tokens removed, ascending.
+    pub(crate) places: Vec<(u64, Digit)>,
+    /// Digits that repeat for ever from `tail_start` on.
+    pub(crate) tail: Vec<Digit>,
+    pub(crate) tail_start: u64,
+    pub(crate) family: Option<Family>,
+}
+
+impl Ruleset {
+    /// Whether the rules are those of Grundy's game.
+    pub fn is_grundy(&self) -> bool {
+        self.is_finite() && self.places == [(0, Digit { bits: 4, modifier: Modifier::Distinct })]
+    }
+
+    /// Whether the rules are those of Nim.
+    pub fn is_nim(&self) -> bool {
+        self.places.is_empty() && self.tail_start == 1 && self.tail == [Digit::TAKE]
+    }
+
+    /// Whether the tokens that a move may remove are bounded.
+    pub(crate) fn is_finite(&self) -> bool {
+        self.tail.is_empty() && self.family.is_none()
+    }
+
+    pub(crate) fn digits(&self) -> impl Iterator<Item = Digit> + '_ {
+        self.places.iter().map(|&(_, digit)| digit).chain(self.tail.iter().copied())
+    }
+
+    /// Whether some digit [splits](Digit::splits) into this many heaps.
+    pub(crate) fn splits(&self, heaps: u32) -> bool {
+        self.digits().any(|digit| digit.splits(heaps))
+    }
+
+    /// The most heaps that a move leaves, and at least 1.
+    pub(crate) fn most_parts(&self) -> u64 {
+        self.digits().map(|digit| u64::from((digit.bits | 2).ilog2())).max().unwrap_or(1)
+    }
+
+    /// The last place before the tail, or of a finite code.
+    pub(crate) fn last_place(&self) -> u64 {
+        if self.tail.is_empty() { self.places.last().map_or(0, |&(place, _)| place) } else { self.tail_start - 1 }
+    }
+
+    /// The tail's digit at `place`, which is at least `tail_start`.
+    pub(crate) fn tail_digit(&self, place: u64) -> Digit {
+        self.tail[((place - self.tail_start) % self.tail.len() as u64) as usize]
+    }
+
+    /// The non-zero digits at places up to `max`, without the tail.
+    pub(crate) fn head(&self, max: u64) -> Vec<(u64, Digit)> {
+        match self.family {
+            Some(family) => family.members(max).into_iter().map(|place| (place, Digit::TAKE)).collect(),
+            None => self.places.iter().copied().take_while(|&(place, _)| place <= max).collect(),
+        }
+    }
+
+    /// The non-zero digits at places up to `max`.
+    pub(crate) fn places_up_to(&self, max: u64) -> impl Iterator<Item = (u64, Digit)> + '_ {
+        let tail = (self.tail_start..=max).zip(self.tail.iter().copied().cycle());
+        self.head(max).into_iter().chain(tail.filter(|(_, digit)| digit.bits != 0))
+    }
+
+    /// Visits each option of `heap`, straight from the rules, as its ascending non-empty parts.
+    pub(crate) fn for_each_option(&self, heap: u64, mut visit: impl FnMut(&[u64])) {
+        for (place, digit) in self.places_up_to(heap) {
+            let rest = heap - place;
+            let mut offer = |parts: &[u64]| {
+                if digit.modifier.allows(parts) {
+                    visit(parts);
+                }
+            };
+            if digit.leaves(0) && rest == 0 {
+                offer(&[]);
+            }
+            if digit.leaves(1) && rest > 0 {
+                offer(&[rest]);
+            }
+            if digit.leaves(2) {
+                (1..=rest / 2).for_each(|a| offer(&[a, rest - a]));
+            }
+            if digit.leaves(3) {
+                for a in 1..=rest / 3 {
+                    (a..=(rest - a) / 2).for_each(|b| offer(&[a, b, rest - a - b]));
+                }
+            }
+        }
+    }
+
+    /// Every option of `heap`, as its ascending non-empty parts.
+    pub fn options(&self, heap: u64) -> Vec<Vec<u64>> {
+        let mut options = Vec::new();
+        self.for_each_option(heap, |parts| options.push(parts.to_vec()));
+        options
+    }
+
+    /// Whether one move can turn `heap` into the non-empty heaps `parts`.
+    pub fn allows(&self, heap: u64, parts: &[u64]) -> bool {
+        let Some(place) = parts.iter().try_fold(heap, |left, &part| left.checked_sub(part)) else { return false };
+        let digit = if !self.tail.is_empty() && place >= self.tail_start {
+            self.tail_digit(place)
+        } else {
+            self.head(place).pop().filter(|&(last, _)| last == place).unwrap_or_default().1
+        };
+        let mut parts = parts.to_vec();
+        parts.sort_unstable();
+        parts.len() <= 3 && !parts.contains(&0) && digit.leaves(parts.len() as u32) && digit.modifier.allows(&parts)
+    }
+}

@@ -1,0 +1,111 @@
+//! The back end in plain Rust, for any CPU.
+
+use std::array::from_fn;
+
+use bytemuck::cast;
+
+use super::{LANES, Simd};
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Portable;
+
+type V = [u64; 8];
+
+#[inline(always)]
+fn bytes(vector: V) -> [u8; LANES] {
+    cast(vector.map(u64::to_le))
+}
+
+#[inline(always)]
+fn vector(bytes: [u8; LANES]) -> V {
+    cast::<_, V>(bytes).map(u64::from_le)
+}
+
+/// Packs bytes that are 0 or 1 into bits.
+#[inline(always)]
+fn pack(flags: [u8; LANES]) -> u64 {
+    u64::from_le_bytes(vector(flags).map(|word| (word.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8))
+}
+
+impl Simd for Portable {
+    type V = V;
+    const REGISTERS: usize = 2;
+
+    #[inline(always)]
+    fn read(self, bytes: &[u8; LANES]) -> V {
+        vector(*bytes)
+    }
+    #[inline(always)]
+    fn write(self, vector: V, out: &mut [u8; LANES]) {
+        *out = bytes(vector);
+    }
+    #[inline(always)]
+    fn splat(self, byte: u8) -> V {
+        vector([byte; LANES])
+    }
+    #[inline(always)]
+    fn splat16(self, word: u16) -> V {
+        vector(cast([word; LANES / 2]))
+    }
+    #[inline(always)]
+    fn or(self, a: V, b: V) -> V {
+        from_fn(|i| a[i] | b[i])
+    }
+    #[inline(always)]
+    fn and(self, a: V, b: V) -> V {
+        from_fn(|i| a[i] & b[i])
+    }
+    #[inline(always)]
+    fn xor(self, a: V, b: V) -> V {
+        from_fn(|i| a[i] ^ b[i])
+    }
+    #[inline(always)]
+    fn shl(self, a: V, count: u32) -> V {
+        a.map(|word| word.unbounded_shl(count))
+    }
+    #[inline(always)]
+    fn shr(self, a: V, count: u32) -> V {
+        a.map(|word| word.unbounded_shr(count))
+    }
+    #[inline(always)]
+    fn one_hot(self, a: V) -> V {
+        let a = bytes(a);
+        let mut out = [0; LANES];
+        for bit in 0..8 {
+            for i in 0..LANES {
+                out[i] |= u8::from(a[i] == bit) << bit;
+            }
+        }
+        vector(out)
+    }
+    #[inline(always)]
+    fn xor_bytes(self, a: V, k: u8) -> V {
+        let a = bytes(a);
+        vector(from_fn(|i| a[i ^ usize::from(k & 15)]))
+    }
+    #[inline(always)]
+    fn reverse(self, a: V) -> V {
+        from_fn(|i| a[7 - i].swap_bytes())
+    }
+    #[inline(always)]
+    fn zip(self, a: V, b: V) -> (V, V) {
+        let both = [bytes(a), bytes(b)];
+        let half = |start: usize| vector(from_fn(|i| both[i % 2][i / 16 * 16 + start + i % 16 / 2]));
+        (half(0), half(8))
+    }
+    #[inline(always)]
+    fn eq(self, a: V, b: V) -> u64 {
+        let (a, b) = (bytes(a), bytes(b));
+        pack(from_fn(|i| u8::from(a[i] == b[i])))
+    }
+    #[inline(always)]
+    fn gt(self, a: V, b: V) -> u64 {
+        let (a, b) = (bytes(a), bytes(b));
+        pack(from_fn(|i| u8::from(a[i] > b[i])))
+    }
+    #[inline(always)]
+    fn any_eq16(self, a: V, b: V) -> bool {
+        let (a, b): ([u16; LANES / 2], [u16; LANES / 2]) = (cast(a), cast(b));
+        (0..LANES / 2).fold(false, |any, i| any | (a[i] == b[i]))
+    }
+}

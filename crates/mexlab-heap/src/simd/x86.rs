@@ -1,0 +1,129 @@
+//! The AVX2 and AVX-512 back ends.
+
+use std::arch::x86_64::*;
+
+use super::{LANES, Simd, Task};
+
+/// Defines a token that exists only on a CPU with the given features.
+macro_rules! token {
+    ($name:ident, $($feature:tt),*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub(crate) struct $name(());
+
+        impl $name {
+            pub(super) fn new() -> Option<Self> {
+                ($(is_x86_feature_detected!($feature))&&*).then_some(Self(()))
+            }
+
+            pub(super) fn run<T: Task>(self, task: T) -> T::Output {
+                $(#[target_feature(enable = $feature)])*
+                fn with_features<T: Task>(simd: $name, task: T) -> T::Output {
+                    task.run(simd)
+                }
+                // SAFETY: `new` made this token only after detecting the features.
+                unsafe { with_features(self, task) }
+            }
+        }
+    };
+}
+
+token!(Avx2, "avx2", "bmi1", "bmi2", "popcnt");
+token!(Avx512, "avx512f", "avx512bw", "avx512vl", "avx512dq", "bmi1", "bmi2", "popcnt");
+
+/// Defines methods of a token whose bodies call its intrinsics.
+macro_rules! methods {
+    ($(fn $name:ident($($arg:ident: $type:ty),*) -> $output:ty $body:block)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($arg: $type),*) -> $output {
+            // SAFETY: `self` proves that the CPU has these instructions. The only pointers are
+            // made from references to 64 bytes, and are accessed unaligned within them.
+            unsafe { $body }
+        }
+    )*};
+}
+
+/// The table that `one_hot` looks up, and the bytes 0 to 15, as halves of a 16-byte block.
+const POWERS: i64 = 0x8040_2010_0804_0201_u64 as i64;
+const COUNTING: (i64, i64) = (0x0f0e_0d0c_0b0a_0908, 0x0706_0504_0302_0100);
+/// Added with saturation, it sets the top bit of each byte from 16 up, which a shuffle turns to zero.
+const OUT_OF_TABLE: i8 = 0x70;
+
+type Z = __m512i;
+
+impl Simd for Avx512 {
+    type V = Z;
+    const REGISTERS: usize = 16;
+
+    methods! {
+        fn read(bytes: &[u8; LANES]) -> Z { _mm512_loadu_si512(bytes.as_ptr().cast()) }
+        fn write(vector: Z, bytes: &mut [u8; LANES]) -> () { _mm512_storeu_si512(bytes.as_mut_ptr().cast(), vector) }
+        fn splat(byte: u8) -> Z { _mm512_set1_epi8(byte as i8) }
+        fn splat16(word: u16) -> Z { _mm512_set1_epi16(word as i16) }
+        fn or(a: Z, b: Z) -> Z { _mm512_or_si512(a, b) }
+        fn and(a: Z, b: Z) -> Z { _mm512_and_si512(a, b) }
+        fn xor(a: Z, b: Z) -> Z { _mm512_xor_si512(a, b) }
+        fn shl(a: Z, count: u32) -> Z { _mm512_sllv_epi64(a, _mm512_set1_epi64(count.into())) }
+        fn shr(a: Z, count: u32) -> Z { _mm512_srlv_epi64(a, _mm512_set1_epi64(count.into())) }
+        fn one_hot(a: Z) -> Z {
+            let table = _mm512_broadcast_i32x4(_mm_set_epi64x(0, POWERS));
+            _mm512_shuffle_epi8(table, _mm512_adds_epu8(a, _mm512_set1_epi8(OUT_OF_TABLE)))
+        }
+        fn xor_bytes(a: Z, k: u8) -> Z {
+            let counting = _mm512_broadcast_i32x4(_mm_set_epi64x(COUNTING.0, COUNTING.1));
+            _mm512_shuffle_epi8(a, _mm512_xor_si512(counting, _mm512_set1_epi8(k as i8)))
+        }
+        fn reverse(a: Z) -> Z { Self(()).xor_bytes(_mm512_shuffle_i64x2::<0x1b>(a, a), 15) }
+        fn zip(a: Z, b: Z) -> (Z, Z) { (_mm512_unpacklo_epi8(a, b), _mm512_unpackhi_epi8(a, b)) }
+        fn eq(a: Z, b: Z) -> u64 { _mm512_cmpeq_epi8_mask(a, b) }
+        fn gt(a: Z, b: Z) -> u64 { _mm512_cmpgt_epu8_mask(a, b) }
+        fn any_eq16(a: Z, b: Z) -> bool { _mm512_cmpeq_epi16_mask(a, b) != 0 }
+    }
+}
+
+type Y = [__m256i; 2];
+
+/// Applies an intrinsic to both halves.
+macro_rules! halves {
+    ($op:ident, $a:expr, $b:expr) => {{
+        let (a, b) = ($a, $b);
+        [$op(a[0], b[0]), $op(a[1], b[1])]
+    }};
+}
+
+impl Simd for Avx2 {
+    type V = Y;
+    const REGISTERS: usize = 4;
+
+    methods! {
+        fn read(bytes: &[u8; LANES]) -> Y { bytes.as_ptr().cast::<Y>().read_unaligned() }
+        fn write(vector: Y, bytes: &mut [u8; LANES]) -> () { bytes.as_mut_ptr().cast::<Y>().write_unaligned(vector) }
+        fn splat(byte: u8) -> Y { [_mm256_set1_epi8(byte as i8); 2] }
+        fn splat16(word: u16) -> Y { [_mm256_set1_epi16(word as i16); 2] }
+        fn or(a: Y, b: Y) -> Y { halves!(_mm256_or_si256, a, b) }
+        fn and(a: Y, b: Y) -> Y { halves!(_mm256_and_si256, a, b) }
+        fn xor(a: Y, b: Y) -> Y { halves!(_mm256_xor_si256, a, b) }
+        fn shl(a: Y, count: u32) -> Y { halves!(_mm256_sllv_epi64, a, [_mm256_set1_epi64x(count.into()); 2]) }
+        fn shr(a: Y, count: u32) -> Y { halves!(_mm256_srlv_epi64, a, [_mm256_set1_epi64x(count.into()); 2]) }
+        fn one_hot(a: Y) -> Y {
+            let places = halves!(_mm256_adds_epu8, a, [_mm256_set1_epi8(OUT_OF_TABLE); 2]);
+            halves!(_mm256_shuffle_epi8, [_mm256_set_epi64x(0, POWERS, 0, POWERS); 2], places)
+        }
+        fn xor_bytes(a: Y, k: u8) -> Y {
+            let counting = _mm256_set_epi64x(COUNTING.0, COUNTING.1, COUNTING.0, COUNTING.1);
+            halves!(_mm256_shuffle_epi8, a, [_mm256_xor_si256(counting, _mm256_set1_epi8(k as i8)); 2])
+        }
+        fn reverse(a: Y) -> Y {
+            Self(()).xor_bytes([_mm256_permute4x64_epi64::<0x4e>(a[1]), _mm256_permute4x64_epi64::<0x4e>(a[0])], 15)
+        }
+        fn zip(a: Y, b: Y) -> (Y, Y) { (halves!(_mm256_unpacklo_epi8, a, b), halves!(_mm256_unpackhi_epi8, a, b)) }
+        fn eq(a: Y, b: Y) -> u64 {
+            let [low, high] = halves!(_mm256_cmpeq_epi8, a, b);
+            u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
+        }
+        fn gt(a: Y, b: Y) -> u64 { !Self(()).eq(halves!(_mm256_max_epu8, a, b), b) }
+        fn any_eq16(a: Y, b: Y) -> bool {
+            let [low, high] = halves!(_mm256_cmpeq_epi16, a, b);
+            _mm256_movemask_epi8(_mm256_or_si256(low, high)) != 0
+        }
+    }
+}
