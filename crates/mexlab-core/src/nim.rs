@@ -65,5 +65,10 @@ pub fn solve(heaps: &[BigUint], play: Play) -> Solution {
         (left < *heap).then(|| Move::new(i, heap.clone(), [left]))
     });
     let value = flip(nim_sum.clone(), big_heaps);
-    Solution { outcome: Outcome::of_zero(value.is_zero()), winning_moves: winning_moves.collect(), nim_sum, value }
+    Solution {
+        outcome: Outcome::of_zero(value.is_zero()),
+        winning_moves: winning_moves.collect(),
+        nim_sum,
+        value,
+    }
 }

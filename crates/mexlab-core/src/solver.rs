@@ -139,7 +139,11 @@ impl<'a, G: ImpartialGame> Solver<'a, G> {
                 }
                 continue;
             }
-            let value = if frame.values.is_empty() { u32::from(self.play == Play::Misere) } else { mex(frame.values) };
+            let value = if frame.values.is_empty() {
+                u32::from(self.play == Play::Misere)
+            } else {
+                mex(frame.values)
+            };
             path.remove(&frame.position);
             // A hash table may be half empty, and doubles as it grows.
             let bytes = self.game.size_of(&frame.position) + 2 * size_of::<(G::Position, u32)>();
@@ -156,7 +160,8 @@ impl<'a, G: ImpartialGame> Solver<'a, G> {
     fn open(&self, position: G::Position, below: u64) -> Result<Frame<G::Position>> {
         self.monitor.check()?;
         let options = self.game.options(&position)?;
-        let own = (options.len() + 2) * (self.game.size_of(&position) + 4) + 2 * size_of::<Frame<G::Position>>();
+        let own =
+            (options.len() + 2) * (self.game.size_of(&position) + 4) + 2 * size_of::<Frame<G::Position>>();
         let bytes = below + own as u64;
         let limit = self.monitor.memory_limit();
         if self.memo_bytes.load(Relaxed) + bytes * rayon::current_num_threads() as u64 > limit {

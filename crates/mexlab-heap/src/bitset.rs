@@ -72,3 +72,17 @@ impl BitSet {
         64 * i as u32 + word.trailing_ones()
     }
 }
+
+/// The places of the set bits.
+#[inline(always)]
+pub(crate) fn members(bits: &[u64]) -> impl Iterator<Item = usize> + '_ {
+    let (mut words, mut word, mut base) = (bits.iter(), 0u64, 0);
+    std::iter::from_fn(move || {
+        while word == 0 {
+            (word, base) = (*words.next()?, base + 64);
+        }
+        let place = base - 64 + word.trailing_zeros() as usize;
+        word &= word - 1;
+        Some(place)
+    })
+}

@@ -95,11 +95,16 @@ fn scan(folder: &Path, journal: &[u8]) -> Result<Scan> {
     let mut rest = journal.strip_prefix(MAGIC).unwrap_or_default();
     let Some((version, game)) = unframe(&mut rest).and_then(<[u8]>::split_first_chunk) else {
         let folder = folder.display();
-        return Err(Error::Failed(format!("the checkpoint {folder} has a damaged header; remove the folder to start again")));
+        return Err(Error::Failed(format!(
+            "the checkpoint {folder} has a damaged header; remove the folder to start again"
+        )));
     };
     let (version, game) = (u32::from_le_bytes(*version), String::from_utf8_lossy(game).into_owned());
     if version != VERSION {
-        bad_input!("the checkpoint {} has format version {version}; upgrade mexlab to open it", folder.display());
+        bad_input!(
+            "the checkpoint {} has format version {version}; upgrade mexlab to open it",
+            folder.display()
+        );
     }
     let info = CheckpointInfo { version, game, values: 0, damaged: false };
     let mut scan = Scan { info, wide: Vec::new(), journal_len: (journal.len() - rest.len()) as u64 };
@@ -109,11 +114,14 @@ fn scan(folder: &Path, journal: &[u8]) -> Result<Scan> {
     };
     let mut block = Vec::new();
     while let Some((end, record)) = unframe(&mut rest).and_then(<[u8]>::split_first_chunk) {
-        let (end, ([checksum, wide @ ..], [])) = (u64::from_le_bytes(*end), record.as_chunks()) else { break };
+        let (end, ([checksum, wide @ ..], [])) = (u64::from_le_bytes(*end), record.as_chunks()) else {
+            break;
+        };
         block.clear();
         let len = end.saturating_sub(scan.info.values);
         values.by_ref().take(len).read_to_end(&mut block).map_err(failure(folder))?;
-        let intact = scan.info.values + block.len() as u64 == end && crc32fast::hash(&block).to_le_bytes() == *checksum;
+        let intact = scan.info.values + block.len() as u64 == end
+            && crc32fast::hash(&block).to_le_bytes() == *checksum;
         if !intact || crate::store::count_wide(&block) != wide.len() {
             break;
         }
@@ -143,15 +151,22 @@ impl Checkpoint {
         }
         if folder.join(VALUES).exists() && !folder.join(JOURNAL).exists() {
             let folder = folder.display();
-            return Err(Error::Failed(format!("{folder} has a file '{VALUES}' but no journal; remove it or use another folder")));
+            return Err(Error::Failed(format!(
+                "{folder} has a file '{VALUES}' but no journal; remove it or use another folder"
+            )));
         }
         fs::create_dir_all(folder).map_err(&failed)?;
-        let open = |name| File::options().read(true).write(true).create(true).truncate(false).open(folder.join(name));
+        let open = |name| {
+            File::options().read(true).write(true).create(true).truncate(false).open(folder.join(name))
+        };
         let mut journal = open(JOURNAL).map_err(&failed)?;
         match journal.try_lock() {
             Ok(()) => {}
             Err(TryLockError::WouldBlock) => {
-                bad_input!("the checkpoint {} is in use by another run; wait for it, or use another folder", folder.display())
+                bad_input!(
+                    "the checkpoint {} is in use by another run; wait for it, or use another folder",
+                    folder.display()
+                )
             }
             Err(TryLockError::Error(error)) => return Err(failed(error)),
         }
@@ -165,7 +180,11 @@ impl Checkpoint {
         }
         let Scan { info, wide, journal_len } = scan(folder, &text)?;
         if info.game != game {
-            bad_input!("the checkpoint {} belongs to another game, {}, not {game}; use another folder", folder.display(), info.game);
+            bad_input!(
+                "the checkpoint {} belongs to another game, {}, not {game}; use another folder",
+                folder.display(),
+                info.game
+            );
         }
         let values = open(VALUES).map_err(&failed)?;
         for (file, len) in [(&journal, journal_len), (&values, info.values)] {

@@ -16,11 +16,13 @@ use crate::store::Store;
 /// Heaps per block. The serial step costs about this many marks a heap.
 const BLOCK: usize = 64;
 /// Unmarked values that are settled ahead of the serial step, which may exclude the first few.
-const SURVIVORS: usize = 3;
+const SURVIVORS: usize = 2;
 /// Values must stay below this, so that a block's worth of growth still fits 16 bits.
 pub(crate) const MAX_VALUE: u32 = 1 << 14;
 /// Marking the rare heaps' splits pays when at most one heap in this many is rare.
-const SPARSE_AT: usize = 12;
+const SPARSE_AT: usize = 16;
+/// Otherwise this many splits are marked for each possible value, before the rest are searched for.
+const SAMPLE: usize = 10;
 /// Values in a vector.
 const WORDS: usize = LANES / 2;
 
@@ -54,7 +56,15 @@ impl Dense {
             return None;
         }
         let (mask, _) = Mask::best(rules, store, len);
-        let mut dense = Self { level, values: Vec::new(), reversed: Vec::new(), top: 0, mask, rare: Vec::new(), chosen_at: len };
+        let mut dense = Self {
+            level,
+            values: Vec::new(),
+            reversed: Vec::new(),
+            top: 0,
+            mask,
+            rare: Vec::new(),
+            chosen_at: len,
+        };
         store.iter(0..len).for_each(|value| dense.push(value as u16));
         Some(dense)
     }
@@ -93,7 +103,9 @@ impl Dense {
         }
         for block in (start..start + count).step_by(BLOCK) {
             // Small heaps are not worth handing to another thread.
-            let heaps = (block..(block + BLOCK).min(start + count)).into_par_iter().with_min_len(1 + (1 << 16) / (block + 1));
+            let heaps = (block..(block + BLOCK).min(start + count))
+                .into_par_iter()
+                .with_min_len(1 + (1 << 16) / (block + 1));
             let marks: Vec<_> = heaps.map(|heap| self.mark_earlier(rules, heap)).collect();
             for marks in marks {
                 if self.is_stuck() {
@@ -110,8 +122,13 @@ impl Dense {
     }
 
     /// For each place that splits: the tokens left, and the smaller parts whose partner is before `block`.
-    fn earlier_splits(rules: &Ruleset, heap: usize, block: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
-        let places = rules.places.iter().filter(move |&&(place, digit)| digit.splits(2) && place < heap as u64);
+    fn earlier_splits(
+        rules: &Ruleset,
+        heap: usize,
+        block: usize,
+    ) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let places =
+            rules.places.iter().filter(move |&&(place, digit)| digit.splits(2) && place < heap as u64);
         places.map(move |&(place, digit)| {
             let rest = heap - place as usize;
             let end = (rest - digit.gap() as usize) / 2 + 1;
@@ -132,9 +149,12 @@ impl Dense {
 
     fn mark_earlier(&self, rules: &Ruleset, heap: usize) -> Marks {
         let sparse = self.rare.len() * SPARSE_AT <= heap;
-        let sample = if sparse { self.bound() } else { 4 * self.bound() };
-        let mut marks = Marks { heap, seen: vec![false; self.bound()], settled: 0, unmarked: Vec::new(), sparse };
-        for (rest, parts) in Self::earlier_splits(rules, heap, self.values.len()).filter(|(_, parts)| !parts.is_empty()) {
+        let sample = if sparse { self.bound() } else { SAMPLE * self.bound() };
+        let mut marks =
+            Marks { heap, seen: vec![false; self.bound()], settled: 0, unmarked: Vec::new(), sparse };
+        for (rest, parts) in
+            Self::earlier_splits(rules, heap, self.values.len()).filter(|(_, parts)| !parts.is_empty())
+        {
             if sparse {
                 let first = self.rare.partition_point(|&(part, _)| part < parts.start);
                 let last = self.rare.partition_point(|&(part, _)| part <= rest - parts.start);
@@ -189,7 +209,8 @@ impl Task for Settle<'_> {
                 return value;
             }
             for (rest, parts) in marks.unmarked.iter().filter(|(_, parts)| !parts.is_empty()) {
-                let partners = &dense.reversed[dense.reversed.len() - 1 - (rest - parts.start)..][..parts.len()];
+                let partners =
+                    &dense.reversed[dense.reversed.len() - 1 - (rest - parts.start)..][..parts.len()];
                 if any_xor(simd, &dense.values[parts.clone()], partners, value as u16) {
                     marks.seen[value] = true;
                     continue 'values;

@@ -26,15 +26,24 @@ impl Mask {
     pub(crate) fn best(rules: &Ruleset, store: &Store, len: usize) -> (Self, usize) {
         let values = (store.iter(0..len).max().unwrap_or(0) as usize + 1).next_power_of_two().max(2);
         let mut counts = [vec![0; values], vec![0; values]];
-        store.iter(0..len).enumerate().skip(1).for_each(|(heap, value)| counts[heap % 2][value as usize] += 1);
+        store
+            .iter(0..len)
+            .enumerate()
+            .skip(1)
+            .for_each(|(heap, value)| counts[heap % 2][value as usize] += 1);
         counts.iter_mut().for_each(|counts| walsh_hadamard(counts));
 
         // The heap's parity may join the mask only if all splits remove tokens of one parity.
-        let removes = |parity| rules.places.iter().any(|&(place, digit)| digit.splits(2) && place % 2 == parity);
+        let removes =
+            |parity| rules.places.iter().any(|&(place, digit)| digit.splits(2) && place % 2 == parity);
         let flips = [Some([0, 0]), (!removes(1)).then_some([0, 1]), (!removes(0)).then_some([1, 0])];
-        let masks = flips.into_iter().flatten().flat_map(|flip| (1..values as u32).map(move |bits| Self { bits, flip }));
+        let masks = flips
+            .into_iter()
+            .flatten()
+            .flat_map(|flip| (1..values as u32).map(move |bits| Self { bits, flip }));
         let rare = |mask: Self| {
-            let signed = |parity: usize| counts[parity][mask.bits as usize] * (1 - 2 * i64::from(mask.flip[parity]));
+            let signed =
+                |parity: usize| counts[parity][mask.bits as usize] * (1 - 2 * i64::from(mask.flip[parity]));
             (len as i64 - 1 + signed(0) + signed(1)) as usize / 2
         };
         masks.map(|mask| (mask, rare(mask))).min_by_key(|&(_, rare)| rare).expect("1 is always a mask")

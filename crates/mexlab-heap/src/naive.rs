@@ -39,7 +39,8 @@ pub(crate) struct Textbook {
 impl Textbook {
     pub(crate) fn next(&mut self, rules: &Ruleset, store: &Store, count: usize) -> Vec<u32> {
         let start = store.len();
-        self.values.extend(store.iter(self.values.len()..start).inspect(|&value| self.top = self.top.max(value)));
+        self.values
+            .extend(store.iter(self.values.len()..start).inspect(|&value| self.top = self.top.max(value)));
         if start >= self.chosen_at + self.chosen_at / 2 {
             (self.sparse, self.chosen_at) = (None, start);
         }
@@ -62,15 +63,22 @@ impl Textbook {
         let mut splits = Vec::new();
         for &(place, digit) in rules.places.iter().filter(|&&(place, _)| place <= heap as u64) {
             let (rest, gap) = (heap - place as usize, digit.gap() as usize);
-            digit.direct_values(rest as u64, |part| values[part as usize], |value| seen[value as usize] = true);
+            digit.direct_values(
+                rest as u64,
+                |part| values[part as usize],
+                |value| seen[value as usize] = true,
+            );
             if digit.splits(2) {
                 splits.push((rest, rest.saturating_sub(gap) / 2));
-                for &(part, value) in rare.iter().filter(|&&(part, _)| part < rest && (2 * part != rest || gap == 0)) {
+                for &(part, value) in
+                    rare.iter().filter(|&&(part, _)| part < rest && (2 * part != rest || gap == 0))
+                {
                     seen[(value ^ values[rest - part]) as usize] = true;
                 }
             }
         }
-        let candidate = (0..seen.len()).find(|&v| !seen[v] && !mask.is_rare(v as u32, heap)).unwrap_or(seen.len());
+        let candidate =
+            (0..seen.len()).find(|&v| !seen[v] && !mask.is_rare(v as u32, heap)).unwrap_or(seen.len());
         seen[candidate..].fill(true);
         let mut missing = seen.iter().filter(|&&seen| !seen).count();
         for (rest, last) in splits {

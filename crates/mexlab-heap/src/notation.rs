@@ -31,7 +31,9 @@ impl FromStr for Ruleset {
     fn from_str(text: &str) -> Result<Self> {
         let lower = text.trim().to_lowercase().replace(['·', '⋅', '∙'], ".");
         if lower.is_empty() {
-            bad_input!("the game is empty; give a name such as grundy, a code such as 0.77, or a set such as sub{{1,3,4}}");
+            bad_input!(
+                "the game is empty; give a name such as grundy, a code such as 0.77, or a set such as sub{{1,3,4}}"
+            );
         }
         let name = lower.replace("'s", "").replace("’s", "").replace([' ', '_'], "-");
         let name = name.trim_end_matches("-game").trim_end_matches("-nim");
@@ -161,8 +163,13 @@ fn parse_set(kind: &str, body: &str) -> Result<Ruleset, String> {
     set.sort_unstable();
     set.dedup();
     if all_but {
-        let digit = |place| if place == 0 || set.binary_search(&place).is_ok() { Digit::default() } else { Digit::TAKE };
-        return Ok(from_digits((0..=set.last().copied().unwrap_or(0)).map(digit).collect(), vec![Digit::TAKE]));
+        let digit = |place| {
+            if place == 0 || set.binary_search(&place).is_ok() { Digit::default() } else { Digit::TAKE }
+        };
+        return Ok(from_digits(
+            (0..=set.last().copied().unwrap_or(0)).map(digit).collect(),
+            vec![Digit::TAKE],
+        ));
     }
     if set.is_empty() {
         return Err("the set is empty".into());
@@ -187,7 +194,8 @@ impl Ruleset {
 
     /// The places before the tail whose digit is zero.
     fn gaps(&self) -> impl Iterator<Item = u64> + '_ {
-        (1..self.tail_start).filter(|place| self.places.binary_search_by_key(place, |&(place, _)| place).is_err())
+        (1..self.tail_start)
+            .filter(|place| self.places.binary_search_by_key(place, |&(place, _)| place).is_err())
     }
 
     /// The game's usual name, if it has one.
@@ -199,12 +207,17 @@ impl Ruleset {
     /// The rules in words.
     pub fn describe(&self) -> String {
         if let Some(family) = self.family {
-            return format!("remove a number of tokens from the set of {} numbers", family.name().trim_end_matches('s'));
+            return format!(
+                "remove a number of tokens from the set of {} numbers",
+                family.name().trim_end_matches('s')
+            );
         }
         let listed = |places: &mut dyn Iterator<Item = u64>| either(places.map(|n| n.to_string()).collect());
         if self.only_takes() {
             return match (self.tail.is_empty(), self.is_nim()) {
-                (true, _) => format!("remove {} tokens", listed(&mut self.places.iter().map(|&(place, _)| place))),
+                (true, _) => {
+                    format!("remove {} tokens", listed(&mut self.places.iter().map(|&(place, _)| place)))
+                }
                 (false, true) => "remove any number of tokens".into(),
                 (false, false) => format!("remove any number of tokens but {}", listed(&mut self.gaps())),
             };
@@ -212,11 +225,13 @@ impl Ruleset {
         let step = self.tail.len() as u64;
         let head = self.places.iter().map(|&(place, digit)| (place.to_string(), digit));
         let tail = (self.tail_start..).zip(&self.tail).filter(|(_, digit)| digit.bits != 0);
-        let tail = tail.map(|(place, &digit)| (join((0..3).map(|i| place + i * step), ", ") + ", ...", digit));
+        let tail =
+            tail.map(|(place, &digit)| (join((0..3).map(|i| place + i * step), ", ") + ", ...", digit));
         let clauses = head.chain(tail).map(|(count, digit)| {
             let heaps = either((0..4).filter(|&i| digit.leaves(i)).map(|i| i.to_string()).collect());
             let noun = if digit.bits == 2 { "heap" } else { "heaps" };
-            let condition = ["", " of different sizes", ", not all equal", " of equal size"][digit.modifier as usize];
+            let condition =
+                ["", " of different sizes", ", not all equal", " of equal size"][digit.modifier as usize];
             match &*count {
                 "0" => format!("split a heap into {heaps} {noun}{condition}"),
                 _ => format!("remove {count} and leave {heaps} {noun}{condition}"),
@@ -239,7 +254,8 @@ impl fmt::Display for Ruleset {
         if self.only_takes() && !self.is_nim() {
             return write!(f, "allbut{{{}}}", join(self.gaps(), ","));
         }
-        let mut digits = vec![Digit::default(); 1 + self.last_place().max(self.tail.is_empty().into()) as usize];
+        let mut digits =
+            vec![Digit::default(); 1 + self.last_place().max(self.tail.is_empty().into()) as usize];
         for &(place, digit) in &self.places {
             digits[place as usize] = digit;
         }

@@ -81,7 +81,11 @@ impl Plain {
         }
         let value = tail.mex_with(&self.marks, *least);
         // Values below the tail's mex are reached in any case, so their marks may stay.
-        let stale = if self.tails.len() == 1 { self.tails[0].1 } else { self.tails.iter().map(|tail| tail.1).min().unwrap_or(0) };
+        let stale = if self.tails.len() == 1 {
+            self.tails[0].1
+        } else {
+            self.tails.iter().map(|tail| tail.1).min().unwrap_or(0)
+        };
         self.marks.words.iter_mut().skip(stale as usize / 64).for_each(|word| *word = 0);
         if let Some(splits) = &mut self.splits {
             splits.push(value);

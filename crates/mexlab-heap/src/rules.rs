@@ -114,7 +114,9 @@ impl Family {
             Self::Cubes => up_to_max(|i| i * i * i),
             Self::Triangular => up_to_max(|i| i * (i + 1) / 2),
             Self::Fibonacci => up_to_max(|i| (0..i).fold((1, 1), |(a, b), _| (b, a + b)).0),
-            Self::Primes => num_prime::nt_funcs::primes(max.max(2) + 1).into_iter().filter(|&p| p <= max).collect(),
+            Self::Primes => {
+                num_prime::nt_funcs::primes(max.max(2) + 1).into_iter().filter(|&p| p <= max).collect()
+            }
         }
     }
 }
@@ -170,7 +172,11 @@ impl Ruleset {
 
     /// The last place before the tail, or of a finite code.
     pub(crate) fn last_place(&self) -> u64 {
-        if self.tail.is_empty() { self.places.last().map_or(0, |&(place, _)| place) } else { self.tail_start - 1 }
+        if self.tail.is_empty() {
+            self.places.last().map_or(0, |&(place, _)| place)
+        } else {
+            self.tail_start - 1
+        }
     }
 
     /// The tail's digit at `place`, which is at least `tail_start`.
@@ -225,9 +231,39 @@ impl Ruleset {
         options
     }
 
+    /// An option of `heap`, unless it has none. It is found at once, however many there are.
+    pub fn any_option(&self, heap: u64) -> Option<Vec<u64>> {
+        let last = if self.family.is_some() { heap.min(2) } else { heap };
+        self.places_up_to(last).find_map(|(place, digit)| {
+            let rest = heap - place;
+            let less = |tokens| rest.saturating_sub(tokens);
+            let shapes = [
+                vec![],
+                vec![rest],
+                vec![1, less(1)],
+                vec![rest / 2; 2],
+                vec![1, 2, less(3)],
+                vec![1, 1, less(2)],
+                vec![rest / 3; 3],
+            ];
+            shapes.into_iter().find(|parts| {
+                digit.leaves(parts.len() as u32)
+                    && parts.iter().sum::<u64>() == rest
+                    && self.allows(heap, parts)
+            })
+        })
+    }
+
+    /// The numbers of tokens that the digits before any repeating tail remove: for `sub{1,3,4}`, that set.
+    pub fn removals(&self) -> impl Iterator<Item = u64> + '_ {
+        self.places.iter().map(|&(place, _)| place)
+    }
+
     /// Whether one move can turn `heap` into the non-empty heaps `parts`.
     pub fn allows(&self, heap: u64, parts: &[u64]) -> bool {
-        let Some(place) = parts.iter().try_fold(heap, |left, &part| left.checked_sub(part)) else { return false };
+        let Some(place) = parts.iter().try_fold(heap, |left, &part| left.checked_sub(part)) else {
+            return false;
+        };
         let digit = if !self.tail.is_empty() && place >= self.tail_start {
             self.tail_digit(place)
         } else {
@@ -235,6 +271,9 @@ impl Ruleset {
         };
         let mut parts = parts.to_vec();
         parts.sort_unstable();
-        parts.len() <= 3 && !parts.contains(&0) && digit.leaves(parts.len() as u32) && digit.modifier.allows(&parts)
+        parts.len() <= 3
+            && !parts.contains(&0)
+            && digit.leaves(parts.len() as u32)
+            && digit.modifier.allows(&parts)
     }
 }

@@ -117,7 +117,9 @@ impl Sequence {
     /// A sequence that is empty, or holds the intact values of its checkpoint.
     pub fn with_options(rules: Ruleset, options: &Options) -> Result<Self> {
         if options.method == Method::Textbook && !Kernel::suits(&rules) {
-            bad_input!("the textbook method is for finite codes that split in two, which {rules} is not; use --method auto");
+            bad_input!(
+                "the textbook method is for finite codes that split in two, which {rules} is not; use --method auto"
+            );
         }
         let mut sequence = Self { method: options.method, ..Self::new(rules) };
         if options.portable {
@@ -185,15 +187,41 @@ impl Sequence {
         let table = if options.checkpoint.is_some() { 0.02 } else { 1.04 };
         // With a tail the values grow with the heap, and are all wide.
         let wide = if rules.tail.is_empty() { 0.0 } else { 4.0 + rules.tail.len() as f64 / 4.0 };
-        let copy = if options.method != Method::Auto || !rules.tail.is_empty() && rules.splits(2) { 4.0 } else { 0.0 };
+        let copy = if options.method != Method::Auto || !rules.tail.is_empty() && rules.splits(2) {
+            4.0
+        } else {
+            0.0
+        };
         let sets = if rules.splits(3) { 256.0 } else { 0.0 };
         FIXED_MEMORY + (to as f64 + 1.0) * (table + wide + copy + sets)
     }
 
+    /// A guess at the CPU seconds that the values up to heap `to` take. For a code that splits in two it
+    /// assumes a sparse game: a dense one takes far longer, and a periodic one far less.
+    pub fn seconds_needed(rules: &Ruleset, to: u64, options: &Options) -> f64 {
+        let n = to as f64;
+        match (rules.splits(3), rules.splits(2)) {
+            (true, _) => 5e-9 * n * n,
+            (_, true) if options.method == Method::Naive || !rules.is_finite() => 5e-10 * n * n,
+            (_, true) if options.method == Method::Textbook => 1e-5 * n,
+            (_, true) => 5e-7 * n,
+            _ if rules.family.is_some() => 2e-9 * n.powf(1.5),
+            _ => 2e-8 * n,
+        }
+    }
+
     /// Refuses to go up to heap `to` if that is past a limit.
     pub fn check_limits(rules: &Ruleset, to: u64, options: &Options, monitor: &dyn Monitor) -> Result<()> {
-        let way_out = if options.checkpoint.is_some() { "lower --to" } else { "lower --to, or keep them on disk with --checkpoint DIR" };
-        monitor.require_memory(Self::memory_needed(rules, to, options), &format!("the values of {rules} up to heap {to}"), way_out)?;
+        let way_out = if options.checkpoint.is_some() {
+            "lower --to"
+        } else {
+            "lower --to, or keep them on disk with --checkpoint DIR"
+        };
+        monitor.require_memory(
+            Self::memory_needed(rules, to, options),
+            &format!("the values of {rules} up to heap {to}"),
+            way_out,
+        )?;
         if to >= 1 << 48 || !rules.tail.is_empty() && to >= 1 << 31 {
             too_large!("the values of {rules} up to heap {to} are past the limit of a table; lower --to");
         }
@@ -201,7 +229,11 @@ impl Sequence {
     }
 
     pub(crate) fn require(&self, to: u64, monitor: &dyn Monitor) -> Result<()> {
-        let options = Options { method: self.method, checkpoint: self.store.is_on_disk().then(PathBuf::new), portable: false };
+        let options = Options {
+            method: self.method,
+            checkpoint: self.store.is_on_disk().then(PathBuf::new),
+            portable: false,
+        };
         Self::check_limits(&self.rules, to, &options, monitor)
     }
 
@@ -247,7 +279,12 @@ impl Sequence {
     }
 
     /// Computes some more values below heap `end`, and runs `beside` meanwhile.
-    fn round<T: Send>(&mut self, end: usize, monitor: &dyn Monitor, beside: impl FnOnce(&Store) -> T + Send) -> Result<T> {
+    fn round<T: Send>(
+        &mut self,
+        end: usize,
+        monitor: &dyn Monitor,
+        beside: impl FnOnce(&Store) -> T + Send,
+    ) -> Result<T> {
         self.choose_solver(monitor);
         let (rules, solver) = (&self.rules, &mut self.solver);
         if let Solver::Kernel(kernel) = solver {
@@ -264,9 +301,13 @@ impl Sequence {
                 Solver::Periodic(period) => period.continuation(store, count),
                 Solver::Plain(plain) => {
                     let what = format!("the splits of {rules} beyond heap {}", store.len());
-                    monitor.require_memory(plain.memory(), &what, "lower --to").map(|()| plain.next(rules, store, count))
+                    monitor
+                        .require_memory(plain.memory(), &what, "lower --to")
+                        .map(|()| plain.next(rules, store, count))
                 }
-                Solver::Idle | Solver::Kernel(_) => unreachable!("a solver was chosen, and the kernel has returned"),
+                Solver::Idle | Solver::Kernel(_) => {
+                    unreachable!("a solver was chosen, and the kernel has returned")
+                }
             };
             (values, started.elapsed())
         };
@@ -278,7 +319,8 @@ impl Sequence {
             Solver::Periodic(_) => 16 * BLOCK,
             _ => BLOCK,
         };
-        self.pace = if took < ROUND { 2 * self.pace } else { self.pace / 2 }.clamp(1, most.min(self.store.len() / 2 + 64));
+        self.pace = if took < ROUND { 2 * self.pace } else { self.pace / 2 }
+            .clamp(1, most.min(self.store.len() / 2 + 64));
         Ok(output)
     }
 
@@ -289,18 +331,23 @@ impl Sequence {
             let dense = in_two.then(|| Dense::new(rules, store, level)).flatten();
             dense.map_or_else(|| Solver::Plain(Box::new(Plain::new(rules, store))), Solver::Dense)
         };
-        let kernel = |mask| Kernel::new(rules, mask, store, level).map(|kernel| Solver::Kernel(Box::new(kernel)));
+        let kernel =
+            |mask| Kernel::new(rules, mask, store, level).map(|kernel| Solver::Kernel(Box::new(kernel)));
         let may_use_kernel = Kernel::suits(rules) && len >= self.kernel_at;
         let next = match (&mut self.solver, self.method) {
             (Solver::Idle, Method::Naive) => Solver::Naive(Naive::default()),
             (Solver::Idle, Method::Textbook) => Solver::Textbook(Textbook::default()),
             (Solver::Idle, Method::Auto) => {
-                let sparse = may_use_kernel.then(|| Mask::best(rules, store, len)).filter(|&(_, rare)| rare * 64 < len);
+                let sparse = may_use_kernel
+                    .then(|| Mask::best(rules, store, len))
+                    .filter(|&(_, rare)| rare * 64 < len);
                 sparse.and_then(|(mask, _)| kernel(mask)).unwrap_or_else(general)
             }
             (Solver::Dense(_) | Solver::Plain(_), _) if len >= self.period_at => {
                 self.period_at = len + len / 4;
-                let Some(period) = period::prove(rules, store, len, monitor) else { return self.choose_solver(monitor) };
+                let Some(period) = period::prove(rules, store, len, monitor) else {
+                    return self.choose_solver(monitor);
+                };
                 Solver::Periodic(period)
             }
             (Solver::Dense(dense), _) if dense.is_stuck() => general(),

@@ -50,7 +50,8 @@ pub(crate) struct Splits {
 impl Splits {
     pub(crate) fn new(rules: &Ruleset) -> Self {
         let mut modifiers = vec![Modifier::Free, Modifier::Distinct, Modifier::NotAllEqual];
-        modifiers.retain(|&modifier| rules.digits().any(|digit| digit.leaves(3) && digit.modifier == modifier));
+        modifiers
+            .retain(|&modifier| rules.digits().any(|digit| digit.leaves(3) && digit.modifier == modifier));
         let keep = modifiers.is_empty().then_some(rules.last_place() as usize + rules.tail.len() + 1);
         let (values, sets, ahead) = Default::default();
         Self { modifiers, keep, values, top: 0, sets, first: 0, block: 0, ahead }
@@ -97,7 +98,8 @@ impl Splits {
         let mut ahead = self.ahead.next().expect("a block was just prepared");
         self.add(&mut ahead, size, 1..size - self.block + 1);
         let at_least = |times| BitSet::from_flags(ahead.counts.iter().map(|&count| count >= times));
-        let unequal_twice = if self.modifiers.contains(&Modifier::Distinct) { at_least(2) } else { BitSet::default() };
+        let unequal_twice =
+            if self.modifiers.contains(&Modifier::Distinct) { at_least(2) } else { BitSet::default() };
         let unequal = at_least(1);
         let mut pairs = unequal.clone();
         if size > 0 && size.is_multiple_of(2) {
@@ -118,7 +120,9 @@ impl Splits {
         if !small.is_empty() {
             let sums = self.values[small.clone()].iter().zip(self.values[..=size - small.start].iter().rev());
             if self.modifiers.contains(&Modifier::Distinct) {
-                sums.for_each(|(a, b)| ahead.counts[(a ^ b) as usize] = 1 + ahead.counts[(a ^ b) as usize].min(1));
+                sums.for_each(|(a, b)| {
+                    ahead.counts[(a ^ b) as usize] = 1 + ahead.counts[(a ^ b) as usize].min(1)
+                });
             } else {
                 sums.for_each(|(a, b)| ahead.counts[(a ^ b) as usize] = 1);
             }

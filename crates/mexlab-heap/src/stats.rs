@@ -41,7 +41,8 @@ impl Stats {
     /// The bytes of memory that [`Sequence::stats`] is expected to take.
     pub fn memory_needed(rules: &Ruleset, to: u64, options: &Options) -> f64 {
         // With a tail, each heap may have a value of its own.
-        Sequence::memory_needed(rules, to, options) + if rules.tail.is_empty() { 0.0 } else { 64.0 * to as f64 }
+        Sequence::memory_needed(rules, to, options)
+            + if rules.tail.is_empty() { 0.0 } else { 64.0 * to as f64 }
     }
 
     /// The sum of all values.
@@ -87,13 +88,19 @@ impl Sequence {
     pub fn stats(&mut self, to: u64, monitor: &dyn Monitor) -> Result<Stats> {
         if !self.rules.tail.is_empty() {
             let what = format!("the histogram of {} up to heap {to}", self.rules);
-            monitor.require_memory(Stats::memory_needed(&self.rules, to, &Options::default()), &what, "lower --to")?;
+            monitor.require_memory(
+                Stats::memory_needed(&self.rules, to, &Options::default()),
+                &what,
+                "lower --to",
+            )?;
         }
         let (mut histogram, mut digest) = (Vec::<Occurrence>::new(), Context::new(&SHA256));
         self.stream(0, to, monitor, |start, values| {
             digest.update(bytemuck::cast_slice(values));
             let top = values.iter().copied().max().unwrap_or(0);
-            histogram.extend((histogram.len() as u32..=top).map(|value| Occurrence { value, ..Default::default() }));
+            histogram.extend(
+                (histogram.len() as u32..=top).map(|value| Occurrence { value, ..Default::default() }),
+            );
             for (heap, &value) in (start..).zip(values) {
                 let own = &mut histogram[value as usize];
                 if own.count == 0 {

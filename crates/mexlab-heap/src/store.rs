@@ -145,7 +145,9 @@ impl Store {
     pub(crate) fn save(&mut self, len: usize, now: bool) -> Result<()> {
         let wide = self.rank(len);
         match &mut self.bytes {
-            Bytes::Disk(checkpoint) if now || checkpoint.is_due(len) => checkpoint.commit(len, &self.wide[..wide]),
+            Bytes::Disk(checkpoint) if now || checkpoint.is_due(len) => {
+                checkpoint.commit(len, &self.wide[..wide])
+            }
             _ => Ok(()),
         }
     }

@@ -82,29 +82,49 @@ pub fn solve_sum(sum: &[Component], options: &SumOptions, monitor: &dyn Monitor)
     for Component { rules, .. } in sum {
         if let Entry::Vacant(entry) = tables.entry(rules) {
             let largest = sum.iter().filter(|other| other.rules == *rules).map(|other| &other.heap).max();
-            let mut sequence = Sequence::with_options(rules.clone(), &Options { portable: options.portable, ..Options::default() })?;
+            let mut sequence = Sequence::with_options(
+                rules.clone(),
+                &Options { portable: options.portable, ..Options::default() },
+            )?;
             let period = sequence.reach(largest.and_then(BigUint::to_u64), options.period_to, monitor)?;
             entry.insert((sequence, period));
         }
     }
     let value = |Component { rules, heap }: &Component| match &tables[rules] {
         (sequence, Some(period)) => sequence.extrapolate(period, heap),
-        (sequence, None) => heap.to_u64().and_then(|heap| sequence.get(heap)).expect("the table reaches the heap").into(),
+        (sequence, None) => {
+            heap.to_u64().and_then(|heap| sequence.get(heap)).expect("the table reaches the heap").into()
+        }
     };
     let values: Vec<_> = sum.iter().map(value).collect();
     let grundy = values.iter().fold(BigUint::zero(), |sum, value| sum ^ value);
 
-    let (misere_grundy, mut winning_moves) = misere.map_or((None, Vec::new()), |(value, moves)| (Some(value), moves));
+    let (misere_grundy, mut winning_moves) =
+        misere.map_or((None, Vec::new()), |(value, moves)| (Some(value), moves));
     let mut complete = true;
-    for (index, component) in sum.iter().enumerate().filter(|_| misere_grundy.is_none() && !grundy.is_zero()) {
+    for (index, component) in sum.iter().enumerate().filter(|_| misere_grundy.is_none() && !grundy.is_zero())
+    {
         let (sequence, period) = &tables[&component.rules];
         let (heap, target) = (&component.heap, &grundy ^ &values[index]);
-        let budget = period.filter(|period| period.saltus > 0 && *heap >= sequence.known().into()).map_or(u64::MAX, |_| SALTUS_BUDGET);
-        let mut search = Search { sequence, period: *period, index, heap, target, budget, moves: &mut winning_moves, most: options.max_moves, monitor };
+        let budget = period
+            .filter(|period| period.saltus > 0 && *heap >= sequence.known().into())
+            .map_or(u64::MAX, |_| SALTUS_BUDGET);
+        let mut search = Search {
+            sequence,
+            period: *period,
+            index,
+            heap,
+            target,
+            budget,
+            moves: &mut winning_moves,
+            most: options.max_moves,
+            monitor,
+        };
         search.run()?;
         complete &= search.budget > 0;
     }
-    let more_moves = if winning_moves.len() > options.max_moves { Some(true) } else { complete.then_some(false) };
+    let more_moves =
+        if winning_moves.len() > options.max_moves { Some(true) } else { complete.then_some(false) };
     winning_moves.truncate(options.max_moves);
     let outcome = Outcome::of_zero(misere_grundy.as_ref().unwrap_or(&grundy).is_zero());
     Ok(SumSolution { outcome, values, grundy, misere_grundy, winning_moves, more_moves })
@@ -132,8 +152,10 @@ impl Search<'_> {
     /// The value of a heap that is small, or whose values are.
     fn small(&self, heap: u64) -> u64 {
         self.sequence.get(heap).map(u64::from).unwrap_or_else(|| {
-            let Period { period, preperiod, saltus, .. } = self.period.expect("beyond the table there is a period");
-            u64::from(self.sequence.store.get((preperiod + (heap - preperiod) % period) as usize)) + (heap - preperiod) / period * saltus
+            let Period { period, preperiod, saltus, .. } =
+                self.period.expect("beyond the table there is a period");
+            u64::from(self.sequence.store.get((preperiod + (heap - preperiod) % period) as usize))
+                + (heap - preperiod) / period * saltus
         })
     }
 
@@ -154,7 +176,11 @@ impl Search<'_> {
         let rules = self.sequence.rules();
         // A tail has a period only if it takes any number of tokens.
         let solves_tail = self.period.is_some() && !rules.tail.is_empty();
-        let last = self.heap.to_u64().unwrap_or(u64::MAX).min(if solves_tail { rules.last_place() } else { u64::MAX });
+        let last = self.heap.to_u64().unwrap_or(u64::MAX).min(if solves_tail {
+            rules.last_place()
+        } else {
+            u64::MAX
+        });
         for (place, digit) in rules.places_up_to(last) {
             if self.is_over() {
                 return Ok(());
@@ -172,9 +198,11 @@ impl Search<'_> {
         let with_value = |heap: u64| {
             let value = BigUint::from(self.small(heap));
             let gain = (self.target >= value).then(|| &self.target - value)?;
-            (gain.is_zero() || heap >= preperiod && (&gain % saltus).is_zero()).then(|| gain / saltus * period + heap)
+            (gain.is_zero() || heap >= preperiod && (&gain % saltus).is_zero())
+                .then(|| gain / saltus * period + heap)
         };
-        let mut heaps: Vec<_> = (0..preperiod + period).filter_map(with_value).filter(|heap| heap + t < *self.heap).collect();
+        let mut heaps: Vec<_> =
+            (0..preperiod + period).filter_map(with_value).filter(|heap| heap + t < *self.heap).collect();
         heaps.sort();
         heaps.into_iter().rev().for_each(|heap| self.offer(Digit::TAKE, vec![heap]));
     }
@@ -196,7 +224,11 @@ impl Search<'_> {
             // Under a plain period, a smallest part beyond the first period repeats an earlier one.
             let mut found_at = self.period.map_or(0, |period| period.preperiod);
             for first in 1..=(&rest / 3u32).to_u64().unwrap_or(u64::MAX) {
-                if self.is_over() || self.period.is_some_and(|period| period.saltus == 0 && first > found_at + period.period) {
+                if self.is_over()
+                    || self
+                        .period
+                        .is_some_and(|period| period.saltus == 0 && first > found_at + period.period)
+                {
                     break;
                 }
                 if self.pairs(&(&rest - first), Some(first), digit)? {
@@ -214,12 +246,16 @@ impl Search<'_> {
         let repeats = self.period.filter(|period| period.saltus == 0);
         // A size with the same values before it, for arithmetic in words.
         let size = match repeats {
-            Some(Period { period, .. }) if rest.bits() > 62 => ((1u64 << 62) / period * period + rest % period).to_u64(),
+            Some(Period { period, .. }) if rest.bits() > 62 => {
+                ((1u64 << 62) / period * period + rest % period).to_u64()
+            }
             _ => rest.to_u64().filter(|_| repeats.is_some() || rest.bits() <= 32 || self.period.is_none()),
         };
         let (word_target, mut any) = (target.to_u64(), false);
         let mut found_at = first.unwrap_or(0).max(repeats.map_or(0, |period| period.preperiod));
-        for part in first.unwrap_or(1)..=size.map_or_else(|| (rest / 2u32).to_u64().unwrap_or(u64::MAX), |size| size / 2) {
+        for part in first.unwrap_or(1)
+            ..=size.map_or_else(|| (rest / 2u32).to_u64().unwrap_or(u64::MAX), |size| size / 2)
+        {
             if self.is_over() || repeats.is_some_and(|period| part > found_at + period.period) {
                 break;
             }
@@ -230,7 +266,10 @@ impl Search<'_> {
             };
             if hit {
                 (found_at, any) = (found_at.max(part), true);
-                self.offer(digit, first.into_iter().chain([part]).map(BigUint::from).chain([rest - part]).collect());
+                self.offer(
+                    digit,
+                    first.into_iter().chain([part]).map(BigUint::from).chain([rest - part]).collect(),
+                );
             }
         }
         Ok(any)

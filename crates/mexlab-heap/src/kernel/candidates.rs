@@ -4,25 +4,24 @@ use rayon::prelude::*;
 
 use super::near::{self, Choose, Near};
 use super::planes::{Band, Exclude};
-use super::{MAX_PLANES, NO_INDEX, Tap};
+use super::{MAX_PLANES, NO_INDEX, Planes, STEP, Tap};
 use crate::Ruleset;
 use crate::mask::Mask;
 use crate::simd::{Aligned, Level};
 use crate::store::Store;
 
-/// Heaps per step. While one thread finishes a step, others apply the taps beyond two steps to the next.
-pub(super) const STEP: usize = 1024;
 /// The farthest tap that reads from the window of indices. Taps beyond it read the stored values.
 const MAX_REACH: usize = if cfg!(test) { 1 << 14 } else { 1 << 23 };
 /// The most heaps of one call, which must not reach past the stored values by a tap beyond the window.
 pub(super) const MAX_CHUNK: usize = if cfg!(test) { 1 << 13 } else { 1 << 19 };
 /// Far taps per task, when there are threads to spare: enough to outweigh handing the task over.
 const TAPS_PER_TASK: usize = 256;
-/// A plane costs as much as finding this share of candidates by the scalar method.
-const PLANE_PAYS_AT: usize = 150;
-
-/// The exclusions of one step, as planes.
-type Planes = Aligned;
+/// The steps of a call that repay the search for layers.
+const LONG_RUN: usize = 8;
+/// A target plane costs as much as finding one candidate in this many by the scalar method.
+const TARGET_PAYS_AT: usize = 150;
+/// A source plane costs as much as applying one heap in this many on its own.
+const SOURCE_PAYS_AT: usize = 400;
 
 pub(super) struct Candidates {
     level: Level,
@@ -33,14 +32,11 @@ pub(super) struct Candidates {
     /// Taps that reach into the last step.
     middle: Band,
     /// Taps that can be applied a step ahead, in tasks with their own output.
-    far: Vec<(Band, Planes)>,
+    far: Vec<(Band, Aligned)>,
     /// The indices of the heaps before `end`, at least `reach` of them, with `NO_INDEX` before heap 1.
     window: Vec<u8>,
     reach: usize,
     end: usize,
-    planes: usize,
-    /// The source planes that occur in the window.
-    sources: u32,
     /// Heaps before this one may have a rare heap as an option of common value, which no tap covers.
     scalar_until: usize,
 }
@@ -73,7 +69,9 @@ impl Scalar {
         let (near, far) = self.taps.split_at(self.taps.partition_point(|tap| tap.distance <= fresh.len()));
         near.iter().for_each(|tap| mark(fresh[fresh.len() - tap.distance], tap));
         far.iter().for_each(|tap| mark(window[window.len() + fresh.len() - tap.distance], tap));
-        self.remote.iter().for_each(|tap| mark(self.stored_index(store, heap.saturating_sub(tap.distance)), tap));
+        self.remote
+            .iter()
+            .for_each(|tap| mark(self.stored_index(store, heap.saturating_sub(tap.distance)), tap));
         for rest in self.takes.iter().map(|take| heap - take).filter(|&rest| rest < store.len()) {
             let value = store.get(rest);
             if !self.mask.is_rare(value, heap) {
@@ -109,12 +107,21 @@ impl Scalar {
 impl Candidates {
     /// Prepares to continue `store`, whose `rare` heaps and other indices all fit in a byte.
     /// Gives `None` if a near tap's index is too large for the serial step.
-    pub(super) fn new(rules: &Ruleset, mask: Mask, rare: &[(usize, u32)], store: &Store, level: Level) -> Option<Self> {
+    pub(super) fn new(
+        rules: &Ruleset,
+        mask: Mask,
+        rare: &[(usize, u32)],
+        store: &Store,
+        level: Level,
+    ) -> Option<Self> {
         let (mut taps, mut takes) = (Vec::new(), Vec::new());
         for &(place, digit) in &rules.places {
             let place = place as usize;
             if digit.splits(2) {
-                taps.extend(rare.iter().map(|&(heap, value)| Tap { distance: heap + place, index: mask.index(value) as u8 }));
+                taps.extend(
+                    rare.iter()
+                        .map(|&(heap, value)| Tap { distance: heap + place, index: mask.index(value) as u8 }),
+                );
             }
             if digit.leaves(1) {
                 takes.push(place);
@@ -124,7 +131,9 @@ impl Candidates {
         taps.sort_unstable();
         taps.dedup();
         let remote = taps.split_off(taps.partition_point(|tap| tap.distance <= MAX_REACH));
-        let between = |low, high| &taps[taps.partition_point(|t| t.distance < low)..taps.partition_point(|t| t.distance < high)];
+        let between = |low, high| {
+            &taps[taps.partition_point(|t| t.distance < low)..taps.partition_point(|t| t.distance < high)]
+        };
         if between(0, near::BLOCK).iter().any(|tap| usize::from(tap.index) >= 8 * MAX_PLANES) {
             return None;
         }
@@ -136,13 +145,11 @@ impl Candidates {
             near: Near::new(between(0, near::BLOCK)),
             inner: Band::new(between(near::BLOCK, STEP), near::BLOCK),
             middle: Band::new(between(STEP, 2 * STEP), STEP),
-            far: far.map(|taps| (Band::new(taps, STEP), Planes::default())).collect(),
+            far: far.map(|taps| (Band::new(taps, STEP), Aligned::default())).collect(),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP),
             scalar: Scalar { mask, taps, remote, takes },
             window: Vec::new(),
             end: store.len(),
-            planes: MAX_PLANES,
-            sources: 0,
             scalar_until: rare.last().map_or(0, |&(heap, _)| heap + 1) + rules.last_place() as usize,
         };
         let heaps = (1..=candidates.reach).rev().map(|back| store.len().saturating_sub(back));
@@ -157,23 +164,24 @@ impl Candidates {
             self.window.drain(..self.window.len() - self.reach);
         }
         let first = self.window.len();
-        self.follow_histogram(count);
+        let planes = self.follow_histogram(count);
 
         let steps = count.div_ceil(STEP);
-        let (mut excluded, mut step) = (Planes::default(), vec![NO_INDEX; 2 * STEP]);
+        let bands = self.far.iter_mut().map(|(band, _)| band).chain([&mut self.inner, &mut self.middle]);
+        bands.for_each(|band| band.start(planes, steps >= LONG_RUN));
+        let (mut excluded, mut step) = (Aligned::default(), vec![NO_INDEX; 2 * STEP]);
         for done in 0..=steps {
             // The first round only starts the far taps, a step ahead of the rest.
-            let (level, planes, sources) = (self.level, self.planes, self.sources);
-            let (window, scalar) = (&self.window, &self.scalar);
+            let (level, window, scalar) = (self.level, &self.window, &self.scalar);
             let (ahead_at, ahead_heap) = (first + done * STEP, self.end + done * STEP);
             let far = &mut self.far;
             let mut ahead = || {
                 far.par_iter_mut().enumerate().filter(|_| done < steps).for_each(|(task, (band, out))| {
                     let targets = out.get(MAX_PLANES * STEP);
-                    targets[..planes * STEP].fill(0);
-                    level.run(Exclude { band, indices: window, at: ahead_at, block: STEP, sources, targets, stride: STEP, planes });
+                    targets[..planes.targets * STEP].fill(0);
+                    level.run(Exclude { band, indices: window, at: ahead_at, targets });
                     if task == 0 {
-                        scalar.exclude_remote(store, ahead_heap, planes, targets);
+                        scalar.exclude_remote(store, ahead_heap, planes.targets, targets);
                     }
                 });
             };
@@ -188,42 +196,50 @@ impl Candidates {
                     heap: ahead_heap - STEP,
                     scalar_until: self.scalar_until,
                     planes,
-                    sources,
                 };
                 let (near, inner, middle) = (&mut self.near, &mut self.inner, &mut self.middle);
                 let targets = excluded.get(MAX_PLANES * STEP);
-                (self.sources, ()) = rayon::join(|| finish.run(near, inner, middle, targets, &mut step), ahead);
+                rayon::join(|| finish.run(near, inner, middle, targets, &mut step), ahead);
                 self.window.extend_from_slice(&step[STEP..]);
             }
             std::mem::swap(&mut excluded, &mut self.far[0].1);
             for (_, other) in &mut self.far[1..] {
-                let other = &other.get(MAX_PLANES * STEP)[..planes * STEP];
+                let other = &other.get(MAX_PLANES * STEP)[..planes.targets * STEP];
                 excluded.get(MAX_PLANES * STEP).iter_mut().zip(other).for_each(|(sum, byte)| *sum |= byte);
             }
         }
         let fresh = &self.window[first..first + count];
-        let count = if self.sources >> 31 == 0 { count } else { fresh.iter().take_while(|&&index| index != NO_INDEX).count() };
+        let count = if fresh.contains(&NO_INDEX) {
+            fresh.iter().take_while(|&&index| index != NO_INDEX).count()
+        } else {
+            count
+        };
         self.window.truncate(first + count);
         self.end += count;
         &self.window[first..]
     }
 
     /// Chooses the planes for the next `count` heaps from the latest ones.
-    fn follow_histogram(&mut self, count: usize) {
+    fn follow_histogram(&self, count: usize) -> Planes {
         let recent = &self.window[self.window.len().saturating_sub((count / 16).max(STEP))..];
         let mut per_plane = [0; 32];
-        recent.iter().filter(|&&index| index != NO_INDEX).for_each(|&index| per_plane[usize::from(index / 8)] += 1);
-        let cost = |planes: &usize| planes * recent.len() + PLANE_PAYS_AT * per_plane[*planes..].iter().sum::<usize>();
-        self.planes = (1..=MAX_PLANES).min_by_key(cost).unwrap_or(MAX_PLANES);
-        // Adding 1 wraps `NO_INDEX` to 0.
-        let top = self.window[self.window.len() - self.reach..].iter().map(|index| index.wrapping_add(1)).max();
-        self.sources = planes_up_to(top.unwrap_or(0).saturating_sub(1));
+        recent
+            .iter()
+            .filter(|&&index| index != NO_INDEX)
+            .for_each(|&index| per_plane[usize::from(index / 8)] += 1);
+        let cheapest = |most: usize, pays_at: usize| {
+            (1..=most)
+                .min_by_key(|&planes| {
+                    planes * recent.len() + pays_at * per_plane[planes..].iter().sum::<usize>()
+                })
+                .unwrap_or(most)
+        };
+        // The last plane would hold `NO_INDEX`.
+        Planes {
+            sources: cheapest(per_plane.len() - 1, SOURCE_PAYS_AT),
+            targets: cheapest(MAX_PLANES, TARGET_PAYS_AT),
+        }
     }
-}
-
-/// The set of the planes up to that of `index`.
-fn planes_up_to(index: u8) -> u32 {
-    u32::MAX >> (31 - index / 8)
 }
 
 /// The serial part of a step.
@@ -235,29 +251,30 @@ struct Finish<'a> {
     window: &'a [u8],
     heap: usize,
     scalar_until: usize,
-    planes: usize,
-    sources: u32,
+    planes: Planes,
 }
 
 impl Finish<'_> {
-    /// Leaves the last step's indices and this one's in `step`, and returns the source planes now in use.
-    fn run(self, near: &mut Near, inner: &mut Band, middle: &mut Band, targets: &mut [u8], step: &mut [u8]) -> u32 {
-        let Self { level, window, planes, mut sources, .. } = self;
-        let stride = STEP;
-        level.run(Exclude { band: middle, indices: window, at: window.len(), block: STEP, sources, targets, stride, planes });
+    /// Leaves the last step's indices and this one's in `step`.
+    fn run(self, near: &mut Near, inner: &mut Band, middle: &mut Band, targets: &mut [u8], step: &mut [u8]) {
+        let Self { level, window, planes, .. } = self;
+        level.run(Exclude { band: middle, indices: window, at: window.len(), targets });
         step[..STEP].copy_from_slice(&window[window.len() - STEP..]);
         for start in (0..STEP).step_by(near::BLOCK) {
             let (at, targets) = (STEP + start, &mut targets[start..]);
-            level.run(Exclude { band: inner, indices: step, at, block: near::BLOCK, sources, targets, stride, planes });
-            sources |= planes_up_to(8 * planes as u8 - 1);
-            let scalar = |indices: &[u8]| {
-                let index = self.scalar.candidate(self.store, window, &indices[STEP..], self.heap);
-                sources |= planes_up_to(index);
-                index
-            };
+            level.run(Exclude { band: inner, indices: step, at, targets });
+            let scalar =
+                |indices: &[u8]| self.scalar.candidate(self.store, window, &indices[STEP..], self.heap);
             let scalar_until = (STEP + self.scalar_until).saturating_sub(self.heap);
-            level.run(Choose { near, indices: step, at, excluded: targets, stride, planes, scalar_until, scalar });
+            level.run(Choose {
+                near,
+                indices: step,
+                at,
+                excluded: targets,
+                planes: planes.targets,
+                scalar_until,
+                scalar,
+            });
         }
-        sources
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! A bitmap over heaps is kept for each frequent value y. If an early heap a has the value `w ^ y`,
 //! then that bitmap, moved up by a, shows every heap that the split at a takes to w. Which early heaps
-//! to use is learned: a heap that the known ones miss is searched, and its witness joins them.
+//! to use is learned greedily: those that witness the most of the heaps that the known ones miss.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::witness::Table;
+use crate::bitset::members;
 use crate::mask::Mask;
 use crate::simd::{Aligned, LANES, Simd, Task};
 use crate::store::WIDE;
@@ -22,17 +24,21 @@ const REACH: usize = 16 * TILE;
 /// Bytes per bitmap. The odd number of cache lines spreads the rows over the cache's sets.
 const ROW: usize = (REACH + SPAN) / 8 + LANES;
 /// The values that have a bitmap.
-const ROWS: usize = 32;
+const ROWS: usize = 48;
 /// Witnesses that are applied together. Their distances are equal modulo 8, so they share one bit shift.
 const BATCH: usize = 16;
 /// The most batches for one value.
 const MAX_BATCHES: usize = 48;
 /// With this few heaps of a tile left, searching for each is cheaper than another batch.
-const FEW: u32 = 6;
-/// Calls after which the witnesses are learned afresh, to follow the sequence's regimes.
-const LIFETIME: usize = 24;
-/// Witnesses that are compared for the most frequent partner value, before one is learned.
-const CHOICES: usize = 4;
+const FEW: u32 = 16;
+/// Missed heaps that one round of learning looks at, and the batches that it adds.
+const SAMPLE: usize = 64;
+const LEARNED: usize = 3;
+/// One missed heap in this many joins the sample: learning from a heap costs many searches.
+const SAMPLE_STEP: usize = 8;
+/// The witnesses are learned afresh when the sequence has grown by this factor, or this many heaps.
+/// Between restarts a new regime adds its own batches behind the others.
+const RESTART: (usize, usize) = (16, 1 << 25);
 
 type Bits = [u64; TILE / 64];
 
@@ -47,8 +53,8 @@ struct Batch {
 #[derive(Clone, Default)]
 struct Witnesses {
     batches: Vec<Batch>,
-    /// Offsets that wait for their batch to fill, by shift.
-    pending: [Vec<u32>; 8],
+    /// A sample of the heaps that the batches missed.
+    missed: Vec<usize>,
 }
 
 /// What one thread has learned. It affects only the speed.
@@ -58,7 +64,7 @@ pub(super) struct Certifier {
     frequent: Vec<u8>,
     witnesses: Vec<Witnesses>,
     bitmaps: Aligned,
-    calls: usize,
+    restart_at: usize,
 }
 
 /// Finds the first of `heaps` whose stored candidate is wrong, and its true value.
@@ -78,13 +84,19 @@ impl Task for Certify<'_> {
     fn run<S: Simd>(self, simd: S) -> Self::Output {
         let Self { certifier, table, mask, heaps, certified } = self;
         let bytes = table.store.bytes();
-        if certifier.calls % LIFETIME == 0 {
-            certifier.restart(&bytes[heaps.end.saturating_sub(2 * TILE)..heaps.end]);
+        if heaps.start >= certifier.restart_at {
+            certifier.restart(&bytes[heaps.end.saturating_sub(SPAN)..heaps.end]);
+            certifier.restart_at = (heaps.start * RESTART.0).min(heaps.start + RESTART.1);
         }
-        certifier.calls += 1;
         let reach = REACH.min((certified - table.rules.last_place() as usize) / 2) / 64 * 64;
         let bitmaps = certifier.bitmaps.get(ROWS * ROW);
-        draw_bitmaps(simd, &certifier.frequent, &bytes[heaps.start - reach..heaps.end], (REACH - reach) / 8, bitmaps);
+        draw_bitmaps(
+            simd,
+            &certifier.frequent,
+            &bytes[heaps.start - reach..heaps.end],
+            (REACH - reach) / 8,
+            bitmaps,
+        );
         let mut ranks = [ROWS as u8; 256];
         certifier.frequent.iter().zip(0..).for_each(|(&value, rank)| ranks[usize::from(value)] = rank);
 
@@ -93,11 +105,16 @@ impl Task for Certify<'_> {
             // Padded with zeros, which need no witness.
             let mut candidates = [0; TILE];
             candidates[..own.len()].copy_from_slice(own);
-            let tile = Tile { table, start, bitmaps: &bitmaps[(start - heaps.start) / 8..], ranks: &ranks, reach };
+            let tile =
+                Tile { table, start, bitmaps: &bitmaps[(start - heaps.start) / 8..], ranks: &ranks, reach };
             let mut wrong: Option<(usize, u32)> = None;
             for value in 0..candidates.iter().copied().max().unwrap_or(0) {
                 let parities = [(0, 0x5555_5555_5555_5555), (1, 0xaaaa_aaaa_aaaa_aaaa)];
-                let rare_at = parities.iter().filter(|(i, _)| mask.is_rare(value.into(), start + i)).map(|(_, bits)| bits).sum();
+                let rare_at = parities
+                    .iter()
+                    .filter(|(i, _)| mask.is_rare(value.into(), start + i))
+                    .map(|(_, bits)| bits)
+                    .sum();
                 if rare_at != 0 {
                     let end = wrong.map_or(TILE, |(heap, _)| heap - start);
                     let mut needy = above(simd, &candidates, value, rare_at);
@@ -128,10 +145,10 @@ impl Task for Certify<'_> {
 
 impl Certifier {
     fn restart(&mut self, sample: &[u8]) {
-        let mut counts = [0; 256];
+        let mut counts = [0usize; 256];
         sample.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
         self.frequent = (0..WIDE).filter(|&value| counts[usize::from(value)] > 0).collect();
-        self.frequent.sort_by_key(|&value| -counts[usize::from(value)]);
+        self.frequent.sort_by_key(|&value| Reverse(counts[usize::from(value)]));
         self.frequent.truncate(ROWS);
         self.witnesses = vec![Witnesses::default(); WIDE.into()];
     }
@@ -144,7 +161,8 @@ fn draw_bitmaps<S: Simd>(simd: S, frequent: &[u8], bytes: &[u8], at: usize, bitm
         let mut padded = [WIDE; TILE];
         padded[..own.len()].copy_from_slice(own);
         for (row, &value) in frequent.iter().enumerate() {
-            let (out, value) = (&mut bitmaps[row * ROW..][..ROW][at + tile * TILE_BYTES..], simd.splat(value));
+            let (out, value) =
+                (&mut bitmaps[row * ROW..][..ROW][at + tile * TILE_BYTES..], simd.splat(value));
             for (word, heaps) in out.as_chunks_mut().0.iter_mut().zip(padded.as_chunks().0) {
                 *word = simd.eq(simd.read(heaps), value).to_le_bytes();
             }
@@ -175,41 +193,37 @@ struct Tile<'a> {
 impl Tile<'_> {
     /// The first heap, among the `needy` ones before place `end`, that has no option of `value`.
     #[inline(always)]
-    fn first_unwitnessed<S: Simd>(&self, simd: S, value: u8, needy: &mut Bits, witnesses: &mut Witnesses, end: usize) -> Option<usize> {
-        let mut left = count(needy);
-        let mut applied = 0;
-        while left > FEW && applied < witnesses.batches.len() {
-            // Counting costs as much as a batch, and no batch removes much more than half.
-            let round = (left / FEW).ilog2().max(1) as usize;
-            for batch in witnesses.batches[applied..].iter().take(round) {
-                self.apply(simd, batch, needy);
+    fn first_unwitnessed<S: Simd>(
+        &self,
+        simd: S,
+        value: u8,
+        needy: &mut Bits,
+        witnesses: &mut Witnesses,
+        end: usize,
+    ) -> Option<usize> {
+        let (mut left, mut applied) = (count(needy), 0);
+        loop {
+            while left > FEW && applied < witnesses.batches.len() {
+                // Counting costs half as much as a batch, and no batch removes much more than half.
+                for batch in witnesses.batches[applied..].iter().take((left / FEW).ilog2().max(1) as usize) {
+                    self.apply(simd, batch, needy);
+                    applied += 1;
+                }
+                left = count(needy);
             }
-            (applied, left) = (applied + round, count(needy));
+            if left <= FEW || applied >= MAX_BATCHES {
+                break;
+            }
+            let sample =
+                members(needy).skip(FEW as usize).step_by(SAMPLE_STEP).take(SAMPLE - witnesses.missed.len());
+            witnesses.missed.extend(sample.map(|place| self.start + place));
+            if witnesses.missed.len() < SAMPLE || !self.learn(simd, value, witnesses) {
+                break;
+            }
         }
-        let learning = left > 2 * FEW;
-        for word in 0..needy.len() {
-            while needy[word] != 0 {
-                let place = 64 * word + needy[word].trailing_zeros() as usize;
-                needy[word] &= needy[word] - 1;
-                if place >= end {
-                    return None;
-                }
-                let heap = self.start + place;
-                if learning
-                    && witnesses.batches.len() < MAX_BATCHES
-                    && let Some((distance, row)) = self.best_witness(simd, heap, value)
-                {
-                    let pending = &mut witnesses.pending[distance % 8];
-                    pending.push((row * ROW + REACH / 8 - distance / 8) as u32);
-                    if let Ok(offsets) = pending[..].try_into() {
-                        let batch = Batch { shift: distance as u32 % 8, offsets };
-                        self.apply(simd, &batch, needy);
-                        witnesses.batches.push(batch);
-                        pending.clear();
-                    }
-                } else if !self.table.has_direct(heap, value.into()) && !self.table.has_split(simd, heap, value.into()) {
-                    return Some(heap);
-                }
+        for heap in members(needy).take_while(|&place| place < end).map(|place| self.start + place) {
+            if !self.table.has_direct(heap, value.into()) && !self.table.has_split(simd, heap, value.into()) {
+                return Some(heap);
             }
         }
         None
@@ -235,26 +249,61 @@ impl Tile<'_> {
         }
     }
 
-    /// Among the first witnesses of `value` at `heap` whose large part has a bitmap, the one whose
-    /// bitmap is fullest: the distance back to that part, and its row.
+    /// Adds the batches that witness the most of the missed heaps. Tells whether there were any.
     #[inline(always)]
-    fn best_witness<S: Simd>(&self, simd: S, heap: usize, value: u8) -> Option<(usize, usize)> {
-        let mut best: Option<(usize, usize)> = None;
+    fn learn<S: Simd>(&self, simd: S, value: u8, witnesses: &mut Witnesses) -> bool {
+        let bytes = self.table.store.bytes();
+        let mut missed = std::mem::take(&mut witnesses.missed);
+        // Since they were sampled, a rollback may have taken some back, or the reach outgrown them.
+        missed.retain(|heap| (self.reach..bytes.len()).contains(heap));
+        let mut cut = 1;
+        let mut ranked: [Vec<(Reverse<u8>, u32)>; 8] = Default::default();
         for &(place, _) in self.table.rules.places.iter().filter(|(_, digit)| digit.splits(2)) {
-            let (rest, end) = (heap - place as usize, self.reach.saturating_sub(place as usize));
-            let (mut from, mut choices) = (1, 0);
-            while choices < CHOICES
-                && let Some(a) = self.table.narrow_split(simd, rest, value.into(), from, end)
-            {
-                let row = usize::from(self.ranks[usize::from(self.table.store.bytes()[rest - a])]);
-                choices += usize::from(row < ROWS);
-                if row < best.map_or(ROWS, |(_, row)| row) {
-                    best = Some((a + place as usize, row));
+            let place = place as usize;
+            for first in (1..self.reach.saturating_sub(place + 4 * LANES)).step_by(4 * LANES) {
+                // Lane i stands for the early heap `last - i`.
+                let last = first + 4 * LANES - 1;
+                let (mut wanted, mut counts) = ([simd.splat(0); 4], [simd.splat(0); 4]);
+                for (i, partners) in wanted.iter_mut().enumerate() {
+                    *partners = simd
+                        .xor(simd.reverse(simd.load(bytes, last + 1 - (i + 1) * LANES)), simd.splat(value));
                 }
-                from = a + 1;
+                for &heap in &missed {
+                    let partners = bytes[heap - place - last..][..4 * LANES].as_chunks().0;
+                    for i in 0..4 {
+                        counts[i] = simd.count_eq(counts[i], wanted[i], simd.read(&partners[i]));
+                    }
+                }
+                for (i, counts) in counts.into_iter().enumerate() {
+                    let mut hits = [0; LANES];
+                    simd.write(counts, &mut hits);
+                    for lane in members(&[simd.gt(counts, simd.splat(cut))]) {
+                        let early = last - i * LANES - lane;
+                        let (row, distance) =
+                            (usize::from(self.ranks[usize::from(bytes[early] ^ value)]), early + place);
+                        if row < ROWS && bytes[early] != WIDE {
+                            cut = cut.max(hits[lane] / 2);
+                            ranked[distance % 8]
+                                .push((Reverse(hits[lane]), (row * ROW + REACH / 8 - distance / 8) as u32));
+                        }
+                    }
+                }
             }
         }
-        best
+        let best = |(mut ranked, shift): (Vec<(Reverse<u8>, u32)>, u32)| {
+            if ranked.len() > BATCH {
+                ranked.select_nth_unstable(BATCH);
+            }
+            let hits: usize = ranked.iter().take(BATCH).map(|(hits, _)| usize::from(hits.0)).sum();
+            (hits > 0).then(|| {
+                (hits, Batch { shift, offsets: std::array::from_fn(|i| ranked[i % ranked.len()].1) })
+            })
+        };
+        let mut batches: Vec<_> = ranked.into_iter().zip(0..).filter_map(best).collect();
+        batches.sort_by_key(|&(hits, _)| Reverse(hits));
+        let found = !batches.is_empty();
+        witnesses.batches.extend(batches.into_iter().take(LEARNED).map(|(_, batch)| batch));
+        found
     }
 }
 

@@ -6,6 +6,7 @@
 mod candidates;
 mod certify;
 mod near;
+mod pairing;
 mod planes;
 mod witness;
 
@@ -15,7 +16,7 @@ use std::sync::Mutex;
 use mexlab_core::Result;
 use rayon::prelude::*;
 
-use self::candidates::{Candidates, MAX_CHUNK, STEP};
+use self::candidates::{Candidates, MAX_CHUNK};
 use self::certify::{Certifier, Certify, SPAN};
 use self::witness::Table;
 use crate::Ruleset;
@@ -25,6 +26,8 @@ use crate::store::{Store, WIDE, narrow};
 
 /// The index of a rare heap, and of the heaps before heap 1.
 const NO_INDEX: u8 = 255;
+/// Heaps per step. While one thread finishes a step, others apply the taps beyond two steps to the next.
+const STEP: usize = 1024;
 /// The most target planes: the serial step holds 128 indices.
 const MAX_PLANES: usize = 16;
 /// A chunk is at most this share of the way since the last rare heap, which bounds the work lost to the next.
@@ -35,6 +38,13 @@ const CHUNK_SHARE: usize = 4;
 struct Tap {
     distance: usize,
     index: u8,
+}
+
+/// How many planes of eight indices are in use. The indices beyond them are handled one by one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Planes {
+    sources: usize,
+    targets: usize,
 }
 
 pub(crate) struct Kernel {
@@ -55,7 +65,9 @@ pub(crate) struct Kernel {
 impl Kernel {
     /// Whether a game's moves are all takes and splits in two.
     pub(crate) fn suits(rules: &Ruleset) -> bool {
-        rules.is_finite() && rules.most_parts() == 2 && rules.digits().all(|digit| digit.leaves(2) == digit.splits(2))
+        rules.is_finite()
+            && rules.most_parts() == 2
+            && rules.digits().all(|digit| digit.leaves(2) == digit.splits(2))
     }
 
     /// A kernel that continues `store`, unless its values are too large, or too few to be past the code's last place.
@@ -63,7 +75,8 @@ impl Kernel {
         let len = store.len();
         let top = store.wide_values(0..len).iter().copied().max().unwrap_or(0);
         // Below 512 an index fits a byte; a mask with no bit there would not shorten it.
-        let fits = mask.index(511) == 255 && (WIDE.into()..=top).all(|value| mask.index(value) < NO_INDEX.into());
+        let fits =
+            mask.index(511) == 255 && (WIDE.into()..=top).all(|value| mask.index(value) < NO_INDEX.into());
         if !fits || len <= 2 * rules.last_place() as usize + 2 {
             return None;
         }
@@ -95,13 +108,25 @@ impl Kernel {
     }
 
     /// Runs one round, and `beside` with it. It stores no candidate from heap `end` on.
-    pub(crate) fn round<T: Send>(&mut self, store: &mut Store, end: usize, beside: impl FnOnce(&Store) -> T + Send) -> Result<T> {
+    pub(crate) fn round<T: Send>(
+        &mut self,
+        store: &mut Store,
+        end: usize,
+        beside: impl FnOnce(&Store) -> T + Send,
+    ) -> Result<T> {
         let (start, mask) = (store.len(), self.mask);
         let calm = start - self.rare.last().map_or(0, |&(heap, _)| heap);
-        let count = (calm / CHUNK_SHARE).next_multiple_of(STEP).clamp(STEP, MAX_CHUNK).min(end.saturating_sub(start));
+        let count =
+            (calm / CHUNK_SHARE).next_multiple_of(STEP).clamp(STEP, MAX_CHUNK).min(end.saturating_sub(start));
         let mut candidates = self.candidates.take();
         let ((bytes, wide), (wrong, output)) = rayon::join(
-            || decode(mask, start, candidates.as_mut().map_or(&[], |candidates| candidates.next(store, count))),
+            || {
+                decode(
+                    mask,
+                    start,
+                    candidates.as_mut().map_or(&[], |candidates| candidates.next(store, count)),
+                )
+            },
             || rayon::join(|| self.certify(store, self.certified..start), || beside(store)),
         );
         if let Some((heap, value)) = wrong {
@@ -121,7 +146,13 @@ impl Kernel {
         heaps.clone().into_par_iter().step_by(SPAN).find_map_first(|start| {
             let mut certifier = pool().pop().unwrap_or_default();
             let (heaps, certified) = (start..heaps.end.min(start + SPAN), self.certified);
-            let wrong = self.level.run(Certify { certifier: &mut certifier, table, mask: self.mask, heaps, certified });
+            let wrong = self.level.run(Certify {
+                certifier: &mut certifier,
+                table,
+                mask: self.mask,
+                heaps,
+                certified,
+            });
             pool().push(certifier);
             wrong
         })
@@ -144,7 +175,8 @@ impl Kernel {
 
 /// The bytes and the wide values of the common heaps with these `indices`, from heap `start` on.
 fn decode(mask: Mask, start: usize, indices: &[u8]) -> (Vec<u8>, Vec<(usize, u32)>) {
-    let tables: [[u8; 256]; 2] = [0, 1].map(|i| std::array::from_fn(|index| narrow(mask.common_value(index as u32, start + i))));
+    let tables: [[u8; 256]; 2] =
+        [0, 1].map(|i| std::array::from_fn(|index| narrow(mask.common_value(index as u32, start + i))));
     let mut bytes = indices.to_vec();
     let (pairs, last) = bytes.as_chunks_mut::<2>();
     pairs.iter_mut().for_each(|pair| *pair = [0, 1].map(|i| tables[i][usize::from(pair[i])]));

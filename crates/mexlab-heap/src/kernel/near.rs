@@ -3,7 +3,7 @@
 //! Here a set of indices is one 128-bit word per heap, so that a heap's candidate is a count of
 //! trailing ones.
 
-use super::{NO_INDEX, Tap};
+use super::{NO_INDEX, STEP, Tap};
 use crate::simd::{Aligned, LANES, Simd, Task};
 
 /// The heaps of one call. Taps nearer than this belong to this module.
@@ -26,6 +26,8 @@ static ONE_HOT: [[u8; SET]; 256] = {
 pub(super) struct Near {
     /// Taps nearer than a run, farthest first so that the latest heap is needed last.
     serial: Vec<(u8, u8)>,
+    /// The same for the taps of index 0, which can read the earlier heap's set as it is.
+    plain: Vec<u8>,
     /// The other taps by index, as byte offsets into `history` from a block before the run.
     groups: Vec<(u8, Vec<usize>)>,
     /// The one-hot sets of the last block and this one.
@@ -36,12 +38,17 @@ impl Near {
     /// `taps` are sorted by distance, and have indices below 128.
     pub(super) fn new(taps: &[Tap]) -> Self {
         let (serial, others) = taps.split_at(taps.partition_point(|tap| tap.distance < RUN));
+        let serial = serial.iter().rev().map(|tap| ((RUN - tap.distance) as u8, tap.index));
         let mut others = others.to_vec();
         others.sort_by_key(|tap| tap.index);
         let offsets = |taps: &[Tap]| taps.iter().map(|tap| (BLOCK - tap.distance) * SET).collect();
         Self {
-            serial: serial.iter().rev().map(|tap| ((RUN - tap.distance) as u8, tap.index)).collect(),
-            groups: others.chunk_by(|a, b| a.index == b.index).map(|taps| (taps[0].index, offsets(taps))).collect(),
+            serial: serial.clone().filter(|&(_, index)| index != 0).collect(),
+            plain: serial.filter(|&(_, index)| index == 0).map(|(back, _)| back).collect(),
+            groups: others
+                .chunk_by(|a, b| a.index == b.index)
+                .map(|taps| (taps[0].index, offsets(taps)))
+                .collect(),
             history: Aligned::default(),
         }
     }
@@ -53,7 +60,6 @@ pub(super) struct Choose<'a, F> {
     pub(super) indices: &'a mut [u8],
     pub(super) at: usize,
     pub(super) excluded: &'a [u8],
-    pub(super) stride: usize,
     pub(super) planes: usize,
     /// Heaps before this place in `indices` go to `scalar` in any case.
     pub(super) scalar_until: usize,
@@ -67,13 +73,14 @@ impl<F: FnMut(&[u8]) -> u8> Task for Choose<'_, F> {
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
         let history = self.near.history.get(2 * BLOCK * SET);
-        for (set, &index) in history.as_chunks_mut().0.iter_mut().zip(&self.indices[self.at - BLOCK..self.at]) {
+        for (set, &index) in history.as_chunks_mut().0.iter_mut().zip(&self.indices[self.at - BLOCK..self.at])
+        {
             *set = ONE_HOT[usize::from(index)];
         }
         let mut distant = [0; LANES * SET];
         for start in (0..BLOCK).step_by(RUN) {
             if start % LANES == 0 {
-                transpose(simd, &self.excluded[start..], self.stride, self.planes, &mut distant);
+                transpose(simd, &self.excluded[start..], self.planes, &mut distant);
             }
             let mut excluded = [0; RUN * SET];
             exclude_run(simd, &self.near.groups, &history[start * SET..], &mut excluded);
@@ -83,12 +90,15 @@ impl<F: FnMut(&[u8]) -> u8> Task for Choose<'_, F> {
             // The indices of the last run and this one.
             let mut recent = [NO_INDEX; 2 * RUN];
             recent[..RUN].copy_from_slice(&self.indices[at - RUN..at]);
-            let sets = &mut history.as_chunks_mut().0[BLOCK + start..][..RUN];
+            let sets = &mut history.as_chunks_mut().0[BLOCK + start - RUN..][..2 * RUN];
             for i in 0..RUN {
                 let mut set = excluded.as_chunks::<SET>().0[i];
                 or_into(&mut set, &distant.as_chunks().0[4 * i + start % LANES / RUN]);
                 for &(back, index) in &self.near.serial {
                     or_into(&mut set, &ONE_HOT[usize::from(recent[i + usize::from(back) % RUN] ^ index)]);
+                }
+                for &back in &self.near.plain {
+                    or_into(&mut set, &sets[i + usize::from(back) % RUN]);
                 }
                 let least = u128::from_le_bytes(set).trailing_ones();
                 recent[RUN + i] = if least < limit {
@@ -97,7 +107,7 @@ impl<F: FnMut(&[u8]) -> u8> Task for Choose<'_, F> {
                     self.indices[at..at + RUN].copy_from_slice(&recent[RUN..]);
                     (self.scalar)(&self.indices[..at + i])
                 };
-                sets[i] = ONE_HOT[usize::from(recent[RUN + i])];
+                sets[RUN + i] = ONE_HOT[usize::from(recent[RUN + i])];
             }
             self.indices[at..at + RUN].copy_from_slice(&recent[RUN..]);
         }
@@ -143,11 +153,11 @@ fn turn<S: Simd, const N: usize>(simd: S, sets: &mut [S::V; N], k: u8) {
 
 /// Turns 64 heaps of planes into sets. The set of heap `16 * run + i` lands at place `4 * i + run`.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, excluded: &[u8], stride: usize, planes: usize, out: &mut [u8; LANES * SET]) {
+fn transpose<S: Simd>(simd: S, excluded: &[u8], planes: usize, out: &mut [u8; LANES * SET]) {
     let mut rows = [simd.splat(0); SET];
     for (plane, row) in rows.iter_mut().enumerate() {
         if plane < planes {
-            *row = simd.load(excluded, plane * stride);
+            *row = simd.load(excluded, plane * STEP);
         }
     }
     for _ in 0..SET.ilog2() {

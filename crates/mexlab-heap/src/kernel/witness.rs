@@ -47,9 +47,17 @@ impl Table<'_> {
 
     /// The least a in `from..to` for which heaps a and `rest - a` are both narrow and XOR to `value`.
     #[inline(always)]
-    pub(super) fn narrow_split<S: Simd>(&self, simd: S, rest: usize, value: u32, from: usize, to: usize) -> Option<usize> {
+    fn narrow_split<S: Simd>(
+        &self,
+        simd: S,
+        rest: usize,
+        value: u32,
+        from: usize,
+        to: usize,
+    ) -> Option<usize> {
         let (bytes, byte) = (self.store.bytes(), u8::try_from(value).ok()?);
-        let is_witness = |a: usize| bytes[a] ^ bytes[rest - a] == byte && bytes[a] != WIDE && bytes[rest - a] != WIDE;
+        let is_witness =
+            |a: usize| bytes[a] ^ bytes[rest - a] == byte && bytes[a] != WIDE && bytes[rest - a] != WIDE;
         let (wanted, mut a) = (simd.splat(byte), from);
         while a + LANES <= to {
             let partners = simd.reverse(simd.load(bytes, rest - a - (LANES - 1)));

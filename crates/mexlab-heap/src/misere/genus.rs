@@ -41,7 +41,11 @@ impl<'a> Exponents<'a> {
                 self.monitor.require_memory(bytes, "the search for these genera", "lower --to")?;
             }
             let options = self.sums.options(position)?;
-            if let Some(lists) = options.iter().map(|option| self.lists.get(option).map(|list| &**list)).collect::<Option<Vec<_>>>() {
+            if let Some(lists) = options
+                .iter()
+                .map(|option| self.lists.get(option).map(|list| &**list))
+                .collect::<Option<Vec<_>>>()
+            {
                 let list = from_options(&lists);
                 self.lists.insert(position.clone(), list);
             } else {

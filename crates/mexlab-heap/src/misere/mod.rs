@@ -51,7 +51,9 @@ impl MisereSums {
     /// Adds the heaps `0..=to` of a game, and returns their parts.
     fn add(&mut self, rules: &Ruleset, to: u64, monitor: &dyn Monitor) -> Result<Vec<u32>> {
         if to > MAX_MISERE_HEAP {
-            too_large!("misère play is solved by search, for heaps up to {MAX_MISERE_HEAP}; {rules} has a larger one");
+            too_large!(
+                "misère play is solved by search, for heaps up to {MAX_MISERE_HEAP}; {rules} has a larger one"
+            );
         }
         if rules.is_nim() {
             return Ok((0..=to as u32).collect());
@@ -60,10 +62,14 @@ impl MisereSums {
         for heap in 0..=to {
             monitor.check()?;
             let mut options = Vec::new();
-            rules.for_each_option(heap, |heaps| options.push(position(heaps.iter().map(|&heap| parts[heap as usize]))));
+            rules.for_each_option(heap, |heaps| {
+                options.push(position(heaps.iter().map(|&heap| parts[heap as usize])))
+            });
             total += options.len();
             if total > MAX_OPTIONS {
-                too_large!("misère {rules} has over {MAX_OPTIONS} moves up to heap {heap}; choose a smaller heap");
+                too_large!(
+                    "misère {rules} has over {MAX_OPTIONS} moves up to heap {heap}; choose a smaller heap"
+                );
             }
             options.sort_unstable();
             options.dedup();
@@ -91,7 +97,8 @@ impl ImpartialGame for MisereSums {
     fn options(&self, parts: &Position) -> Result<Vec<Position>> {
         let mut options = Vec::new();
         for (i, &part) in parts.iter().enumerate().filter(|&(i, part)| i == 0 || parts[i - 1] != *part) {
-            let with = |left: &[u32]| position([&parts[..i], left, &parts[i + 1..]].into_iter().flatten().copied());
+            let with =
+                |left: &[u32]| position([&parts[..i], left, &parts[i + 1..]].into_iter().flatten().copied());
             match part.checked_sub(NIM) {
                 Some(entry) => options.extend(self.options[entry as usize].iter().map(|left| with(left))),
                 None => options.extend((0..part).map(|left| with(&[left]))),
@@ -112,7 +119,8 @@ fn solver(sums: MisereSums, monitor: &dyn Monitor) -> Solver<'_, MisereSums> {
 /// The misère value of a sum, and all its winning moves.
 pub(crate) fn solve(sum: &[Component], monitor: &dyn Monitor) -> Result<(BigUint, Vec<Move>)> {
     if sum.iter().all(|component| component.rules.is_nim()) {
-        let solution = nim::solve(&sum.iter().map(|component| component.heap.clone()).collect::<Vec<_>>(), Play::Misere);
+        let solution =
+            nim::solve(&sum.iter().map(|component| component.heap.clone()).collect::<Vec<_>>(), Play::Misere);
         return Ok((solution.value, solution.winning_moves));
     }
     let size = |component: &Component| component.heap.to_u64().unwrap_or(u64::MAX);
@@ -123,14 +131,17 @@ pub(crate) fn solve(sum: &[Component], monitor: &dyn Monitor) -> Result<(BigUint
             tables.insert(rules, sums.add(rules, largest, monitor)?);
         }
     }
-    let parts: Vec<_> = sum.iter().map(|component| tables[&component.rules][size(component) as usize]).collect();
+    let parts: Vec<_> =
+        sum.iter().map(|component| tables[&component.rules][size(component) as usize]).collect();
     let solver = solver(sums, monitor);
     let value = solver.value(&position(parts.iter().copied()))?.0;
     let mut moves = Vec::new();
     for (i, component) in sum.iter().enumerate().filter(|_| value != 0) {
         for heaps in component.rules.options(size(component)) {
             let left = heaps.iter().map(|&heap| &tables[&component.rules][heap as usize]);
-            if solver.outcome(&position(parts[..i].iter().chain(left).chain(&parts[i + 1..]).copied()))? == Outcome::P {
+            if solver.outcome(&position(parts[..i].iter().chain(left).chain(&parts[i + 1..]).copied()))?
+                == Outcome::P
+            {
                 moves.push(Move::new(i, component.heap.clone(), heaps.into_iter().map(BigUint::from)));
             }
         }
@@ -153,7 +164,12 @@ pub struct Genus {
 
 impl fmt::Display for Genus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}^({})", self.grundy, self.exponents.iter().map(u32::to_string).collect::<Vec<_>>().join(","))
+        write!(
+            f,
+            "{}^({})",
+            self.grundy,
+            self.exponents.iter().map(u32::to_string).collect::<Vec<_>>().join(",")
+        )
     }
 }
 

@@ -111,11 +111,22 @@ impl Sequence {
     ///
     /// Without `to` the limit is [`DEFAULT_PERIOD_LIMIT`], or less for games that split in three or split in
     /// a repeating tail, whose cost grows too fast. Memory is asked for as the search goes.
-    pub fn find_period(&mut self, pattern: Pattern, to: Option<u64>, monitor: &dyn Monitor) -> Result<Periodicity> {
+    pub fn find_period(
+        &mut self,
+        pattern: Pattern,
+        to: Option<u64>,
+        monitor: &dyn Monitor,
+    ) -> Result<Periodicity> {
         self.search(pattern, to, false, monitor)
     }
 
-    fn search(&mut self, pattern: Pattern, to: Option<u64>, quick: bool, monitor: &dyn Monitor) -> Result<Periodicity> {
+    fn search(
+        &mut self,
+        pattern: Pattern,
+        to: Option<u64>,
+        quick: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<Periodicity> {
         let limit = to.unwrap_or(DEFAULT_PERIOD_LIMIT).min(1 << 48) as usize + 1;
         let mut len = limit.min(32);
         loop {
@@ -128,7 +139,12 @@ impl Sequence {
                 return Ok(Periodicity { period, computed_to: len as u64 - 1 });
             }
             // A period shows in the last quarter once two thirds of its proof are computed, so this growth meets it.
-            len = needed.filter(|&needed| needed > len).unwrap_or(usize::MAX).max(len + len / 64).min(len + len / 3).min(limit);
+            len = needed
+                .filter(|&needed| needed > len)
+                .unwrap_or(usize::MAX)
+                .max(len + len / 64)
+                .min(len + len / 3)
+                .min(limit);
         }
     }
 
@@ -140,29 +156,46 @@ impl Sequence {
         } else if self.rules.splits(2) && !self.rules.is_finite() {
             squared / 4.0 > budget
         } else {
-            quick && (len > QUICK_DENSE_HEAPS && matches!(self.solver, Solver::Dense(_)) || self.rules.family.is_some())
+            quick
+                && (len > QUICK_DENSE_HEAPS && matches!(self.solver, Solver::Dense(_))
+                    || self.rules.family.is_some())
         }
     }
 
     /// Makes the value of `heap` available: by a proved period, which it returns, or by computing up to it.
     /// If that is too far, it looks for a period up to `period_to`, or briefly, before it refuses.
-    pub(crate) fn reach(&mut self, heap: Option<u64>, period_to: Option<u64>, monitor: &dyn Monitor) -> Result<Option<Period>> {
+    pub(crate) fn reach(
+        &mut self,
+        heap: Option<u64>,
+        period_to: Option<u64>,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Period>> {
         let refusal = match heap {
             Some(heap) if heap < self.known().max(1024) => return self.extend(heap, monitor).map(|()| None),
             Some(heap) => self.require(heap, monitor).err().map(|error| error.to_string()),
             None => Some("no table reaches past 2^64".into()),
         };
-        let found = self.search(Pattern::Values, if refusal.is_none() { heap } else { period_to }, true, monitor)?;
+        let found =
+            self.search(Pattern::Values, if refusal.is_none() { heap } else { period_to }, true, monitor)?;
         if let (None, Some(refusal)) = (found.proved(), refusal) {
             let (rules, looked) = (&self.rules, found.computed_to);
-            too_large!("{rules} has no proved period up to heap {looked} (--period-to N looks further), and {refusal}");
+            too_large!(
+                "{rules} has no proved period up to heap {looked} (--period-to N looks further), and {refusal}"
+            );
         }
         Ok(found.proved())
     }
 
     /// Like [`stream`](Self::stream), but skips to `from` by a proved period where there is one, so that it
     /// may be of any size. If the heaps are too large to compute, the search for one goes up to `period_to`.
-    pub fn stream_from<F>(&mut self, from: u64, to: u64, period_to: Option<u64>, monitor: &dyn Monitor, mut sink: F) -> Result<()>
+    pub fn stream_from<F>(
+        &mut self,
+        from: u64,
+        to: u64,
+        period_to: Option<u64>,
+        monitor: &dyn Monitor,
+        mut sink: F,
+    ) -> Result<()>
     where
         F: FnMut(u64, &[u32]) -> Result<()> + Send,
     {
@@ -172,8 +205,12 @@ impl Sequence {
             return self.stream(from, to, monitor, sink);
         };
         let last_period = (to.saturating_sub(period.period).max(from)..=to).take_while(|_| period.saltus > 0);
-        if let Some(heap) = last_period.into_iter().find(|&heap| self.extrapolate(&period, &heap.into()).to_u32().is_none()) {
-            too_large!("the value of heap {heap} does not fit the table's 32 bits; `mexlab solve` gives values of any size");
+        if let Some(heap) =
+            last_period.into_iter().find(|&heap| self.extrapolate(&period, &heap.into()).to_u32().is_none())
+        {
+            too_large!(
+                "the value of heap {heap} does not fit the table's 32 bits; `mexlab solve` gives values of any size"
+            );
         }
         let value = |heap: u64| match heap.checked_sub(period.preperiod) {
             Some(beyond) => {

@@ -45,7 +45,8 @@ impl Text<'_> {
 
     /// The symbols of `heaps`, last first.
     fn backwards(&self, heaps: Range<usize>) -> impl Iterator<Item = u64> + '_ {
-        let (symbols, mut values) = (self.symbols, self.store.iter(heaps.start - self.first()..heaps.end).rev());
+        let (symbols, mut values) =
+            (self.symbols, self.store.iter(heaps.start - self.first()..heaps.end).rev());
         let mut later = if symbols == Symbols::Steps { values.next().unwrap_or(0) } else { 0 };
         values.map(move |value| match symbols {
             Symbols::Values => value.into(),
@@ -56,7 +57,8 @@ impl Text<'_> {
 
     /// How many of the last symbols equal those `shift` before them.
     fn matched(&self, shift: usize) -> usize {
-        let pairs = self.backwards(self.first()..self.len).zip(self.backwards(self.first()..self.len - shift));
+        let pairs =
+            self.backwards(self.first()..self.len).zip(self.backwards(self.first()..self.len - shift));
         pairs.take_while(|(a, b)| a == b).count()
     }
 
@@ -70,12 +72,15 @@ impl Text<'_> {
 
     /// The least period under which the last `window` symbols recur (Karp and Rabin's search, checked exactly).
     pub(super) fn least_period(&self, window: usize) -> Option<Period> {
-        let (first, start) = (self.first(), self.len.checked_sub(window).filter(|&start| start > self.first())?);
+        let (first, start) =
+            (self.first(), self.len.checked_sub(window).filter(|&start| start > self.first())?);
         let wanted = self.backwards(start..self.len).fold(0, |hash, symbol| mul_add(hash, BASE, symbol));
         let bits = (0..usize::BITS).rev().map(|bit| if window >> bit & 1 == 1 { BASE } else { 1 });
         let drop = PRIME - bits.fold(1, |power, factor| mul_add(mul_add(power, power, 0), factor, 0));
         let mut hash = wanted;
-        for (shift, (leaving, entering)) in (1..).zip(self.backwards(first..self.len).zip(self.backwards(first..start))) {
+        for (shift, (leaving, entering)) in
+            (1..).zip(self.backwards(first..self.len).zip(self.backwards(first..start)))
+        {
             hash = mul_add(hash, BASE, mul_add(leaving, drop, entering));
             if hash == wanted && self.matched(shift) >= window {
                 return self.period(shift);

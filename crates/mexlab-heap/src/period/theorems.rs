@@ -53,7 +53,10 @@ pub(super) fn examine(
         let (values, needed) = examine(rules, store, len, Pattern::Values, monitor);
         let proved = values.filter(|period| period.theorem.is_some());
         let outcomes = text(Symbols::Outcomes);
-        return (proved.map_or_else(|| outcomes.least_period(len / 2), |values| outcome_period(outcomes, values)), needed);
+        return (
+            proved.map_or_else(|| outcomes.least_period(len / 2), |values| outcome_period(outcomes, values)),
+            needed,
+        );
     }
     let text = text(match pattern {
         Pattern::Outcomes => Symbols::Outcomes,
@@ -102,7 +105,9 @@ fn proof(rules: &Ruleset, store: &Store, len: usize, period: &Period) -> Option<
             let p = if has(Modifier::Equal) { p * (1 + p % 2) } else { p };
             Some((Theorem::GuySmithModified, 2 * e + 3 * p + t))
         }
-        (true, 1..) if k == 3 && !modified => austin(rules, store, len, period).map(|needed| (Theorem::Austin, needed)),
+        (true, 1..) if k == 3 && !modified => {
+            austin(rules, store, len, period).map(|needed| (Theorem::Austin, needed))
+        }
         (false, 1..) if k == 1 && rules.tail == [Digit::TAKE] => {
             shifted_state(t as usize, store, len, period).then_some((Theorem::ShiftedState, 0))
         }
@@ -113,10 +118,14 @@ fn proof(rules: &Ruleset, store: &Store, len: usize, period: &Period) -> Option<
 /// The number of values that Austin's theorem needs, for the least multiple of `period` that meets its conditions.
 fn austin(rules: &Ruleset, store: &Store, len: usize, period: &Period) -> Option<u64> {
     let (e, t) = (period.preperiod.saturating_sub(1), rules.last_place());
-    let splits_at = |parity| rules.places.iter().any(|&(place, digit)| digit.leaves(3) && place % 2 == parity);
-    let below = |last: u64, bound: u64| store.iter(0..last as usize + 1).all(|value| u64::from(value) < bound);
+    let splits_at =
+        |parity| rules.places.iter().any(|&(place, digit)| digit.leaves(3) && place % 2 == parity);
+    let below =
+        |last: u64, bound: u64| store.iter(0..last as usize + 1).all(|value| u64::from(value) < bound);
     let multiples = (0..24).map(|doublings| (period.period << doublings, period.saltus << doublings));
-    let mut multiples = multiples.filter(|&(p, s)| p >= t + 2 && s.is_power_of_two()).take_while(|&(p, _)| e + 2 * p < len as u64);
+    let mut multiples = multiples
+        .filter(|&(p, s)| p >= t + 2 && s.is_power_of_two())
+        .take_while(|&(p, _)| e + 2 * p < len as u64);
     let (p, _) = multiples.find(|&(p, s)| {
         let mut occurs = [BitSet::default(), BitSet::default()];
         store.iter(0..len).enumerate().skip(1).for_each(|(heap, value)| occurs[heap % 2].insert(value));

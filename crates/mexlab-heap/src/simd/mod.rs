@@ -34,6 +34,8 @@ pub(crate) trait Simd: Copy {
     fn eq(self, a: Self::V, b: Self::V) -> u64;
     /// Bit i tells whether byte i of `a` is the greater.
     fn gt(self, a: Self::V, b: Self::V) -> u64;
+    /// Adds 1 to the bytes of `counts` at which `a` and `b` are equal.
+    fn count_eq(self, counts: Self::V, a: Self::V, b: Self::V) -> Self::V;
     /// Whether some 16-bit lanes are equal.
     fn any_eq16(self, a: Self::V, b: Self::V) -> bool;
 

@@ -104,6 +104,11 @@ impl Simd for Portable {
         pack(from_fn(|i| u8::from(a[i] > b[i])))
     }
     #[inline(always)]
+    fn count_eq(self, counts: V, a: V, b: V) -> V {
+        let (counts, a, b) = (bytes(counts), bytes(a), bytes(b));
+        vector(from_fn(|i| counts[i].wrapping_add(u8::from(a[i] == b[i]))))
+    }
+    #[inline(always)]
     fn any_eq16(self, a: V, b: V) -> bool {
         let (a, b): ([u16; LANES / 2], [u16; LANES / 2]) = (cast(a), cast(b));
         (0..LANES / 2).fold(false, |any, i| any | (a[i] == b[i]))

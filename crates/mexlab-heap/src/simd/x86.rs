@@ -76,6 +76,9 @@ impl Simd for Avx512 {
         fn zip(a: Z, b: Z) -> (Z, Z) { (_mm512_unpacklo_epi8(a, b), _mm512_unpackhi_epi8(a, b)) }
         fn eq(a: Z, b: Z) -> u64 { _mm512_cmpeq_epi8_mask(a, b) }
         fn gt(a: Z, b: Z) -> u64 { _mm512_cmpgt_epu8_mask(a, b) }
+        fn count_eq(counts: Z, a: Z, b: Z) -> Z {
+            _mm512_mask_sub_epi8(counts, _mm512_cmpeq_epi8_mask(a, b), counts, _mm512_set1_epi8(-1))
+        }
         fn any_eq16(a: Z, b: Z) -> bool { _mm512_cmpeq_epi16_mask(a, b) != 0 }
     }
 }
@@ -121,6 +124,7 @@ impl Simd for Avx2 {
             u64::from(_mm256_movemask_epi8(low) as u32) | u64::from(_mm256_movemask_epi8(high) as u32) << 32
         }
         fn gt(a: Y, b: Y) -> u64 { !Self(()).eq(halves!(_mm256_max_epu8, a, b), b) }
+        fn count_eq(counts: Y, a: Y, b: Y) -> Y { halves!(_mm256_sub_epi8, counts, halves!(_mm256_cmpeq_epi8, a, b)) }
         fn any_eq16(a: Y, b: Y) -> bool {
             let [low, high] = halves!(_mm256_cmpeq_epi16, a, b);
             _mm256_movemask_epi8(_mm256_or_si256(low, high)) != 0
