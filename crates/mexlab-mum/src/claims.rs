@@ -1,0 +1,316 @@
+//! The claims about MuM, checked against values found by backward induction.
+
+use std::fmt;
+use std::str::FromStr;
+
+use mexlab_core::{Error, Monitor, Result};
+
+use crate::game::named;
+use crate::search::{Position, Progress, Solved};
+use crate::table::advance;
+use crate::{Algebra, Game, Search};
+
+named! {
+    /// A statement about every position.
+    Claim, "claim" {
+        /// A position is P if and only if its product is 1.
+        Bouton = "bouton",
+        /// The mumber equals the product.
+        MumberProduct = "mumber-product",
+        /// Pooling the heaps of two positions multiplies their mumbers.
+        UnionProduct = "union-product",
+        /// The mumber modulo each prime-power factor is that of the same heaps in that factor.
+        Crt = "crt",
+        /// A lone heap H is P if and only if H - 1 is P in the subtraction game {1..m-1}.
+        SingleHeap = "single-heap",
+        /// The disjunctive sum of two positions is P if and only if their mumbers multiply to 1.
+        DisjunctiveProduct = "disjunctive-product",
+    }
+}
+
+named! {
+    /// What a check found.
+    Verdict, "verdict" {
+        /// Nothing that was checked fails. It says nothing of other positions.
+        Holds = "holds",
+        /// There is a counterexample.
+        Refuted = "refuted",
+        /// Nothing was checked.
+        NotApplicable = "not-applicable",
+    }
+}
+
+/// A position at which a claim fails.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counterexample {
+    /// All its heaps, ascending.
+    pub heaps: Vec<u64>,
+    /// For a claim about two positions, those two.
+    pub parts: Option<[Vec<u64>; 2]>,
+}
+
+impl Counterexample {
+    /// Orders counterexamples by their number of heaps, then their sum, then lexicographically.
+    pub fn size(&self) -> impl Ord + '_ {
+        (self.heaps.len(), self.heaps.iter().sum::<u64>(), &self.heaps, &self.parts)
+    }
+}
+
+/// The result of checking one claim in one algebra.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Check {
+    /// The positions, or unordered pairs of positions, that were checked.
+    pub checked: u64,
+    /// How many of them fail.
+    pub failures: u64,
+    /// The least of those.
+    pub counterexample: Option<Counterexample>,
+}
+
+impl Check {
+    /// The verdict.
+    pub fn verdict(&self) -> Verdict {
+        match (self.checked, self.failures) {
+            (0, _) => Verdict::NotApplicable,
+            (_, 0) => Verdict::Holds,
+            _ => Verdict::Refuted,
+        }
+    }
+
+    #[inline]
+    fn record(&mut self, holds: bool, position: &Position) {
+        self.record_with(holds, position.heaps(), || Counterexample {
+            heaps: position.heaps().collect(),
+            parts: None,
+        });
+    }
+
+    #[inline]
+    fn record_with(
+        &mut self,
+        holds: bool,
+        heaps: impl ExactSizeIterator<Item = u64>,
+        example: impl FnOnce() -> Counterexample,
+    ) {
+        self.checked += 1;
+        if !holds {
+            self.failures += 1;
+            let size = (heaps.len(), heaps.sum::<u64>());
+            if self
+                .counterexample
+                .as_ref()
+                .is_none_or(|least| size <= (least.heaps.len(), least.heaps.iter().sum()))
+            {
+                let both = self.counterexample.take().into_iter().chain([example()]);
+                self.counterexample = both.min_by(|a, b| a.size().cmp(&b.size()));
+            }
+        }
+    }
+}
+
+impl Claim {
+    /// The claim in words.
+    pub fn statement(self) -> &'static str {
+        match self {
+            Self::Bouton => "a position is P if and only if its product is 1",
+            Self::MumberProduct => "the mumber equals the product",
+            Self::UnionProduct => "pooling the heaps of two positions multiplies their mumbers",
+            Self::Crt => {
+                "modulo each prime-power factor of m, the mumber is that of the same heaps solved in the factor"
+            }
+            Self::SingleHeap => {
+                "a lone heap H is P if and only if H - 1 is P in the subtraction game {1..m-1}"
+            }
+            Self::DisjunctiveProduct => {
+                "the disjunctive sum of two positions is P if and only if their mumbers multiply to 1"
+            }
+        }
+    }
+
+    /// Whether it is about pairs of positions.
+    pub fn is_about_pairs(self) -> bool {
+        matches!(self, Self::UnionProduct | Self::DisjunctiveProduct)
+    }
+
+    /// Why the claim says nothing about `search`, if it does not.
+    pub fn not_applicable(self, search: &Search) -> Option<&'static str> {
+        let algebra = &search.game.algebra;
+        match self {
+            Self::Crt | Self::SingleHeap if algebra.is_field() => Some("it is about moduli, not fields"),
+            Self::Crt if algebra.prime_powers().len() == 1 => Some("the modulus is a prime power"),
+            Self::SingleHeap if search.heaps[0] > 1 => Some("it is about 1 heap"),
+            _ if self.is_about_pairs() && search.most_heaps() < 2 => Some("it needs at least 2 heaps"),
+            _ => None,
+        }
+    }
+
+    /// The other searches that checking `search` needs: for `crt`, the same heaps in each factor.
+    pub fn other_searches(self, search: &Search) -> Vec<Search> {
+        let powers = if self == Self::Crt && self.not_applicable(search).is_none() {
+            search.game.algebra.prime_powers()
+        } else {
+            Vec::new()
+        };
+        let factors = powers.into_iter().filter_map(|power| Algebra::modulo(power).ok());
+        factors
+            .map(|algebra| Search { game: Game { algebra, ..search.game.clone() }, ..search.clone() })
+            .collect()
+    }
+
+    fn check(self, search: &Search, solved: &mut Solved, progress: &Progress) -> Result<Check> {
+        let mut check = Check::default();
+        if self.not_applicable(search).is_some() {
+            return Ok(check);
+        }
+        let factors = self
+            .other_searches(search)
+            .into_iter()
+            .map(|own| Solved::new(&own.game, own.max_heap, progress.monitor));
+        let mut factors: Vec<_> = factors.collect::<Result<_>>()?;
+        for &k in search.heaps.iter().filter(|&&k| k == 1 || self != Self::SingleHeap) {
+            (if self.is_about_pairs() { 1 } else { k }..=k).try_for_each(|k| solved.solve(k, progress))?;
+            factors.iter_mut().try_for_each(|factor| factor.solve(k, progress))?;
+            let solved = &*solved;
+            match self {
+                Self::Bouton => {
+                    each(solved, k, progress, &mut check, |own| (own.grundy() == 0) == (own.product() == 1))
+                }
+                Self::MumberProduct => {
+                    each(solved, k, progress, &mut check, |own| own.mumber() == Some(own.product()))
+                }
+                Self::Crt => check_factors(solved, &factors, k, progress, &mut check),
+                Self::SingleHeap => {
+                    let is_p = subtraction_outcomes(search.game.algebra.order(), search.max_heap);
+                    each(solved, k, progress, &mut check, |own| {
+                        own.heaps().all(|heap| is_p[heap as usize - 1] == (own.grundy() == 0))
+                    })
+                }
+                Self::UnionProduct | Self::DisjunctiveProduct => {
+                    self.check_pairs(solved, k, progress, &mut check)
+                }
+            }?;
+        }
+        Ok(check)
+    }
+
+    fn check_pairs(self, solved: &Solved, k: usize, progress: &Progress, check: &mut Check) -> Result<()> {
+        let (board, mut pooled) = (&solved.board, Vec::new());
+        let sizes =
+            |places: &[usize]| places.iter().map(|&place| board.heaps[place].size).collect::<Vec<_>>();
+        for fewer in 1..=k / 2 {
+            solved.each(k - fewer, progress, |second| {
+                progress.monitor.check()?;
+                let mut first = vec![0; fewer];
+                loop {
+                    let value = solved.value(&first);
+                    let product = solved
+                        .mumber(value)
+                        .zip(solved.mumber(second.grundy()))
+                        .map(|(a, b)| board.units.multiply(a, b));
+                    pooled.clear();
+                    pooled.extend(first.iter().chain(second.places));
+                    let holds = if self == Self::UnionProduct {
+                        pooled.sort_unstable();
+                        product.is_some() && solved.mumber(solved.value(&pooled)) == product
+                    } else {
+                        // By the Sprague-Grundy theorem, a sum is P when its two values are equal.
+                        (value == second.grundy()) == (product == Some(1))
+                    };
+                    check.record_with(holds, pooled.iter().map(|&place| board.heaps[place].size), || {
+                        let (mut heaps, mut parts) = (sizes(&pooled), [sizes(&first), sizes(second.places)]);
+                        heaps.sort_unstable();
+                        parts.sort();
+                        Counterexample { heaps, parts: Some(parts) }
+                    });
+                    if first == second.places || advance(&mut first, board.heaps.len()).is_none() {
+                        return Ok(());
+                    }
+                }
+            })?;
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn each(
+    solved: &Solved,
+    k: usize,
+    progress: &Progress,
+    check: &mut Check,
+    mut holds: impl FnMut(&Position) -> bool,
+) -> Result<()> {
+    solved.each(k, progress, |position| {
+        check.record(holds(position), position);
+        Ok(())
+    })
+}
+
+fn check_factors(
+    solved: &Solved,
+    factors: &[Solved],
+    k: usize,
+    progress: &Progress,
+    check: &mut Check,
+) -> Result<()> {
+    let places_in = |factor: &Solved| {
+        solved
+            .board
+            .heaps
+            .iter()
+            .map(|heap| factor.board.heaps.partition_point(|own| own.size < heap.size))
+            .collect::<Vec<_>>()
+    };
+    let (maps, mut places): (Vec<_>, _) = (factors.iter().map(places_in).collect(), Vec::new());
+    each(solved, k, progress, check, |position| {
+        factors.iter().zip(&maps).all(|(factor, map)| {
+            places.clear();
+            places.extend(position.places.iter().map(|&place| map[place]));
+            let residue = position.mumber().map(|mumber| factor.board.units.divide(mumber).1);
+            residue.is_some() && residue == factor.mumber(factor.value(&places))
+        })
+    })
+}
+
+/// Whether each heap below `count` is P when a move removes fewer than `order` tokens, from the rules.
+fn subtraction_outcomes(order: u64, count: u64) -> Vec<bool> {
+    let mut last_p = None;
+    let is_p = |heap: u64| {
+        last_p = last_p.filter(|earlier| heap - earlier < order).or(Some(heap));
+        last_p == Some(heap)
+    };
+    (0..count).map(is_p).collect()
+}
+
+impl Search {
+    /// Checks each of `claims` in each of `searches`. The results are by search, then by claim.
+    pub fn verify_all(searches: &[Self], claims: &[Claim], monitor: &dyn Monitor) -> Result<Vec<Vec<Check>>> {
+        let others = searches
+            .iter()
+            .rev()
+            .flat_map(|search| claims.iter().flat_map(|claim| claim.other_searches(search)));
+        others.into_iter().try_for_each(|other| other.check_limits(monitor))?;
+        Self::in_parallel(searches, monitor, |search, progress| {
+            let mut solved = Solved::new(&search.game, search.max_heap, monitor)?;
+            claims.iter().map(|claim| claim.check(search, &mut solved, progress)).collect()
+        })
+    }
+
+    /// Checks a conjecture at every position of each of `searches`. `conjecture` makes the test for one search.
+    pub fn test_all<F>(
+        searches: &[Self],
+        monitor: &dyn Monitor,
+        conjecture: impl Fn(&Self) -> Result<F> + Sync,
+    ) -> Result<Vec<Check>>
+    where
+        F: FnMut(&Position) -> Result<bool>,
+    {
+        Self::in_parallel(searches, monitor, |search, progress| {
+            let (mut holds, mut check) = (conjecture(search)?, Check::default());
+            search.each(progress, |position| holds(position).map(|holds| check.record(holds, position)))?;
+            Ok(check)
+        })
+    }
+}

@@ -1,0 +1,28 @@
+//! Multiplicative Modular Nim (MuM) over moduli and finite fields. `docs/mum.md` has the rules.
+//!
+//! ```
+//! use mexlab_core::{Outcome, Unmonitored};
+//! use mexlab_mum::{Algebra, Game, Rules};
+//!
+//! let game = Game::new(Algebra::modulo(4)?, Rules::default());
+//! let solution = game.solve(&[3u32, 3, 5].map(Into::into), &Unmonitored)?;
+//! assert_eq!((solution.outcome, solution.product), (Outcome::P, 1));
+//! # Ok::<(), mexlab_core::Error>(())
+//! ```
+
+mod algebra;
+mod claims;
+mod game;
+mod lone;
+mod polynomial;
+mod search;
+mod solve;
+mod table;
+mod twin;
+mod units;
+
+pub use algebra::Algebra;
+pub use claims::{Check, Claim, Counterexample, Verdict};
+pub use game::{Consolidation, Game, Reach, Rules, Synonyms};
+pub use search::{Counts, MAX_HEAPS, Position, Search};
+pub use solve::{Basis, MAX_MOVES, Reply, Solution};

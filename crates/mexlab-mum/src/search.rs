@@ -1,0 +1,338 @@
+//! Enumerating the positions of a game, with their values.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use mexlab_core::{Monitor, Outcome, Result, bad_input, too_large};
+use num_bigint::BigUint;
+use rayon::prelude::*;
+
+use crate::table::{Board, REPORT_EVERY, Table, advance, multisets};
+use crate::units::MAX_ORDER;
+use crate::{Algebra, Game, Reach};
+
+/// The most heaps of a position in a search.
+pub const MAX_HEAPS: usize = 64;
+
+/// All positions of a game with given numbers of heaps, none above a size.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Search {
+    pub(crate) game: Game,
+    /// Ascending and distinct.
+    pub(crate) heaps: Vec<usize>,
+    pub(crate) max_heap: u64,
+}
+
+/// How many positions of each kind a search has.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// All of them.
+    pub positions: u64,
+    /// The P-positions.
+    pub p_positions: u64,
+    /// The stranded ones.
+    pub stranded: u64,
+}
+
+/// A starting position, with its value by backward induction.
+#[derive(Clone, Copy)]
+pub struct Position<'a> {
+    solved: &'a Solved,
+    pub(crate) places: &'a [usize],
+    product: u32,
+    grundy: u64,
+}
+
+impl Position<'_> {
+    /// Its algebra.
+    pub fn algebra(&self) -> &Algebra {
+        &self.solved.board.game.algebra
+    }
+
+    /// The heaps, ascending.
+    pub fn heaps(&self) -> impl ExactSizeIterator<Item = u64> + '_ {
+        self.places.iter().map(|&place| self.solved.board.heaps[place].size)
+    }
+
+    /// The product of the heaps' elements.
+    pub fn product(&self) -> u64 {
+        self.product.into()
+    }
+
+    /// The Sprague-Grundy value.
+    pub fn grundy(&self) -> u64 {
+        self.grundy
+    }
+
+    /// The least unit that is not the mumber of an option, if there is one.
+    #[inline]
+    pub fn mumber(&self) -> Option<u64> {
+        self.solved.mumber(self.grundy).map(u64::from)
+    }
+
+    /// Who wins.
+    pub fn outcome(&self) -> Outcome {
+        Outcome::of_zero(self.grundy == 0)
+    }
+
+    /// Whether the product is not 1, and no move on the unmerged heaps makes it 1.
+    pub fn is_stranded(&self) -> bool {
+        let Board { game, units, heaps, .. } = &self.solved.board;
+        let inverses = self.solved.inverses.get_or_init(|| {
+            units
+                .list
+                .iter()
+                .filter_map(|&unit| game.algebra.inverse(unit.into()))
+                .map(|inverse| inverse as u32)
+                .collect()
+        });
+        let inverse = inverses[units.ranks[self.product as usize] as usize];
+        let repairs = |&place: &usize| {
+            let wanted = units.multiply(heaps[place].element, inverse);
+            if game.algebra.is_field() && game.reach == Reach::Bounded {
+                heaps[heaps[place].first..place].iter().any(|option| option.element == wanted)
+            } else {
+                // The unit is itself a legal heap, and modulo m a larger one like it is always in reach.
+                u64::from(wanted) < heaps[place].size
+            }
+        };
+        self.product != 1 && !self.places.iter().any(repairs)
+    }
+}
+
+/// Progress shared by the searches of one job. A position counts once when solved, and once when visited.
+pub(crate) struct Progress<'a> {
+    pub(crate) monitor: &'a dyn Monitor,
+    done: AtomicU64,
+    total: u64,
+}
+
+impl Progress<'_> {
+    fn add(&self, count: u64) {
+        self.monitor
+            .progress((self.done.fetch_add(count, Relaxed) + count).min(self.total) / 2, self.total / 2);
+    }
+}
+
+/// A board and its tables.
+pub(crate) struct Solved {
+    pub(crate) board: Board,
+    /// By the number of heaps.
+    tables: Vec<Option<Table>>,
+    inverses: OnceLock<Vec<u32>>,
+}
+
+impl Solved {
+    pub(crate) fn new(game: &Game, max_heap: u64, monitor: &dyn Monitor) -> Result<Self> {
+        Ok(Self {
+            board: Board::new(game, max_heap, monitor)?,
+            tables: Vec::new(),
+            inverses: OnceLock::new(),
+        })
+    }
+
+    /// Solves the positions of `k` heaps, if that is not done yet.
+    pub(crate) fn solve(&mut self, k: usize, progress: &Progress) -> Result<()> {
+        self.tables.resize_with(self.tables.len().max(k + 1), || None);
+        if self.tables[k].is_none() {
+            self.tables[k] =
+                Some(Table::new(&self.board, k, progress.monitor, &|count| progress.add(count))?);
+        }
+        Ok(())
+    }
+
+    fn table(&self, k: usize) -> &Table {
+        self.tables[k].as_ref().expect("a table is solved before it is read")
+    }
+
+    #[inline]
+    pub(crate) fn mumber(&self, grundy: u64) -> Option<u32> {
+        self.board.units.list.get(grundy as usize).copied()
+    }
+
+    /// The value of the starting position at ascending `places`.
+    pub(crate) fn value(&self, places: &[usize]) -> u64 {
+        let table = self.table(places.len());
+        table.value(&self.board, places, table.rank(places), true)
+    }
+
+    /// Visits the positions of `k` heaps, in colex order.
+    #[inline]
+    pub(crate) fn each(
+        &self,
+        k: usize,
+        progress: &Progress,
+        mut visit: impl FnMut(&Position) -> Result<()>,
+    ) -> Result<()> {
+        let (board, table, mut places) = (&self.board, self.table(k), vec![0; k]);
+        // The product of the heaps from each number on.
+        let mut products = vec![1; k + 1];
+        let (mut changed, mut rank) = (Some(k - 1).filter(|_| !board.heaps.is_empty()), 0);
+        while let Some(last) = changed {
+            for i in (0..=last).rev() {
+                products[i] = board.units.multiply(products[i + 1], board.heaps[places[i]].element);
+            }
+            visit(&Position {
+                solved: self,
+                places: &places,
+                product: products[0],
+                grundy: table.value(board, &places, rank, true),
+            })?;
+            rank += 1;
+            if rank % (REPORT_EVERY / 16) == 0 {
+                progress.monitor.check()?;
+                progress.add(REPORT_EVERY as u64 / 16);
+            }
+            changed = advance(&mut places, board.heaps.len());
+        }
+        Ok(())
+    }
+}
+
+impl Search {
+    /// The positions of `game` with any of these numbers of `heaps`, each at most `max_heap`.
+    pub fn new(game: Game, heaps: &[usize], max_heap: u64) -> Result<Self> {
+        let mut heaps = heaps.to_vec();
+        heaps.sort_unstable();
+        heaps.dedup();
+        let (Some(1..), Some(&most)) = (heaps.first(), heaps.last()) else {
+            bad_input!("a position needs at least 1 heap")
+        };
+        if most > MAX_HEAPS {
+            too_large!("a search may have at most {MAX_HEAPS} heaps, not {most}");
+        }
+        if max_heap == 0 {
+            bad_input!("the largest heap must be at least 1");
+        }
+        Ok(Self { game, heaps, max_heap })
+    }
+
+    /// The game.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// The numbers of heaps, ascending.
+    pub fn heaps(&self) -> &[usize] {
+        &self.heaps
+    }
+
+    /// The largest heap.
+    pub fn max_heap(&self) -> u64 {
+        self.max_heap
+    }
+
+    pub(crate) fn most_heaps(&self) -> usize {
+        self.heaps[self.heaps.len() - 1]
+    }
+
+    /// The number of legal heaps. In a field it may be one too many.
+    pub(crate) fn legal_heaps(&self) -> f64 {
+        let (algebra, order) = (&self.game.algebra, self.game.algebra.order());
+        (self.max_heap / order) as f64 * algebra.unit_count() as f64
+            + algebra.units_below(self.max_heap % order + 1) as f64
+    }
+
+    /// About how many positions it has.
+    pub fn size(&self) -> f64 {
+        let legal = self.legal_heaps();
+        self.heaps.iter().map(|&k| multisets(legal, k)).sum()
+    }
+
+    /// The bytes of memory that it is expected to take.
+    pub fn memory_needed(&self) -> f64 {
+        let (legal, k) = (self.legal_heaps(), self.most_heaps());
+        let values = (self.game.algebra.unit_count() as f64).min(k as f64 * legal);
+        let smaller: f64 = (2..k).map(|k| 2.0 * multisets(legal, k)).sum();
+        Table::memory(legal, k, values) + smaller + 100.0 * legal + 150.0 * self.game.algebra.order() as f64
+    }
+
+    /// Refuses the search if it is past a limit.
+    pub fn check_limits(&self, monitor: &dyn Monitor) -> Result<()> {
+        let (algebra, k, size) = (&self.game.algebra, self.most_heaps(), self.size());
+        let size = if size < 1e15 { size.to_string() } else { format!("{size:.2e}") };
+        let what = format!("a search of {size} positions in {algebra}");
+        monitor.require_memory(self.memory_needed(), &what, "lower the order, --heaps or --max-heap")?;
+        if algebra.order() > MAX_ORDER {
+            too_large!("{what} is too large: the order may be at most {MAX_ORDER}");
+        }
+        let largest = BigUint::from(self.max_heap.min(algebra.order() - 1)).pow(k as u32);
+        if self.game.is_nim() && self.game.merges(true) && !algebra.is_field() && largest.bits() > 63 {
+            too_large!("{what} has merged heaps whose values pass 64 bits; lower --heaps");
+        }
+        Ok(())
+    }
+
+    /// Checks the limits of all `searches`, and counts their positions.
+    pub(crate) fn begin<'a>(searches: &[Self], monitor: &'a dyn Monitor) -> Result<Progress<'a>> {
+        searches.iter().rev().try_for_each(|search| search.check_limits(monitor))?;
+        Ok(Progress {
+            monitor,
+            done: AtomicU64::new(0),
+            total: (2.0 * searches.iter().map(Self::size).sum::<f64>()) as u64,
+        })
+    }
+
+    /// Runs `work` on each search in parallel, the largest first, as many at a time as memory allows.
+    pub(crate) fn in_parallel<T: Send>(
+        searches: &[Self],
+        monitor: &dyn Monitor,
+        work: impl Fn(&Self, &Progress) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let progress = Self::begin(searches, monitor)?;
+        let mut queue: Vec<_> = searches.iter().map(Self::memory_needed).zip(0..).collect();
+        queue.sort_by(|a: &(f64, usize), b| b.0.total_cmp(&a.0));
+        let fit = queue.first().map_or(1, |(largest, _)| (monitor.memory_limit() as f64 / largest) as usize);
+        let next = AtomicU64::new(0);
+        let worker = |_| {
+            let mut done = Vec::new();
+            while let Some(&(_, i)) = queue.get(next.fetch_add(1, Relaxed) as usize) {
+                let result = work(&searches[i], &progress);
+                next.fetch_add(if result.is_err() { queue.len() as u64 } else { 0 }, Relaxed);
+                done.push((i, result));
+            }
+            done
+        };
+        let mut results: Vec<_> =
+            (0..rayon::current_num_threads().min(fit.max(1))).into_par_iter().flat_map_iter(worker).collect();
+        results.sort_by_key(|&(i, _)| i);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+
+    pub(crate) fn each(
+        &self,
+        progress: &Progress,
+        mut visit: impl FnMut(&Position) -> Result<()>,
+    ) -> Result<()> {
+        let mut solved = Solved::new(&self.game, self.max_heap, progress.monitor)?;
+        self.heaps.iter().try_for_each(|&k| {
+            solved.solve(k, progress)?;
+            solved.each(k, progress, &mut visit)
+        })
+    }
+
+    /// Visits every position of `searches`: by search, then by the number of heaps, then in colex order.
+    pub fn visit_all(
+        searches: &[Self],
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(&Position) -> Result<()>,
+    ) -> Result<()> {
+        let progress = Self::begin(searches, monitor)?;
+        searches.iter().try_for_each(|search| search.each(&progress, &mut visit))
+    }
+
+    /// Counts the positions of each search.
+    pub fn count_all(searches: &[Self], monitor: &dyn Monitor) -> Result<Vec<Counts>> {
+        Self::in_parallel(searches, monitor, |search, progress| {
+            let mut counts = Counts::default();
+            search.each(progress, |position| {
+                counts.positions += 1;
+                counts.p_positions += u64::from(position.grundy == 0);
+                counts.stranded += u64::from(position.is_stranded());
+                Ok(())
+            })?;
+            Ok(counts)
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! Tables of an algebra's units and legal heaps, for orders small enough to search.
+
+use mexlab_core::{Result, too_large};
+use num_bigint::BigUint;
+use num_prime::nt_funcs::factorize64;
+
+use crate::Algebra;
+
+/// The largest order that can be searched.
+pub(crate) const MAX_ORDER: u64 = 1 << 20;
+
+pub(crate) struct Units {
+    pub(crate) algebra: Algebra,
+    /// The units, ascending.
+    pub(crate) list: Vec<u32>,
+    /// Each unit's place in `list`.
+    pub(crate) ranks: Vec<u32>,
+    /// In a field: the logarithms to a generator, and its powers twice over.
+    logs: Vec<u32>,
+    powers: Vec<u32>,
+    /// 2^64 divided by the order, rounded down, which replaces a division by a multiplication.
+    reciprocal: u64,
+}
+
+impl Units {
+    pub(crate) fn new(algebra: &Algebra) -> Result<Self> {
+        let order = algebra.order();
+        if order > MAX_ORDER {
+            too_large!("a search of {algebra} is too large: the order may be at most {MAX_ORDER}");
+        }
+        let list: Vec<_> = (1..order as u32).filter(|&element| algebra.is_unit(element.into())).collect();
+        let (mut ranks, mut logs, mut powers) = (vec![0; order as usize], Vec::new(), Vec::new());
+        list.iter().zip(0..).for_each(|(&unit, rank)| ranks[unit as usize] = rank);
+        if algebra.is_field() {
+            let primes: Vec<_> =
+                if order == 2 { Vec::new() } else { factorize64(order - 1).into_keys().collect() };
+            let generates = |&unit: &u64| primes.iter().all(|p| algebra.power(unit, (order - 1) / p) != 1);
+            let generator = (1..order).find(generates).expect("a field's units are cyclic");
+            let all = std::iter::successors(Some(1), |&power| Some(algebra.multiply(generator, power)));
+            powers = all.take(list.len()).map(|power| power as u32).collect::<Vec<_>>().repeat(2);
+            logs.resize(order as usize, 0);
+            powers.iter().zip(0..list.len() as u32).for_each(|(&power, log)| logs[power as usize] = log);
+        }
+        Ok(Self { algebra: algebra.clone(), list, ranks, logs, powers, reciprocal: u64::MAX / order })
+    }
+
+    /// The quotient and remainder of `n` by the order.
+    #[inline]
+    pub(crate) fn divide(&self, n: u64) -> (u64, u32) {
+        let order = self.algebra.order();
+        // The estimate is at most 1 too small.
+        let estimate = ((u128::from(n) * u128::from(self.reciprocal)) >> 64) as u64;
+        let quotient = estimate + u64::from(n - estimate * order >= order);
+        (quotient, (n - quotient * order) as u32)
+    }
+
+    #[inline]
+    pub(crate) fn multiply(&self, a: u32, b: u32) -> u32 {
+        if self.logs.is_empty() {
+            self.divide(u64::from(a) * u64::from(b)).1
+        } else {
+            self.powers[(self.logs[a as usize] + self.logs[b as usize]) as usize]
+        }
+    }
+
+    /// The legal heaps with their elements, ascending. Each run of `order` heaps has every unit once.
+    pub(crate) fn heaps(&self) -> impl Iterator<Item = (u64, u32)> + '_ {
+        let elements = (1..).map(|heap: u64| {
+            let is_reduced = !self.algebra.is_field() || heap < self.algebra.order();
+            (
+                heap,
+                if is_reduced {
+                    self.divide(heap).1
+                } else {
+                    self.algebra.element(&BigUint::from(heap)) as u32
+                },
+            )
+        });
+        elements.filter(|&(_, element)| self.list[self.ranks[element as usize] as usize] == element)
+    }
+}

@@ -1,0 +1,227 @@
+//! MuM against independently computed counts, and the table against the memoised solver.
+
+use mexlab_core::{Error, ImpartialGame, Outcome, Result, Solver, Unmonitored};
+use mexlab_mum::{Algebra, Basis, Claim, Consolidation, Game, Reach, Rules, Search, Synonyms, Verdict};
+use num_bigint::BigUint;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
+
+fn game(algebra: Algebra, reach: &str, synonyms: &str, consolidation: &str) -> Game {
+    let mut rules = Rules::default();
+    (rules.reach, rules.synonyms, rules.consolidation) =
+        (reach.parse().ok(), synonyms.parse().ok(), consolidation.parse().ok());
+    Game::new(algebra, rules)
+}
+
+fn modulo(m: u64) -> Game {
+    Game::new(Algebra::modulo(m).unwrap(), Rules::default())
+}
+
+fn big(heaps: &[u64]) -> Vec<BigUint> {
+    heaps.iter().map(|&heap| heap.into()).collect()
+}
+
+fn check(game: Game, heaps: &[usize], claim: Claim) -> mexlab_mum::Check {
+    let max_heap = 2 * game.algebra().order();
+    Search::verify_all(&[Search::new(game, heaps, max_heap).unwrap()], &[claim], &Unmonitored)
+        .unwrap()
+        .remove(0)
+        .remove(0)
+}
+
+#[test]
+fn every_reference_count_is_reproduced() {
+    let rows: Vec<Vec<_>> =
+        include_str!("mum_counts.csv").lines().skip(1).map(|line| line.split(',').collect()).collect();
+    assert_eq!(rows.len(), 55);
+    for row in rows {
+        let number = |i: usize| row[i].parse::<u64>().unwrap();
+        let algebra = match row[1].split(['^', ':']).collect::<Vec<_>>()[..] {
+            [p, n, f] => Algebra::field_with(p.parse::<u64>().unwrap().pow(n.parse().unwrap()), f),
+            _ => Algebra::modulo(number(0)),
+        };
+        let search =
+            [Search::new(game(algebra.unwrap(), row[5], row[6], row[4]), &[number(2) as usize], number(3))
+                .unwrap()];
+        let counts = Search::count_all(&search, &Unmonitored).unwrap()[0];
+        let checks = Search::verify_all(&search, &[Claim::Bouton, Claim::MumberProduct], &Unmonitored)
+            .unwrap()
+            .remove(0);
+        let found =
+            [counts.positions, counts.p_positions, counts.stranded, checks[0].failures, checks[1].failures];
+        assert_eq!(found, [7, 8, 9, 10, 11].map(number), "{row:?}");
+        let first: Vec<_> =
+            checks[1].counterexample.iter().flat_map(|example| &example.heaps).map(u64::to_string).collect();
+        assert_eq!(first.join(" "), row[12], "{row:?}");
+    }
+}
+
+fn any_game() -> impl Strategy<Value = Game> {
+    let fields = [2, 3, 4, 5, 8, 9].into_iter().flat_map(|order| Algebra::all_fields(order).unwrap());
+    let algebras: Vec<_> = (2..=12).map(|m| Algebra::modulo(m).unwrap()).chain(fields).collect();
+    (select(algebras), select(Reach::ALL), select(Synonyms::ALL), select(Consolidation::ALL))
+        .prop_map(|(algebra, a, b, c)| game(algebra, &a.to_string(), &b.to_string(), &c.to_string()))
+}
+
+/// Two games side by side, played out in full.
+struct Sum(Game);
+
+impl ImpartialGame for Sum {
+    type Position = [Vec<BigUint>; 2];
+
+    fn options(&self, [a, b]: &Self::Position) -> Result<Vec<Self::Position>> {
+        let left = self.0.options(a)?.into_iter().map(|a| [a, b.clone()]);
+        Ok(left.chain(self.0.options(b)?.into_iter().map(|b| [a.clone(), b])).collect())
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn the_table_equals_the_twin(game in any_game(), k in 1..=5usize) {
+        let order = game.algebra().order();
+        let max_heap = [40 * order, 3 * order + 1, order + 5, 6, 4][k - 1];
+        let twin = Solver::new(game.clone());
+        let mut visited = 0;
+        Search::visit_all(&[Search::new(game.clone(), &[k], max_heap).unwrap()], &Unmonitored, |position| {
+            let heaps = big(&position.heaps().collect::<Vec<_>>());
+            assert_eq!(position.grundy(), u64::from(twin.value(&game.start(&heaps))?.0), "{game}: {heaps:?}");
+            visited += 1;
+            if visited % 17 == 1 {
+                assert_eq!(position.is_stranded(), game.solve(&heaps, &Unmonitored)?.stranded);
+            }
+            Ok(())
+        }).unwrap();
+        prop_assert!(visited > 0);
+    }
+
+    #[test]
+    fn solve_equals_the_twin(game in any_game(), mut heaps in prop::collection::vec(1..12u64, 0..3), last in 1..150u64) {
+        heaps.push(last);
+        heaps.retain(|&heap| game.algebra().is_unit(game.algebra().element(&heap.into())));
+        prop_assume!(!heaps.is_empty());
+        let (solution, twin) = (game.solve(&big(&heaps), &Unmonitored).unwrap(), Solver::new(game.clone()));
+        let start = game.start(&big(&heaps));
+        prop_assert_eq!(solution.grundy, twin.value(&start).unwrap().0.into());
+        let mut reached: Vec<_> = solution.winning_moves.into_iter().map(|own| own.merged.map_or(own.heaps, |heap| vec![heap])).collect();
+        let mut expected = twin.winning_moves(&start).unwrap();
+        for list in [&mut reached, &mut expected] {
+            list.sort();
+            list.dedup();
+        }
+        prop_assert_eq!(reached, expected);
+    }
+}
+
+#[test]
+fn values_beyond_the_first_word_of_bits_equal_the_twin() {
+    let game = game(Algebra::modulo(3).unwrap(), "any", "allow", "always");
+    let (twin, mut top) = (Solver::new(game.clone()), 0);
+    let visit = |position: &mexlab_mum::Position| {
+        top = top.max(position.grundy());
+        let start = game.start(&big(&position.heaps().collect::<Vec<_>>()));
+        twin.value(&start).map(|value| assert_eq!(position.grundy(), u64::from(value.0)))
+    };
+    Search::visit_all(&[Search::new(game.clone(), &[2], 110).unwrap()], &Unmonitored, visit).unwrap();
+    assert!(top >= 64);
+}
+
+#[test]
+fn the_example_modulo_4() {
+    let (game, heaps) = (modulo(4), big(&[3, 3, 5]));
+    let solution = game.solve(&heaps, &Unmonitored).unwrap();
+    assert_eq!((solution.outcome, solution.product, solution.mumber), (Outcome::P, 1, Some(1)));
+    assert_eq!(game.options(&heaps).unwrap(), [big(&[1, 3, 5]), big(&[27])]);
+    assert!(modulo(5).solve(&big(&[2, 2, 2]), &Unmonitored).unwrap().stranded);
+}
+
+#[test]
+fn each_change_of_rule_has_its_least_counterexample() {
+    let (five, eight) = (Algebra::modulo(5).unwrap(), Algebra::field(8).unwrap());
+    for (game, heaps) in [
+        (game(five.clone(), "", "", "after-move"), vec![2, 2]),
+        (game(five.clone(), "", "", "never"), vec![2, 2]),
+        (game(five, "any", "allow", ""), vec![6]),
+        (game(eight, "bounded", "", ""), vec![9]),
+    ] {
+        assert_eq!(check(game, &[1, 2, 3], Claim::MumberProduct).counterexample.unwrap().heaps, heaps);
+    }
+}
+
+#[test]
+fn the_claims_have_their_verdicts() {
+    for m in 2..40 {
+        let verdict = |claim| check(modulo(m), &[1, 2, 3], claim).verdict();
+        assert_eq!(verdict(Claim::DisjunctiveProduct) == Verdict::Holds, 24 % m == 0, "{m}");
+        assert_eq!(
+            verdict(Claim::Crt) == Verdict::Holds,
+            modulo(m).algebra().prime_powers().len() > 1,
+            "{m}"
+        );
+        for claim in [Claim::Bouton, Claim::MumberProduct, Claim::UnionProduct, Claim::SingleHeap] {
+            assert_eq!(verdict(claim), Verdict::Holds, "{claim} modulo {m}");
+        }
+    }
+    let field = Game::new(Algebra::field(9).unwrap(), Rules::default());
+    assert_eq!(check(field, &[1], Claim::SingleHeap).verdict(), Verdict::NotApplicable);
+    let mirror = check(modulo(5), &[2], Claim::DisjunctiveProduct).counterexample.unwrap().parts;
+    assert_eq!(mirror, Some([vec![2], vec![2]]));
+    assert_eq!(Solver::new(Sum(modulo(5))).outcome(&[big(&[2]), big(&[2])]), Ok(Outcome::P));
+}
+
+#[test]
+fn every_claim_can_fail() {
+    for &claim in Claim::ALL {
+        let changed = game(Algebra::modulo(15).unwrap(), "any", "allow", "");
+        assert_eq!(check(changed, &[1, 2], claim).verdict(), Verdict::Refuted, "{claim}");
+    }
+}
+
+#[test]
+fn large_heaps_are_exact() {
+    let twenty = modulo(11).solve(&big(&[10; 20]), &Unmonitored).unwrap();
+    assert_eq!(
+        (twenty.outcome, twenty.basis, twenty.heaps),
+        (Outcome::P, Basis::Search, vec![BigUint::from(10u32).pow(20)])
+    );
+    let aes = Game::new(Algebra::field(256).unwrap(), Rules::default());
+    assert_eq!(aes.algebra().to_string(), "GF(2^8):283");
+    assert_eq!(aes.solve(&big(&[0x53, 0xca]), &Unmonitored).unwrap().outcome, Outcome::P);
+
+    let heaps = big(&[u64::MAX, 10u64.pow(18) + 1, 3]);
+    for game in [modulo(1_000_000_007), modulo(7), aes] {
+        let solution = game.solve(&heaps, &Unmonitored).unwrap();
+        assert!(solution.basis == Basis::Theorem && !solution.winning_moves.is_empty());
+        for reply in solution.winning_moves.iter().take(5) {
+            let after = game.play(&heaps, reply.play.heap, &reply.play.to[0]).unwrap();
+            assert_eq!(game.solve(&after, &Unmonitored).unwrap().product, 1);
+        }
+    }
+    let changed = game(Algebra::modulo(7).unwrap(), "", "", "never");
+    assert!(matches!(changed.solve(&heaps, &Unmonitored), Err(Error::TooLarge(_))));
+}
+
+#[test]
+fn fields_are_counted_and_inverted_rightly() {
+    for (order, irreducible) in [(2, 2), (16, 3), (256, 30), (81, 18), (125, 40), (49, 21)] {
+        assert_eq!(Algebra::all_fields(order).unwrap().count(), irreducible);
+        let field = Algebra::field(order).unwrap();
+        assert!((1..order).all(|unit| field.multiply(unit, field.inverse(unit).unwrap()) == 1));
+    }
+    assert_eq!(Algebra::field_with(256, "x^8 + x^4 + x^3 + x + 1"), Algebra::field_with(256, "0x11B"));
+}
+
+#[test]
+fn bad_input_names_its_cause() {
+    let cause = |result: Result<Algebra>| result.unwrap_err().to_string();
+    assert!(cause(Algebra::field_with(16, "x^4+x^2+1")).ends_with("factor x^2+x+1"));
+    assert!(cause(Algebra::field_with(64, "x^6+x^5+x^4+x^3+x^2+x+1")).contains("factor x^3+"));
+    assert!(cause(Algebra::field_with(1_000_003 * 1_000_003, "x^2-1")).contains("factor x+1"));
+    assert!(cause(Algebra::field(12)).contains("not a prime power"));
+    assert!(cause(Algebra::modulo(1)).contains("at least 2"));
+    assert!(
+        modulo(15).solve(&big(&[2, 21]), &Unmonitored).unwrap_err().to_string().ends_with("common factor 3")
+    );
+}
