@@ -1,0 +1,146 @@
+//! Rows on their way to an encoder, held by column.
+
+use std::collections::HashMap;
+use std::io;
+
+/// The type of a column.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Unsigned 32-bit integers.
+    U32,
+    /// Unsigned 64-bit integers.
+    U64,
+    /// `true` or `false`.
+    Bool,
+    /// Text.
+    Text,
+}
+
+/// A column's name and type. Any cell may be null.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Column {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+}
+
+impl Column {
+    /// A column.
+    pub fn new(name: impl Into<String>, kind: Kind) -> Self {
+        Self { name: name.into(), kind }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+/// One entry of a row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cell<'a> {
+    /// No value.
+    Null,
+    /// An integer of either width.
+    Int(u64),
+    /// A truth value.
+    Bool(bool),
+    /// Text.
+    Text(&'a str),
+}
+
+impl From<Option<u64>> for Cell<'_> {
+    fn from(value: Option<u64>) -> Self {
+        value.map_or(Self::Null, Self::Int)
+    }
+}
+
+/// One column of a block. Every kind is held as integers: text as places in `texts`.
+pub(crate) struct Cells {
+    pub(crate) column: Column,
+    pub(crate) codes: Vec<u64>,
+    /// Which cells are null. It ends with the last of them.
+    nulls: Vec<bool>,
+    pub(crate) texts: Vec<String>,
+    places: HashMap<String, u64>,
+}
+
+impl Cells {
+    pub(crate) fn new(column: Column) -> Self {
+        Self { column, codes: Vec::new(), nulls: Vec::new(), texts: Vec::new(), places: HashMap::new() }
+    }
+
+    pub(crate) fn accepts(&self, cell: Cell) -> bool {
+        match (cell, self.column.kind) {
+            (Cell::Int(value), Kind::U32) => u32::try_from(value).is_ok(),
+            (Cell::Null, _)
+            | (Cell::Int(_), Kind::U64)
+            | (Cell::Bool(_), Kind::Bool)
+            | (Cell::Text(_), Kind::Text) => true,
+            _ => false,
+        }
+    }
+
+    pub(crate) fn push(&mut self, cell: Cell) {
+        let code = match cell {
+            Cell::Null => {
+                self.nulls.resize(self.codes.len(), false);
+                self.nulls.push(true);
+                0
+            }
+            Cell::Int(value) => value,
+            Cell::Bool(value) => value.into(),
+            Cell::Text(text) => self.intern(text),
+        };
+        self.codes.push(code);
+    }
+
+    fn intern(&mut self, text: &str) -> u64 {
+        let latest = (0..self.texts.len()).rev().take(2).find(|&i| self.texts[i] == text);
+        latest.map(|i| i as u64).or_else(|| self.places.get(text).copied()).unwrap_or_else(|| {
+            self.places.insert(text.into(), self.texts.len() as u64);
+            self.texts.push(text.into());
+            self.texts.len() as u64 - 1
+        })
+    }
+
+    pub(crate) fn has_nulls(&self) -> bool {
+        !self.nulls.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn is_null(&self, row: usize) -> bool {
+        self.nulls.get(row) == Some(&true)
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, row: usize) -> Cell<'_> {
+        match self.column.kind {
+            _ if self.is_null(row) => Cell::Null,
+            Kind::U32 | Kind::U64 => Cell::Int(self.codes[row]),
+            Kind::Bool => Cell::Bool(self.codes[row] == 1),
+            Kind::Text => Cell::Text(&self.texts[self.codes[row] as usize]),
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.codes.clear();
+        self.nulls.clear();
+        self.texts.clear();
+        self.places.clear();
+    }
+}
+
+/// The number of rows in a block, which has at least one column.
+pub(crate) fn rows(block: &[Cells]) -> usize {
+    block[0].codes.len()
+}
+
+/// Where blocks go.
+pub(crate) trait Encoder: Send {
+    fn write(&mut self, block: &[Cells]) -> io::Result<()>;
+
+    /// Completes the table, and fills in what there is to say of it.
+    fn finish(self: Box<Self>, written: &mut crate::Written) -> io::Result<()>;
+}

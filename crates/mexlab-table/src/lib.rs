@@ -1,0 +1,35 @@
+//! Streaming Parquet, CSV, JSON Lines and OEIS b-files, with provenance and atomic writes.
+//!
+//! ```
+//! use mexlab_table::{Cell, Column, Format, Kind, Target};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("squares.csv");
+//! let columns = [Column::new("n", Kind::U64), Column::new("square", Kind::U64)];
+//! let mut table = Target::File(path.clone(), Format::Csv).open(&columns, "{}")?;
+//! table.push(&[Cell::Int(3), Cell::Int(9)])?;
+//! table.finish()?;
+//! assert_eq!(std::fs::read_to_string(path)?, "n,square\n3,9\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod arrow;
+mod block;
+mod decode;
+mod error;
+mod file;
+mod pages;
+mod parquet;
+mod preview;
+mod read;
+mod table;
+mod text;
+
+pub use arrow::Frame;
+pub use block::{Cell, Column, Kind};
+pub use decode::{read_text, split_cells};
+pub use error::{Error, Result};
+pub use file::{hex, sha256_of, write_atomically};
+pub use parquet::{ParquetInfo, Provenance};
+pub use read::read_sequence;
+pub use table::{Format, Table, Target, Written};
