@@ -1,0 +1,102 @@
+//! Sums and misère play against a search of the plain rules.
+
+use mexlab_core::{ImpartialGame, Outcome, Play, Result, Solver, Unmonitored};
+use mexlab_heap::{Component, Ruleset, Sequence, SumOptions, genera, solve_sum};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// Heaps of several games, with no simplification. A heap is its game's number and its size.
+struct Plain(Vec<Ruleset>);
+
+impl Plain {
+    fn after(heaps: &[(usize, u64)], i: usize, parts: &[u64]) -> Vec<(usize, u64)> {
+        let mut after = [&heaps[..i], &heaps[i + 1..]].concat();
+        after.extend(parts.iter().map(|&part| (heaps[i].0, part)));
+        after.sort_unstable();
+        after
+    }
+}
+
+impl ImpartialGame for Plain {
+    type Position = Vec<(usize, u64)>;
+
+    fn options(&self, heaps: &Self::Position) -> Result<Vec<Self::Position>> {
+        let of_heap = |(i, &(game, heap)): (usize, &(usize, u64))| {
+            self.0[game].options(heap).into_iter().map(move |parts| Self::after(heaps, i, &parts))
+        };
+        Ok(heaps.iter().enumerate().flat_map(of_heap).collect())
+    }
+}
+
+const CODE: &str = r"[04]\.[0-9A-F][!?=]?[0-7]{0,2}(\[[1-7]\])?|0\.[0-7]{1,2}|nim|grundy|sub\{squares\}|allbut\{2,3\}|0\.B8|0\.8";
+
+fn moves(sum: &[Component], play: Play, most: usize) -> (Outcome, Vec<(usize, Vec<u64>)>) {
+    let mut options = SumOptions::default();
+    (options.play, options.max_moves) = (play, most);
+    let solution = solve_sum(sum, &options, &Unmonitored).unwrap();
+    assert_eq!(solution.more_moves, Some(false));
+    let mut moves: Vec<_> = solution
+        .winning_moves
+        .iter()
+        .map(|own| (own.heap, own.to.iter().map(|part| part.try_into().unwrap()).collect()))
+        .collect();
+    moves.sort();
+    (solution.outcome, moves)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn small_sums_equal_a_full_search(terms in prop::collection::vec((CODE, 0..9u64), 1..4), misere: bool) {
+        let play = if misere { Play::Misere } else { Play::Normal };
+        let sum: Vec<_> = terms.iter().map(|(code, heap)| Component { rules: code.parse().unwrap(), heap: (*heap).into() }).collect();
+        let solver = Solver::new(Plain(sum.iter().map(|own| own.rules.clone()).collect())).with_play(play);
+        let heaps: Vec<_> = terms.iter().map(|&(_, heap)| heap).enumerate().collect();
+        let mut expected = Vec::new();
+        for &(i, heap) in &heaps {
+            let options = sum[i].rules.options(heap);
+            prop_assert!(options.iter().all(|parts| sum[i].rules.allows(heap, parts)));
+            prop_assert!(sum[i].rules.any_option(heap).map_or(options.is_empty(), |parts| options.contains(&parts)));
+            expected.extend(options.into_iter().filter(|parts| solver.outcome(&Plain::after(&heaps, i, parts)) == Ok(Outcome::P)).map(|parts| (i, parts)));
+        }
+        expected.sort();
+        prop_assert_eq!(moves(&sum, play, 1000), (solver.outcome(&heaps).unwrap(), expected));
+    }
+
+    #[test]
+    fn moves_found_by_a_period_equal_those_of_the_table(code in CODE, heap in 1025..1100u64, other in 0..9u32) {
+        let rules: Ruleset = code.parse().unwrap();
+        prop_assume!(!rules.to_string().contains('[') || rules.is_nim());
+        let mut sequence = Sequence::new(rules.clone());
+        sequence.extend(heap, &Unmonitored).unwrap();
+        let wins = |parts: &Vec<u64>| parts.iter().fold(other, |sum, &part| sum ^ sequence.get(part).unwrap()) == 0;
+        let mut expected: Vec<_> = rules.options(heap).into_iter().filter(wins).map(|parts| (0, parts)).collect();
+        expected.sort();
+        let sum = [Component { rules, heap: heap.into() }, Component { rules: "nim".parse().unwrap(), heap: other.into() }];
+        let (_, mut found) = moves(&sum, Play::Normal, 1_000_000);
+        found.retain(|&(i, _)| i == 0);
+        prop_assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_genus_lists_the_misere_values_beside_heaps_of_two(code in CODE) {
+        let rules: Ruleset = code.parse().unwrap();
+        let solver = Solver::new(Plain(vec![rules.clone(), "nim".parse().unwrap()])).with_play(Play::Misere);
+        for (heap, genus) in (0..).zip(genera(&rules, 11, &Unmonitored).unwrap()) {
+            let list = &genus.exponents;
+            for (twos, &value) in list.iter().chain(list[list.len() - 2..].iter().cycle()).take(list.len() + 3).enumerate() {
+                prop_assert_eq!(solver.value(&[vec![(0, heap)], vec![(1, 2); twos]].concat()).unwrap().0, value);
+            }
+        }
+    }
+}
+
+/// The P-positions are those of OEIS A036686.
+#[test]
+fn misere_grundy_has_its_known_p_positions() {
+    let all = genera(&"grundy".parse().unwrap(), 94, &Unmonitored).unwrap();
+    let p_positions: Vec<_> = (0..=94).filter(|&heap| all[heap].exponents[0] == 0).collect();
+    assert_eq!(p_positions, (3..=45).step_by(3).chain([50, 94]).collect::<Vec<_>>());
+    assert_eq!([0, 5, 13].map(|heap| all[heap].to_string()), ["0^(1,2,0)", "2^(2,0)", "3^(1,4,3,1)"]);
+}

@@ -1,0 +1,110 @@
+//! The private module `mexlab._native`. The Python package gives it its public form.
+
+mod game;
+mod supervise;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use mexlab::{Job, Report, Settings, thread_pool};
+use mexlab_table::Target;
+use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
+
+use crate::supervise::{Watch, exception};
+
+/// A table that any Arrow library can take over without a copy.
+#[pyclass(frozen, module = "mexlab._native")]
+struct Frame(mexlab_table::Frame);
+
+#[pymethods]
+impl Frame {
+    #[pyo3(signature = (requested_schema = None))]
+    fn __arrow_c_stream__<'py>(
+        &self,
+        py: Python<'py>,
+        requested_schema: Option<Py<PyAny>>,
+    ) -> PyResult<Bound<'py, PyCapsule>> {
+        // The protocol lets a producer keep its own schema.
+        drop(requested_schema);
+        PyCapsule::new_with_value(py, self.0.to_c_stream(), c"arrow_array_stream")
+    }
+}
+
+/// Runs a job. Gives its JSON, its words, its table and its notes.
+#[pyfunction]
+fn run(
+    py: Python<'_>,
+    command: &str,
+    options: Vec<(String, String)>,
+    threads: Option<usize>,
+    portable: bool,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<(String, String, Option<Frame>, Vec<String>)> {
+    let mut settings = Settings::default();
+    (settings.portable, settings.target) = (portable, Some(Target::Memory));
+    let answer = Watch::default().supervise(py, progress, |watch| {
+        let job = Job::new(command, options)?;
+        thread_pool(threads)?.install(|| job.run(&settings, watch))
+    })?;
+    Ok((answer.json.to_string(), answer.text, answer.frame.map(Frame), answer.notes))
+}
+
+/// Runs the command line, and gives its exit code.
+#[pyfunction]
+fn main(py: Python<'_>, arguments: Vec<OsString>) -> u32 {
+    py.detach(|| mexlab::cli::main(arguments)).into()
+}
+
+#[pyfunction]
+fn run_task(py: Python<'_>, task: &str, threads: Option<usize>) -> PyResult<String> {
+    Watch::default()
+        .supervise(py, None, |watch| thread_pool(threads)?.install(|| mexlab::Batch::run_task(task, watch)))
+}
+
+#[pyclass(frozen, module = "mexlab._native")]
+struct Batch(mexlab::Batch);
+
+fn unpack(report: Report) -> (String, String, u32) {
+    (report.json.to_string(), report.text, report.exit_code.into())
+}
+
+#[pymethods]
+impl Batch {
+    #[new]
+    fn new(py: Python<'_>, plan: Option<PathBuf>, out_dir: PathBuf) -> PyResult<Self> {
+        Watch::default()
+            .supervise(py, None, |watch| mexlab::Batch::open(plan.as_deref(), &out_dir, watch))
+            .map(Self)
+    }
+
+    fn run(
+        &self,
+        py: Python<'_>,
+        threads: Option<usize>,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<(String, String, u32)> {
+        Watch::default()
+            .supervise(py, progress, |watch| self.0.run(&thread_pool(threads)?, false, watch))
+            .map(unpack)
+    }
+
+    fn tasks(&self) -> Vec<Vec<String>> {
+        self.0.tasks()
+    }
+
+    fn finish(&self, py: Python<'_>, results: Vec<String>) -> PyResult<(String, String, u32)> {
+        py.detach(|| self.0.finish(&results)).map(unpack).map_err(exception)
+    }
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<Batch>()?;
+    module.add_class::<Frame>()?;
+    module.add_class::<game::Solver>()?;
+    module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(run, module)?)?;
+    module.add_function(wrap_pyfunction!(run_task, module)?)
+}

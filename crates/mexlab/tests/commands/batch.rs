@@ -1,0 +1,98 @@
+//! Plans.
+
+use serde_json::{Value, json};
+
+use crate::checkpoints::signal;
+use crate::{Lab, assert_reference};
+
+fn counts(report: &Value) -> Value {
+    json!([report["ran"], report["skipped"], report["failed"], report["unexpected"]])
+}
+
+#[test]
+fn a_plan_of_version_1_runs_and_a_second_run_redoes_only_what_changed() {
+    let (lab, arguments) = (Lab::new(), "batch v1.toml --out-dir out");
+    lab.copy("v1.toml");
+    assert_eq!(lab.json(0, &format!("{arguments} --dry-run"))["to_run"], 6);
+    assert!(!lab.path("out").exists());
+    assert_eq!(counts(&lab.json(0, arguments)), json!([6, 0, 0, 0]));
+    assert_eq!(lab.text("out/values-0.10.csv"), lab.run("sequence 0.1 --to 100"));
+    assert_eq!(lab.json(0, "info out/values-0.770.csv")["job"]["game"], "kayles");
+    // The comparison reads a file, so it always runs.
+    assert_eq!(counts(&lab.json(0, arguments)), json!([1, 5, 0, 0]));
+    lab.write("out/values-0.10.csv", "damaged");
+    lab.fails(3, "info out/values-0.10.csv", "damaged");
+    lab.write("v1.toml", lab.text("v1.toml").replace("2..12", "2..13").replace("expect = \"refuted\"", ""));
+    assert_eq!(counts(&lab.json(1, arguments)), json!([3, 3, 0, 1]));
+}
+
+#[test]
+fn the_records_of_version_1_are_honoured() {
+    let lab = Lab::new();
+    lab.copy("v1.toml");
+    lab.copy("v1.out");
+    assert_eq!(lab.json(0, "info v1.out/claims.csv")["intact"], true);
+    assert_eq!(counts(&lab.json(0, "batch v1.toml --out-dir v1.out")), json!([1, 5, 0, 0]));
+}
+
+#[test]
+fn one_failure_does_not_stop_the_others() {
+    let lab = Lab::new();
+    lab.write(
+        "plan.toml",
+        "[[job]]\ncommand = 'verify'\nholds = ['1 / (h1 - 1) == 0', 'h1 > 0']\nmod = 5\nheaps = 1\n",
+    );
+    assert_eq!(counts(&lab.json(3, "batch plan.toml")), json!([1, 0, 1, 0]));
+    assert!(lab.text("manifest.json").contains("Division by zero"));
+}
+
+#[test]
+fn shards_share_a_folder() {
+    let lab = Lab::new();
+    lab.write(
+        "plan.toml",
+        "[[job]]\ncommand = 'mum positions'\nmod = [3, 4, 5, 6, 7]\nheaps = [1, 2]\noutput = 'm/{mod}.csv'\n",
+    );
+    let shards: Vec<_> = (1..=3).map(|i| lab.start(&format!("batch plan.toml --shard {i}/3"))).collect();
+    assert!(shards.into_iter().all(|mut shard| shard.wait().unwrap().success()));
+    assert_eq!(lab.text("manifest.json").matches("\"status\": \"done\"").count(), 10);
+    assert_eq!(lab.text("m/7-2.csv"), lab.run("mum positions --mod 7 --heaps 2"));
+    lab.fails(2, "batch plan.toml --shard 0/3", "from 1");
+}
+
+#[test]
+fn a_batch_survives_kills_and_signals() {
+    let lab = Lab::new();
+    lab.write(
+        "plan.toml",
+        "[[job]]\ncommand = 'stats'\ngame = 'grundy'\nto = ['2^20', '2^23']\noutput = '{to}.json'\n",
+    );
+    let child = lab.start("batch plan.toml --threads 1");
+    lab.wait_for("2^20.json", 0);
+    assert_eq!(signal(child, "TERM"), Some(130));
+    lab.kill_repeatedly("batch plan.toml", 8);
+    assert!(lab.json(0, "batch plan.toml")["skipped"].as_u64() >= Some(1));
+    assert_reference(&serde_json::from_slice(&lab.read("2^23.json")).unwrap(), 1 << 23);
+}
+
+#[test]
+fn a_mistake_is_reported_with_its_line_before_anything_runs() {
+    let lab = Lab::new();
+    let list = format!("{:?}", (1..=1000).collect::<Vec<_>>());
+    let huge = format!("command = 'verify'\nmod = {list}\nheaps = {list}\nmax-heap = {list}");
+    for (job, cause) in [
+        ("command = 'stats'\ngmae = 'nim'", "line 6: 'gmae' is no key of stats; did you mean 'game'?"),
+        ("command = 'stat'", "line 5: 'stat' is no command; did you mean 'stats'?"),
+        ("command = 'stats'\ngame = 'nim'", "line 4: stats needs 'to'"),
+        ("command = 'stats'\nto = 9\ngame = '0.0Z'", "line 7: cannot read the game"),
+        ("command = 'stats'\ngame = 'nim'\nto = 2^24", "line 7"),
+        ("command = 'stats'\ngame = 'grundy'\nto = 1e15", "memory"),
+        ("command = 'nim'\nheaps = 1\noutput = '../x.json'", "inside --out-dir"),
+        ("command = 'nim'\nheaps = 1\noutput = '1-nim.json'", "also that of a job at line 1"),
+        (&huge, "1000000001 jobs"),
+    ] {
+        lab.write("plan.toml", format!("[[job]]\ncommand = 'nim'\nheaps = [3, 4]\n[[job]]\n{job}\n"));
+        lab.fails(2, "batch plan.toml --out-dir out", cause);
+        assert!(!lab.path("out").exists());
+    }
+}

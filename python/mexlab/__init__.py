@@ -1,0 +1,63 @@
+"""A research toolkit for impartial games. The functions mirror the `mexlab` command."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._answers import Answer, Comparison, Move, MumSolution, Period, Report, Solution, Stats, Verdict
+from ._commands import (
+    compare,
+    info,
+    mum_positions,
+    mum_solve,
+    nim,
+    period,
+    sequence,
+    solve,
+    stats,
+    survey,
+    survey_holds,
+    verify,
+)
+from ._game import Game
+from ._job import config
+from ._native import __version__
+from ._plan import run_plan
+
+__all__ = [
+    "Answer",
+    "Comparison",
+    "Game",
+    "Move",
+    "MumSolution",
+    "Period",
+    "Report",
+    "Solution",
+    "Stats",
+    "Verdict",
+    "__version__",
+    "compare",
+    "config",
+    "info",
+    "mum_positions",
+    "mum_solve",
+    "nim",
+    "period",
+    "plot",
+    "run_plan",
+    "sequence",
+    "solve",
+    "stats",
+    "survey",
+    "survey_holds",
+    "verify",
+]
+
+if TYPE_CHECKING:
+    from . import plot
+else:
+
+    def __getattr__(name):
+        # matplotlib takes a second to load, which the command and most scripts can do without.
+        if name == "plot":
+            return import_module(".plot", __name__)
+        raise AttributeError(f"module 'mexlab' has no attribute {name!r}")

@@ -1,0 +1,133 @@
+"""The answers to questions. Each prints as the command does, and has the keys of its JSON as attributes."""
+
+from __future__ import annotations
+
+import html
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+if TYPE_CHECKING:
+    import polars as pl
+
+A = TypeVar("A", bound="Answer")
+
+
+@dataclass(frozen=True)
+class Move:
+    """Heap number `heap`, from 1, has `from_` tokens, loses `remove`, and leaves the heaps `to`."""
+
+    heap: int
+    from_: int
+    to: list[int]
+    remove: int
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """`json` is the whole object that `--json` prints, which `answer["key"]` also reads."""
+
+    json: dict[str, Any]
+    text: str
+
+    def __getitem__(self, key: str) -> Any:
+        return self.json[key]
+
+    def __repr__(self) -> str:
+        return self.text.rstrip()
+
+    def _repr_html_(self) -> str:
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(repr(self))}</pre>'
+
+
+def build(kind: type[A], json: dict[str, Any], text: str, **extra: object) -> A:
+    moves = [Move(m["heap"], m["from"], m["to"], m["remove"]) for m in json.get("winning_moves", [])]
+    values = {**json, "winning_moves": moves, "json": json, "text": text, **extra}
+    return kind(**{own.name: values[own.name] for own in fields(kind)})
+
+
+@dataclass(frozen=True, repr=False)
+class Stats(Answer):
+    """Statistics of the heaps 0 to `to`."""
+
+    game: str
+    to: int
+    last: int
+    sum: int
+    max: int
+    max_at: int
+    zeros: int
+    mask: int
+    rare: int
+    last_rare: int
+    sha256: str
+
+
+@dataclass(frozen=True, repr=False)
+class Period(Answer):
+    """A period, and whether it is proved."""
+
+    game: str
+    status: Literal["proved", "apparent", "none"]
+    period: int | None
+    preperiod: int | None
+    saltus: int | None
+    computed_to: int
+    theorem: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison(Answer):
+    """Where two sequences first differ."""
+
+    equal: bool
+    compared: int
+    first_difference: int | None
+
+
+@dataclass(frozen=True, repr=False)
+class Solution(Answer):
+    """A solved sum. `grundy` is its normal-play value; `more_moves` is None if that is not known."""
+
+    outcome: Literal["P", "N"]
+    grundy: int
+    misere_grundy: int | None
+    winning_moves: list[Move]
+    more_moves: bool | None
+
+
+@dataclass(frozen=True, repr=False)
+class MumSolution(Answer):
+    """A solved MuM position. The moves refer to `heaps`, which is the position after any merging."""
+
+    outcome: Literal["P", "N"]
+    grundy: int
+    product: int
+    mumber: int | None
+    stranded: bool
+    heaps: list[int]
+    winning_moves: list[Move]
+    more_moves: bool
+    basis: Literal["search", "theorem"]
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict(Answer):
+    """A checked claim or conjecture. `table` has a row for each algebra, or for each game of a survey."""
+
+    verdict: Literal["holds", "refuted", "not-applicable"]
+    checked: int
+    failures: int
+    counterexample: dict[str, Any] | None
+    table: pl.DataFrame = field(compare=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Answer):
+    """The outcome of a plan. `jobs` are the manifest's entries, and `exit_code` is that of `mexlab batch`."""
+
+    ran: int
+    skipped: int
+    failed: int
+    unexpected: int
+    jobs: list[dict[str, Any]]
+    exit_code: int

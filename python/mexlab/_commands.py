@@ -1,0 +1,240 @@
+"""One function for each command. Bad input raises ValueError, and a failed run OSError."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Literal, overload
+
+from ._answers import Answer, Comparison, MumSolution, Period, Solution, Stats, Verdict, build
+from ._job import Number, Numbers, Path, Result, run, spell
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Family = Path | Iterable[Path]
+
+
+def sequence(
+    game: str,
+    to: Number,
+    *,
+    from_: Number | None = None,
+    misere: bool = False,
+    method: str | None = None,
+    checkpoint: Path | None = None,
+    period_to: Number | None = None,
+    threads: int | None = None,
+) -> pl.DataFrame:
+    """The nim-values of the heaps from `from_` (by default 0) up to and including `to`."""
+    return run(
+        "sequence",
+        [("from", from_)],
+        game=game,
+        to=to,
+        misere=misere,
+        method=method,
+        checkpoint=checkpoint,
+        period_to=period_to,
+        threads=threads,
+    ).table()
+
+
+@overload
+def stats(
+    game: str,
+    to: Number,
+    *,
+    show: Literal["summary"] = ...,
+    method: str | None = ...,
+    checkpoint: Path | None = ...,
+    threads: int | None = ...,
+) -> Stats: ...
+@overload
+def stats(
+    game: str,
+    to: Number,
+    *,
+    show: Literal["records", "rare", "zeros", "histogram"],
+    method: str | None = ...,
+    checkpoint: Path | None = ...,
+    threads: int | None = ...,
+) -> pl.DataFrame: ...
+def stats(
+    game: str,
+    to: Number,
+    *,
+    show: str = "summary",
+    method: str | None = None,
+    checkpoint: Path | None = None,
+    threads: int | None = None,
+) -> Stats | pl.DataFrame:
+    """A summary of the heaps up to `to`, or the table that `show` names."""
+    result = run("stats", game=game, to=to, show=show, method=method, checkpoint=checkpoint, threads=threads)
+    return build(Stats, result.json, result.text) if show.lower() == "summary" else result.table()
+
+
+def period(
+    game: str,
+    to: Number | None = None,
+    *,
+    outcomes: bool = False,
+    checkpoint: Path | None = None,
+    threads: int | None = None,
+) -> Period:
+    """The least period of a game's values, or of its outcomes, and whether it is proved."""
+    result = run("period", game=game, to=to, outcomes=outcomes, checkpoint=checkpoint, threads=threads)
+    return build(Period, result.json, result.text)
+
+
+def compare(a: Path, b: Path, to: Number | None = None, *, shift: Number | None = None) -> Comparison:
+    """The first difference between two games or files. Heap n of `a` meets heap n + `shift` of `b`."""
+    result = run("compare", a=a, b=b, to=to, shift=shift)
+    return build(Comparison, result.json, result.text)
+
+
+def info(file: Path) -> Answer:
+    """The provenance of a table or checkpoint. A damaged one raises OSError."""
+    result = run("info", file=file)
+    return Answer(result.json, result.text)
+
+
+def _items(key: str, values: Iterable[object]) -> list[tuple[str, object]]:
+    """One entry for each value, with lists among them opened."""
+    nested = (own if isinstance(own, Iterable) and not isinstance(own, str) else [own] for own in values)
+    return [(key, item) for items in nested for item in items]
+
+
+def nim(*heaps: Numbers, misere: bool = False) -> Solution:
+    """Solves Nim: `nim(3, 4, 5)` or `nim([3, 4, 5])`."""
+    result = run("nim", _items("heaps", heaps), misere=misere)
+    return build(Solution, result.json, result.text)
+
+
+def solve(
+    *heaps: str | Iterable[str] | Mapping[str, Numbers],
+    misere: bool = False,
+    max_moves: Number | None = None,
+    period_to: Number | None = None,
+) -> Solution:
+    """Solves a sum: `solve("nim:5", "kayles:11")` or `solve({"nim": 5, "kayles": [11, 3]})`."""
+    terms = [
+        [f"{game}:{spell(sizes)}" for game, sizes in own.items()] if isinstance(own, Mapping) else own
+        for own in heaps
+    ]
+    result = run("solve", _items("heaps", terms), misere=misere, max_moves=max_moves, period_to=period_to)
+    return build(Solution, result.json, result.text)
+
+
+def survey(
+    family: Family,
+    to: Number | None = None,
+    *,
+    outcomes: bool = False,
+    seconds: float | None = None,
+    threads: int | None = None,
+) -> pl.DataFrame:
+    """The period of each game of a family, such as `"0.???"`, `"sub:3:10"`, a file or a list."""
+    return run(
+        "survey", _items("family", [family]), to=to, outcomes=outcomes, seconds=seconds, threads=threads
+    ).table()
+
+
+def _verdict(result: Result) -> Verdict:
+    return build(Verdict, result.json, result.text, table=result.table())
+
+
+def survey_holds(
+    family: Family,
+    holds: str,
+    to: Number | None = None,
+    *,
+    outcomes: bool = False,
+    seconds: float | None = None,
+    threads: int | None = None,
+) -> Verdict:
+    """Tests the conjecture `holds` over the rows of a survey."""
+    return _verdict(
+        run(
+            "survey",
+            _items("family", [family]),
+            holds=holds,
+            to=to,
+            outcomes=outcomes,
+            seconds=seconds,
+            threads=threads,
+        )
+    )
+
+
+def mum_solve(
+    *heaps: Numbers,
+    mod: Number | None = None,
+    field: Number | None = None,
+    reach: str | None = None,
+    synonyms: str | None = None,
+    consolidation: str | None = None,
+) -> MumSolution:
+    """Solves a position of Multiplicative Modular Nim: `mum_solve(3, 3, 5, mod=4)`."""
+    result = run(
+        "mum solve",
+        _items("heaps", heaps),
+        mod=mod,
+        field=field,
+        reach=reach,
+        synonyms=synonyms,
+        consolidation=consolidation,
+    )
+    return build(MumSolution, result.json, result.text)
+
+
+def mum_positions(
+    *,
+    heaps: Numbers,
+    mod: Numbers | None = None,
+    field: Numbers | None = None,
+    max_heap: Number | None = None,
+    only: str | None = None,
+    count: bool = False,
+    **rules: str | bool | int | None,
+) -> pl.DataFrame:
+    """The positions of MuM in each algebra, or with `count` their numbers.
+
+    `rules` may be `reach`, `synonyms`, `consolidation`, `all_polynomials` and `threads`.
+    """
+    return run(
+        "mum positions",
+        (),
+        heaps=heaps,
+        mod=mod,
+        field=field,
+        max_heap=max_heap,
+        only=only,
+        count=count,
+        **rules,
+    ).table()
+
+
+def verify(
+    claim: str | None = None,
+    *,
+    heaps: Numbers,
+    mod: Numbers | None = None,
+    field: Numbers | None = None,
+    max_heap: Number | None = None,
+    holds: str | None = None,
+    **rules: str | bool | int | None,
+) -> Verdict:
+    """Checks a claim about MuM, or the conjecture `holds`, by backward induction. `rules` are as in `mum_positions`."""
+    return _verdict(
+        run(
+            "verify",
+            (),
+            claim=claim,
+            heaps=heaps,
+            mod=mod,
+            field=field,
+            max_heap=max_heap,
+            holds=holds,
+            **rules,
+        )
+    )

@@ -1,0 +1,71 @@
+"""`mexlab plot`"""
+
+import argparse
+import os
+import pathlib
+import sys
+
+from . import plot
+from ._job import config
+
+KINDS = {
+    "values": plot.values,
+    "histogram": plot.histogram,
+    "wrapped": plot.wrapped,
+    "mum": plot.mum_grid,
+    "claims": plot.claim_map,
+}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="mexlab plot", description="Draw a picture. The kind is by default 'values'."
+    )
+    kinds = parser.add_subparsers(dest="kind", required=True)
+    for name, function in KINDS.items():
+        summary = (function.__doc__ or "").splitlines()[0]
+        own = kinds.add_parser(name, help=summary, description=summary, argument_default=argparse.SUPPRESS)
+        own.add_argument("-o", "--output", required=True, type=pathlib.Path, help="a .png or .svg file")
+        own.add_argument("--threads", type=int)
+        own.add_argument("-q", "--quiet", action="store_true")
+        own.add_argument("--portable", action="store_true")
+        if name in ("mum", "claims"):
+            own.add_argument("--mod", required=name == "claims")
+            for flag in (
+                "--field" if name == "mum" else "--heaps",
+                "--max-heap",
+                "--reach",
+                "--synonyms",
+                "--consolidation",
+            ):
+                own.add_argument(flag)
+        else:
+            own.add_argument("source", help="a game, or a file that `mexlab sequence` wrote")
+            own.add_argument("--to", metavar="N")
+    kinds.choices["wrapped"].add_argument("--width", type=int)
+    kinds.choices["claims"].add_argument("claim", nargs="?", default="all")
+    return parser
+
+
+def main(arguments: list[str]) -> int:
+    if arguments and arguments[0] not in (*KINDS, "-h", "--help"):
+        arguments = ["values", *arguments]
+    options = vars(_parser().parse_args(arguments))
+    draw, output = KINDS[options.pop("kind")], options.pop("output")
+    config.threads, config.portable = options.pop("threads", None), options.pop("portable", False)
+    config.progress = False if options.pop("quiet", False) else None
+    partial = output.parent / f".{output.name}.{os.getpid()}"
+    try:
+        if output.suffix.lower() not in (".png", ".svg") or not output.parent.is_dir():
+            raise ValueError(f"cannot write {output}: it must end in .png or .svg, in a folder that exists")
+        try:
+            draw(**options).savefig(partial, format=output.suffix[1:].lower())  # type: ignore[operator]
+            partial.replace(output)
+        finally:
+            partial.unlink(missing_ok=True)
+    except (ValueError, OSError) as error:
+        print(f"mexlab: {error}", file=sys.stderr)
+        return 2 if isinstance(error, ValueError) else 3
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,242 @@
+"""Pictures of sequences and of MuM. Each function returns a matplotlib figure.
+
+A `source` is a game, a table from `mexlab.sequence`, or a file that `mexlab sequence` wrote.
+The colours stay distinct with any colour blindness, and categories also differ in shape or hatching.
+"""
+
+import io
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+from ._commands import mum_positions, period, verify
+from ._job import Number, Numbers, spell
+from ._source import Source, Values, load
+
+__all__ = ["claim_map", "histogram", "mum_grid", "values", "wrapped"]
+
+# From the palette of Okabe and Ito.
+_BLUE, _VERMILION, _GREY = "#0072B2", "#D55E00", "#999999"
+_COLUMNS, _ROWS = 900, 400
+_MAX_BARS = 4096
+_MAX_CELLS = 4_000_000
+
+
+class _Picture(Figure):
+    """A figure that a notebook shows without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+
+def _axes(title: str, x: str, y: str, size: tuple[float, float] = (10, 4.6)) -> tuple[Figure, Axes]:
+    figure = _Picture(figsize=size, dpi=100, layout="constrained")
+    axes = figure.add_subplot(xlabel=x, ylabel=y)
+    axes.set_title(title, parse_math=False, loc="left")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    return figure, axes
+
+
+def _title(data: Values, what: str) -> str:
+    last = data.first + len(data.values) - 1
+    return f"{data.name + ': ' if data.name else ''}{what}, heaps {data.first:,} to {last:,}"
+
+
+def values(source: Source, to: Number | None = None) -> Figure:
+    """The density of the values over the heaps, with the records marked. A game goes to 2^20 by default."""
+    data = load(source, to, "2^20")
+    size, top = len(data.values), int(data.values.max())
+    step = top // _ROWS + 1
+    edges = np.linspace(0, size, min(size, _COLUMNS) + 1).astype(np.int64)
+    columns, records, best = [], [], -1
+    for start, end in zip(edges[:-1], edges[1:], strict=True):
+        part = data.values[start:end]
+        columns.append(np.bincount(part // step if step > 1 else part, minlength=top // step + 1))
+        if int(part.max()) > best:
+            running = np.maximum(np.maximum.accumulate(part).astype(np.int64), best)
+            records += list(start + np.flatnonzero(np.diff(running, prepend=best)))
+            best = int(running[-1])
+    counts = np.array(columns).T
+    figure, axes = _axes(_title(data, "nim-values"), "heap size n", "nim-value G(n)")
+    extent = (data.first - 0.5, data.first + size - 0.5, -0.5, len(counts) * step - 0.5)
+    norm = LogNorm(1, max(counts.max(), 2))
+    image = axes.imshow(counts, origin="lower", aspect="auto", extent=extent, norm=norm, cmap="viridis_r")
+    figure.colorbar(image, label="heaps in a cell", pad=0.01)
+    shown = np.array(records[:: len(records) // _MAX_BARS + 1])
+    label = "record" if data.first == 0 else "record within these heaps"
+    axes.scatter(
+        data.first + shown.astype(float),
+        data.values[shown],
+        s=26,
+        marker="^",
+        color=_VERMILION,
+        edgecolors="white",
+        linewidths=0.4,
+        label=label,
+        clip_on=False,
+        zorder=3,
+    )
+    axes.set_ylim(-0.5, 1.05 * top + 0.5)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    figure.legend(loc="outside lower right", frameon=False)
+    return figure
+
+
+def histogram(source: Source, to: Number | None = None, *, mask: int | None = None) -> Figure:
+    """How often each value occurs, with rare and common values apart.
+
+    `mask` is by default the one that `mexlab.stats` reports for the game; for a table, the one with the
+    fewest rare heaps.
+    """
+    data = load(source, to, "2^20")
+    top = int(data.values.max())
+    if top >= _MAX_BARS:
+        raise ValueError(
+            f"the values reach {top}, and a histogram shows at most {_MAX_BARS}; use fewer heaps"
+        )
+    size = 1 << top.bit_length()
+    parts = np.array_split(data.values, len(data.values) // 2**22 + 1)
+    counts = np.sum([np.bincount(part, minlength=size) for part in parts], axis=0)
+    every = np.arange(size)
+    is_even = np.array([value.bit_count() % 2 == 0 for value in range(size)])
+    if mask is None and data.name == "grundy":
+        mask = max(size - 2, 0)
+    elif mask is None:
+        mask = min(range(size), key=lambda own: int(counts[is_even[every & own]].sum()))
+    rare = is_even[every & mask]
+    figure, axes = _axes(_title(data, "how often each value occurs"), "nim-value", "heaps")
+    axes.bar(
+        every[~rare], counts[~rare], width=1, color=_BLUE, label=f"common: {counts[~rare].sum():,} heaps"
+    )
+    seen = rare & (counts > 0)
+    axes.vlines(every[seen], 0.5, counts[seen], color=_VERMILION, linewidth=1)
+    axes.scatter(
+        every[seen],
+        counts[seen],
+        s=14,
+        color=_VERMILION,
+        edgecolors="white",
+        linewidths=0.4,
+        zorder=3,
+        label=f"rare under mask {mask:#b}: {counts[rare].sum():,} heaps",
+    )
+    axes.set(yscale="log", xlim=(-1, top + 1), ylim=(0.5, None))
+    figure.legend(loc="outside lower right", ncols=2, frameon=False)
+    return figure
+
+
+def wrapped(source: Source, to: Number | None = None, *, width: int | None = None) -> Figure:
+    """The values in rows of `width` heaps, in which a period shows as stripes.
+
+    For a game the width is by default its period, if one is found, and `to` is 30 rows.
+    """
+    if width is None:
+        if isinstance(source, pl.DataFrame) or spell(source).lower().endswith(
+            (".parquet", ".csv", ".jsonl", ".txt")
+        ):
+            raise ValueError("give the width at which to wrap the table")
+        width = period(spell(source), to or 20_000).period or 60
+    if not 1 <= width <= _MAX_CELLS:
+        raise ValueError(f"the width must be from 1 to {_MAX_CELLS}, not {width}")
+    data = load(source, to, min(30 * width, _MAX_CELLS) - 1)
+    if len(data.values) > _MAX_CELLS:
+        raise ValueError(f"a wrapped picture shows at most {_MAX_CELLS:,} heaps; lower 'to'")
+    before = data.first % width
+    padding = (before, -(before + len(data.values)) % width)
+    grid = np.pad(data.values.astype(float), padding, constant_values=np.nan).reshape(-1, width)
+    figure, axes = _axes(
+        _title(data, f"wrapped at {width}"), f"n mod {width}", "first heap of the row", (8, 5.5)
+    )
+    top = data.first - before - width / 2
+    extent = (-0.5, width - 0.5, top + grid.size, top)
+    image = axes.imshow(grid, aspect="auto", extent=extent, cmap="viridis", interpolation="nearest")
+    axes.set_yticks(
+        range(data.first - before, data.first - before + grid.size, width * (len(grid) // 12 + 1))
+    )
+    figure.colorbar(image, label="nim-value G(n)", ticks=MaxNLocator(integer=True), pad=0.01)
+    return figure
+
+
+def mum_grid(
+    *,
+    mod: Number | None = None,
+    field: Number | None = None,
+    max_heap: Number | None = None,
+    **rules: str | None,
+) -> Figure:
+    """The mumbers of all positions of two heaps in one algebra, with the P-positions marked."""
+    counts = mum_positions(mod=mod, field=field, heaps=1, max_heap=max_heap, count=True, only=None, **rules)
+    if counts.height != 1 or counts["positions"][0] ** 2 > _MAX_CELLS:
+        raise ValueError("a grid shows one algebra, with at most 2000 legal heaps")
+    table = mum_positions(mod=mod, field=field, heaps=2, max_heap=max_heap, count=False, only=None, **rules)
+    heaps = np.unique(table["h2"].to_numpy())
+    x, y = (np.searchsorted(heaps, table[column].to_numpy()) for column in ("h1", "h2"))
+    grid = np.full((len(heaps), len(heaps)), np.nan)
+    grid[x, y] = grid[y, x] = table["mumber"].cast(pl.Float64).to_numpy()
+    figure, axes = _axes(
+        f"MuM in {table['algebra'][0]}: mumbers of two heaps", "first heap", "second heap", (6.8, 6.2)
+    )
+    image = axes.imshow(grid, origin="lower", cmap="cividis", interpolation="nearest")
+    figure.colorbar(
+        image,
+        label="mumber (white: none)" if np.isnan(grid).any() else "mumber",
+        ticks=MaxNLocator(integer=True),
+        shrink=0.8,
+    )
+    rows, columns = np.nonzero(grid == 1)
+    axes.scatter(
+        columns,
+        rows,
+        s=min(200, max(2, (200 / len(heaps)) ** 2)),
+        color="white",
+        edgecolors=_VERMILION,
+        label="P-position",
+    )
+    ticks = range(0, len(heaps), len(heaps) // 16 + 1)
+    axes.set_xticks(ticks, [str(heaps[i]) for i in ticks])
+    axes.set_yticks(ticks, [str(heaps[i]) for i in ticks])
+    figure.legend(loc="outside lower right", frameon=False)
+    return figure
+
+
+def claim_map(
+    claim: str = "all",
+    *,
+    mod: Numbers,
+    heaps: Numbers = "1..3",
+    max_heap: Number | None = None,
+    **rules: str | None,
+) -> Figure:
+    """Where a claim about MuM, or each of them, holds over a range of moduli."""
+    result = verify(claim, mod=mod, field=None, heaps=heaps, max_heap=max_heap, holds=None, **rules)
+    claims, search = result.table["claim"].unique(maintain_order=True).to_list(), result["search"]
+    switches = ", ".join(f"{key} {search[key]}" for key in ("reach", "synonyms", "consolidation"))
+    title = f"MuM with {search['heaps']} heaps of at most {search['max-heap']}\n{switches}"
+    figure, axes = _axes(title, "modulus m", "claim", (10, 1.9 + 0.4 * len(claims)))
+    size = min(60, (480 / max(result.table["order"].n_unique(), 1)) ** 2 + 4)
+    styles = [
+        ("holds", "holds where checked", "o", _BLUE),
+        ("refuted", "refuted", "x", _VERMILION),
+        ("not-applicable", "not applicable", "_", _GREY),
+    ]
+    for verdict, label, marker, colour in styles:
+        rows = result.table.filter(verdict=verdict)
+        axes.scatter(
+            rows["order"],
+            [claims.index(own) for own in rows["claim"]],
+            s=size,
+            marker=marker,
+            color=colour,
+            label=label,
+        )
+    axes.set_yticks(range(len(claims)), claims)
+    axes.set_ylim(len(claims) - 0.4, -0.6)
+    figure.legend(loc="outside lower right", ncols=3, frameon=False)
+    return figure
