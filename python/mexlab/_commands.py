@@ -224,7 +224,10 @@ def verify(
     holds: str | None = None,
     **rules: str | bool | int | None,
 ) -> Verdict:
-    """Checks a claim about MuM, or the conjecture `holds`, by backward induction. `rules` are as in `mum_positions`."""
+    """Checks a claim about MuM, or the conjecture `holds`, by backward induction.
+
+    `rules` are as in `mum_positions`.
+    """
     return _verdict(
         run(
             "verify",

@@ -90,7 +90,7 @@ class Result(NamedTuple):
 
 
 def run(command: str, lists: Iterable[tuple[str, object]] = (), **options: object) -> Result:
-    """Runs a command. `lists` holds the items of its list, if it has one. Options that are None are left out."""
+    """Runs a command. `lists` holds options that may repeat. Options that are None are left out."""
     threads = options.pop("threads", None)
     threads = config.threads if threads is None else threads
     if threads is not None and not (isinstance(threads, int) and 0 <= threads < 2**32):

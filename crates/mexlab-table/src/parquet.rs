@@ -62,8 +62,9 @@ impl Parquet {
     pub(crate) fn new(output: Output, columns: &[Column], job: &str) -> io::Result<Self> {
         let schema = to_parquet_schema(&crate::arrow::fields(columns).collect::<ArrowSchema>())
             .map_err(io::Error::other)?;
+        // The flag is for page indexes, which need statistics in every column. Row groups get theirs without it.
         let (pending, options) =
-            (Pending::default(), WriteOptions { write_statistics: true, version: Version::V1 });
+            (Pending::default(), WriteOptions { write_statistics: false, version: Version::V1 });
         let writer = FileWriter::new(pending.clone(), schema, options, Some(WRITER.into()));
         Ok(Self { output, pending, writer, job: job.into() })
     }
