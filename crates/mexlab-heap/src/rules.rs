@@ -246,7 +246,7 @@ impl Ruleset {
                 vec![1, 1, less(2)],
                 vec![rest / 3; 3],
             ];
-            shapes.into_iter().find(|parts| {
+            shapes.into_iter().filter(|parts| parts.is_sorted()).find(|parts| {
                 digit.leaves(parts.len() as u32)
                     && parts.iter().sum::<u64>() == rest
                     && self.allows(heap, parts)

@@ -79,7 +79,7 @@ impl Check {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, holds: bool, position: &Position) {
         self.record_with(holds, position.heaps(), || Counterexample {
             heaps: position.heaps().collect(),
@@ -87,7 +87,7 @@ impl Check {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     fn record_with(
         &mut self,
         holds: bool,
@@ -224,7 +224,7 @@ impl Claim {
                         parts.sort();
                         Counterexample { heaps, parts: Some(parts) }
                     });
-                    if first == second.places || advance(&mut first, board.heaps.len()).is_none() {
+                    if first == second.places || !advance(&mut first, board.heaps.len()) {
                         return Ok(());
                     }
                 }

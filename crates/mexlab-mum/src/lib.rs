@@ -11,8 +11,10 @@
 //! ```
 
 mod algebra;
+mod board;
 mod claims;
 mod game;
+mod lines;
 mod lone;
 mod polynomial;
 mod search;

@@ -7,7 +7,8 @@ use mexlab_core::{Monitor, Outcome, Result, bad_input, too_large};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use crate::table::{Board, REPORT_EVERY, Table, advance, multisets};
+use crate::board::Board;
+use crate::table::{REPORT_EVERY, Table, advance, multisets};
 use crate::units::MAX_ORDER;
 use crate::{Algebra, Game, Reach};
 
@@ -166,25 +167,29 @@ impl Solved {
         mut visit: impl FnMut(&Position) -> Result<()>,
     ) -> Result<()> {
         let (board, table, mut places) = (&self.board, self.table(k), vec![0; k]);
-        // The product of the heaps from each number on.
-        let mut products = vec![1; k + 1];
-        let (mut changed, mut rank) = (Some(k - 1).filter(|_| !board.heaps.is_empty()), 0);
-        while let Some(last) = changed {
-            for i in (0..=last).rev() {
-                products[i] = board.units.multiply(products[i + 1], board.heaps[places[i]].element);
+        let (mut rank, mut reported, mut more) = (0, 0, !board.heaps.is_empty());
+        while more {
+            // A run of positions that differ only in their smallest heap.
+            let others = places[1..]
+                .iter()
+                .fold(1, |product, &place| board.units.multiply(product, board.heaps[place].element));
+            let end = places.get(1).map_or(places[0] + REPORT_EVERY, |next| next + 1).min(board.heaps.len());
+            for place in places[0]..end {
+                places[0] = place;
+                let product = board.units.multiply(others, board.heaps[place].element);
+                visit(&Position {
+                    solved: self,
+                    places: &places,
+                    product,
+                    grundy: table.value(board, &places, rank, true),
+                })?;
+                rank += 1;
             }
-            visit(&Position {
-                solved: self,
-                places: &places,
-                product: products[0],
-                grundy: table.value(board, &places, rank, true),
-            })?;
-            rank += 1;
-            if rank % (REPORT_EVERY / 16) == 0 {
+            if rank - reported >= REPORT_EVERY / 16 {
                 progress.monitor.check()?;
-                progress.add(REPORT_EVERY as u64 / 16);
+                progress.add((rank - std::mem::replace(&mut reported, rank)) as u64);
             }
-            changed = advance(&mut places, board.heaps.len());
+            more = advance(&mut places, board.heaps.len());
         }
         Ok(())
     }

@@ -5,8 +5,9 @@ use mexlab_core::{ImpartialGame, Monitor, Outcome, Result, Solver, bad_input, to
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
+use crate::board::Board;
 use crate::lone::Lone;
-use crate::table::{Board, Table};
+use crate::table::Table;
 use crate::units::{MAX_ORDER, Units};
 use crate::{Game, Reach, Rules, Search};
 

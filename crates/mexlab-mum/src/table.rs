@@ -5,96 +5,27 @@
 //! a count and a bit per value, and a position costs about k updates however many options it has.
 
 use mexlab_core::{Monitor, Result, too_large};
-use num_bigint::BigUint;
-use num_traits::ToPrimitive;
 
-use crate::lone::Lone;
-use crate::units::Units;
-use crate::{Game, Reach, Synonyms};
+use crate::board::Board;
+use crate::lines::Lines;
 
 /// Positions between reports to the monitor.
 pub(crate) const REPORT_EVERY: usize = 1 << 16;
-
-/// A legal heap, and its options as places among the legal heaps.
-pub(crate) struct Heap {
-    pub(crate) size: u64,
-    pub(crate) element: u32,
-    /// The options lie in `first..` up to the heap's own place.
-    pub(crate) first: usize,
-    /// The `first` of the heap before.
-    first_before: usize,
-    /// The nearest smaller heap with the same element, if that rules it out as an option.
-    synonym: Option<usize>,
-}
-
-/// A game's legal heaps up to a size, and their values alone.
-pub(crate) struct Board {
-    pub(crate) game: Game,
-    pub(crate) units: Units,
-    pub(crate) heaps: Vec<Heap>,
-    pub(crate) lone: Lone,
-}
 
 /// The number of multisets of `k` among `n` things.
 pub(crate) fn multisets(n: f64, k: usize) -> f64 {
     (0..k).fold(1.0, |count, i| count * (n + i as f64) / (i + 1) as f64).round()
 }
 
-impl Board {
-    pub(crate) fn new(game: &Game, max_heap: u64, monitor: &dyn Monitor) -> Result<Self> {
-        let (units, mut heaps) = (Units::new(&game.algebra)?, Vec::<Heap>::new());
-        let (order, mut latest, mut first) = (game.algebra.order(), vec![None; units.ranks.len()], 0);
-        for (size, element) in units.heaps().take_while(|&(size, _)| size <= max_heap) {
-            if heaps.len() % REPORT_EVERY == 0 {
-                monitor.check()?;
-            }
-            let first_before = first;
-            while game.reach == Reach::Bounded
-                && heaps.get(first).is_some_and(|earlier| size - earlier.size >= order)
-            {
-                first += 1;
-            }
-            let synonym = latest[element as usize].replace(heaps.len());
-            let synonym = synonym.filter(|&place| game.synonyms == Synonyms::Exclude && place >= first);
-            heaps.push(Heap { size, element, first, first_before, synonym });
-        }
-        Ok(Self { lone: Lone::new(game, &units, max_heap, monitor)?, game: game.clone(), units, heaps })
-    }
-
-    /// Whether the heaps at these ascending places are all below the order.
-    #[inline]
-    fn is_small(&self, places: &[usize]) -> bool {
-        places[places.len() - 1] < self.units.list.len()
-    }
-
-    /// The value of the heap that small heaps merge into, saturated. This is the solver's only use of a product.
-    #[inline]
-    fn merged_value(&self, places: &[usize]) -> u64 {
-        let mut sizes = places.iter().map(|&place| self.heaps[place].size);
-        if self.game.algebra.is_field() {
-            let product = sizes.fold(1, |product, size| self.units.multiply(product, size as u32));
-            return self.lone.value(&self.units, product.into(), product);
-        }
-        match sizes.clone().try_fold(1u64, u64::checked_mul) {
-            Some(heap) => self.lone.value(&self.units, heap, self.units.divide(heap).1),
-            None => self
-                .lone
-                .big_value(&self.units, &sizes.by_ref().map(BigUint::from).product())
-                .to_u64()
-                .unwrap_or(u64::MAX),
-        }
-    }
-}
-
 /// Moves ascending `places` below `limit` to the next multiset in colex order.
-/// Returns the last place that changed, or `None` at the end.
+/// Returns false at the end.
 #[inline]
-pub(crate) fn advance(places: &mut [usize], limit: usize) -> Option<usize> {
+pub(crate) fn advance(places: &mut [usize], limit: usize) -> bool {
     let last = places.len() - 1;
     let i = (0..last).find(|&i| places[i] < places[i + 1]).unwrap_or(last);
     places[i] += 1;
     (0..i).for_each(|j| places[j] = 0);
-    (places[last] < limit).then_some(i)
+    places[last] < limit
 }
 
 /// The values of all positions of k heaps.
@@ -108,35 +39,7 @@ pub(crate) struct Table {
     unmerged: Vec<u16>,
 }
 
-const BIG: u16 = u16::MAX;
-
-/// The state of every line.
-struct Lines {
-    /// Words of bits per line. Larger values are not tracked.
-    words: usize,
-    bits: Vec<u64>,
-    counts: Vec<u16>,
-}
-
-impl Lines {
-    #[inline(always)]
-    fn add(&mut self, line: usize, value: u16) {
-        if usize::from(value) < 64 * self.words {
-            let at = 64 * self.words * line + usize::from(value);
-            self.counts[at] += 1;
-            self.bits[at / 64] |= 1 << (at % 64);
-        }
-    }
-
-    #[inline(always)]
-    fn remove(&mut self, line: usize, value: u16) {
-        if usize::from(value) < 64 * self.words {
-            let at = 64 * self.words * line + usize::from(value);
-            self.counts[at] -= 1;
-            self.bits[at / 64] ^= u64::from(self.counts[at] == 0) << (at % 64);
-        }
-    }
-}
+pub(crate) const BIG: u16 = u16::MAX;
 
 impl Table {
     /// The bytes that a table takes while it is solved, for `heaps` legal heaps and values below `values`.
@@ -175,14 +78,7 @@ impl Table {
                 steps.push(if at % limit == 0 { 0 } else { steps[at - 1] + steps[at - limit] });
             }
             table.steps.clone_from(&steps);
-            // Fixed sizes let the compiler unroll the loops over the heaps.
-            let done = match k {
-                2 => table.fill(board, [0; 2], [0; 2], words, monitor, report),
-                3 => table.fill(board, [0; 3], [0; 3], words, monitor, report),
-                4 => table.fill(board, [0; 4], [0; 4], words, monitor, report),
-                _ => table.fill(board, vec![0; k], vec![0; k], words, monitor, report),
-            };
-            if done? {
+            if table.fill(board, k, words, monitor, report)? {
                 break;
             }
         }
@@ -206,101 +102,154 @@ impl Table {
     /// The cell of the position at `rank` with heap `i` lowered to `to`.
     #[inline(always)]
     fn option(&self, places: &[usize], rank: usize, i: usize, to: usize) -> u16 {
+        self.cells[self.option_rank(places, rank, i, to)]
+    }
+
+    #[inline(always)]
+    fn option_rank(&self, places: &[usize], rank: usize, i: usize, to: usize) -> usize {
         let (mut rank, mut j) = (rank - self.step(i, places[i]), i);
         while j > 0 && places[j - 1] > to {
             rank += self.step(j, places[j - 1]) - self.step(j - 1, places[j - 1]);
             j -= 1;
         }
-        self.cells[rank + self.step(j, to)]
+        rank + self.step(j, to)
     }
 
     /// Fills the table, unless a value needs more than `words` words of bits.
-    fn fill<A>(
+    fn fill(
         &mut self,
         board: &Board,
-        mut places: A,
-        mut own_lines: A,
+        k: usize,
         words: usize,
         monitor: &dyn Monitor,
         report: &dyn Fn(u64),
-    ) -> Result<bool>
-    where
-        A: AsMut<[usize]>,
-    {
-        let (places, own_lines) = (places.as_mut(), own_lines.as_mut());
-        let (k, last) = (places.len(), vec![self.limit - 1; places.len()]);
-        let line_count = self.rank(&last[1..]) + 1;
-        let mut lines =
-            Lines { words, bits: vec![0; line_count * words], counts: vec![0; line_count * words * 64] };
+    ) -> Result<bool> {
+        let (mut places, mut own, last) = (vec![0; k], Vec::new(), vec![self.limit - 1; k]);
+        let mut lines = Lines::new(self.rank(&last[1..]) + 1, words);
         (self.cells, self.unmerged) = (Vec::with_capacity(self.rank(&last) + 1), Vec::new());
-        let (merges, merges_at_start) = (board.game.merges(false), board.game.merges(true));
-        let has_synonyms = board.heaps.iter().any(|heap| heap.synonym.is_some());
-        // Equal heaps share a line.
-        let is_distinct = |places: &[usize], i: usize| i == 0 || places[i - 1] != places[i];
-        for rank in 0.. {
-            let mut line: usize = (1..k).map(|j| self.step(j - 1, places[j])).sum();
-            for i in 0..k {
-                if i > 0 {
-                    line = line + self.step(i - 1, places[i - 1]) - self.step(i - 1, places[i]);
-                }
-                own_lines[i] = line;
-                let heap = &board.heaps[places[i]];
-                if is_distinct(places, i) {
-                    (heap.first_before..heap.first)
-                        .for_each(|to| lines.remove(line, self.option(places, rank, i, to)));
+        let (has_synonyms, mut reported) = (board.heaps.iter().any(|heap| heap.synonym.is_some()), 0);
+        loop {
+            let is_unmerged_start =
+                board.is_small(&places) && board.game.merges(false) && !board.game.merges(true);
+            if !has_synonyms && !is_unmerged_start && places[0] < places[1] {
+                self.find_lines(&places, &mut own);
+                if self.fill_run(board, &mut places, &own, &mut lines).is_none() {
+                    return Ok(false);
                 }
             }
-            let merged = merges && board.is_small(places);
-            let mut value = 0;
-            if !(merged && merges_at_start) {
-                let on_synonyms = |lines: &mut Lines, change: fn(&mut Lines, usize, u16)| {
-                    for i in (0..k).filter(|&i| has_synonyms && is_distinct(places, i)) {
-                        let heap = &board.heaps[places[i]];
-                        let chain = std::iter::successors(heap.synonym, |&place| board.heaps[place].synonym);
-                        chain
-                            .take_while(|&to| to >= heap.first)
-                            .for_each(|to| change(lines, own_lines[i], self.option(places, rank, i, to)));
-                    }
-                };
-                if has_synonyms {
-                    on_synonyms(&mut lines, Lines::remove);
-                }
-                // From the top down and without a branch, since the word that holds the mex is unpredictable.
-                let mex = (0..words).rev().fold(usize::MAX, |mex, word| {
-                    let seen = own_lines.iter().fold(0, |seen, line| seen | lines.bits[line * words + word]);
-                    std::hint::select_unpredictable(
-                        seen == u64::MAX,
-                        mex,
-                        64 * word + seen.trailing_ones() as usize,
-                    )
-                });
-                if has_synonyms {
-                    on_synonyms(&mut lines, Lines::add);
-                }
-                let Ok(mex) = u16::try_from(mex) else { return Ok(false) };
-                value = mex;
-                if merged {
-                    self.unmerged.push(value);
-                }
+            self.find_lines(&places, &mut own);
+            if self.fill_one(board, &places, &own, &mut lines).is_none() {
+                return Ok(false);
             }
-            if merged {
-                value = board.merged_value(places).min(BIG.into()) as u16;
-            }
-            self.cells.push(value);
-            (0..k).filter(|&i| is_distinct(places, i)).for_each(|i| lines.add(own_lines[i], value));
-            if rank % REPORT_EVERY == REPORT_EVERY - 1 {
+            if self.cells.len() - reported >= REPORT_EVERY {
                 monitor.check()?;
-                report(REPORT_EVERY as u64);
+                report((self.cells.len() - std::mem::replace(&mut reported, self.cells.len())) as u64);
             }
-            if advance(places, self.limit).is_none() {
-                break;
+            if !advance(&mut places, self.limit) {
+                return Ok(true);
             }
         }
-        Ok(true)
+    }
+
+    /// Lists the lines through a position, each with the number of the heap that is free on it. Equal heaps share one.
+    #[inline]
+    fn find_lines(&self, places: &[usize], own: &mut Vec<(usize, usize)>) {
+        let mut line: usize = (1..places.len()).map(|j| self.step(j - 1, places[j])).sum();
+        own.clear();
+        own.push((0, line));
+        for i in (1..places.len()).filter(|&i| places[i - 1] != places[i]) {
+            line = line + self.step(i - 1, places[i - 1]) - self.step(i - 1, places[i]);
+            own.push((i, line));
+        }
+    }
+
+    /// Values the next position, under any rules.
+    #[inline]
+    fn fill_one(
+        &mut self,
+        board: &Board,
+        places: &[usize],
+        own: &[(usize, usize)],
+        lines: &mut Lines,
+    ) -> Option<()> {
+        let rank = self.cells.len();
+        for &(i, line) in own {
+            board.heaps[places[i]].lost().for_each(|to| lines.remove(line, self.option(places, rank, i, to)));
+        }
+        let merged = board.game.merges(false) && board.is_small(places);
+        let mut value = 0;
+        if !(merged && board.game.merges(true)) {
+            let on_synonyms = |lines: &mut Lines, change: fn(&mut Lines, usize, u16)| {
+                for &(i, line) in own {
+                    let heap = &board.heaps[places[i]];
+                    let chain = std::iter::successors(heap.synonym, |&place| board.heaps[place].synonym);
+                    chain
+                        .take_while(|&to| to >= heap.first)
+                        .for_each(|to| change(lines, line, self.option(places, rank, i, to)));
+                }
+            };
+            on_synonyms(lines, Lines::remove);
+            value =
+                lines.mex(|word| own.iter().fold(0, |seen, &(_, line)| seen | lines.bits(line, 1)[word]))?;
+            on_synonyms(lines, Lines::add);
+            self.unmerged.extend(merged.then_some(value));
+        }
+        if merged {
+            value = board.merged_cell(places);
+        }
+        self.cells.push(value);
+        own.iter().for_each(|&(_, line)| lines.add(line, value));
+        Some(())
+    }
+
+    /// Values the positions from `places` on whose smallest heap is below the next, when there are no synonyms.
+    /// They share one line, and their others are neighbours, so the work on those goes in tight loops.
+    #[inline]
+    fn fill_run(
+        &mut self,
+        board: &Board,
+        places: &mut [usize],
+        own: &[(usize, usize)],
+        lines: &mut Lines,
+    ) -> Option<()> {
+        let (start, count, (&(_, shared), others)) = (self.cells.len(), places[1], own.split_first()?);
+        let mut seen = std::mem::take(&mut lines.scratch);
+        seen.clear();
+        seen.resize(count * lines.words, 0);
+        for &(i, line) in others {
+            for to in board.heaps[places[i]].lost() {
+                // While the smallest heap is at most `to`, the options are neighbours too. Then it is the second smallest.
+                let first = self.option_rank(places, start, i, to);
+                let low = count.min(to + 1);
+                (line..)
+                    .zip(&self.cells[first..first + low])
+                    .for_each(|(line, &value)| lines.remove(line, value));
+                (low..count).for_each(|place| {
+                    lines
+                        .remove(line + place, self.cells[first + to + self.step(1, place) - self.step(1, to)])
+                });
+            }
+            seen.iter_mut().zip(lines.bits(line, count)).for_each(|(seen, bits)| *seen |= bits);
+        }
+        let merged = board.game.merges(false) && board.is_small(places);
+        for (heap, seen) in board.heaps.iter().zip(seen.chunks_exact(lines.words)) {
+            heap.lost().for_each(|to| lines.remove(shared, self.cells[start + to]));
+            let bits = lines.bits(shared, 1);
+            let value =
+                if merged { board.merged_cell(places) } else { lines.mex(|word| seen[word] | bits[word])? };
+            self.cells.push(value);
+            lines.add(shared, value);
+            places[0] += 1;
+        }
+        for &(_, line) in others {
+            (line..).zip(&self.cells[start..]).for_each(|(line, &value)| lines.add(line, value));
+        }
+        lines.scratch = seen;
+        Some(())
     }
 
     /// The value of the position at ascending `places` and their `rank`, at the start or after a move.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value(&self, board: &Board, places: &[usize], rank: usize, at_start: bool) -> u64 {
         if let [only] = *places {
             return board.lone.value(&board.units, board.heaps[only].size, board.heaps[only].element);

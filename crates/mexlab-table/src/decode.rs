@@ -46,6 +46,18 @@ pub(crate) fn lines(path: &Path) -> Result<impl Iterator<Item = Result<String>> 
     }))
 }
 
+/// `line` without its `#` comment, which starts the line or follows a space.
+/// A spreadsheet's error, such as `#N/A` or `#REF!`, is no comment: dropping its row would hide it.
+pub fn without_comment(line: &str) -> &str {
+    const ERRORS: [&str; 8] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"];
+    let starts_comment = |&(at, _): &(usize, &str)| {
+        let (before, rest) = line.split_at(at);
+        (before.ends_with(' ') || before.trim_matches(['"', '\t']).is_empty())
+            && !ERRORS.iter().any(|error| rest.starts_with(error))
+    };
+    &line[..line.match_indices('#').find(starts_comment).map_or(line.len(), |(at, _)| at)]
+}
+
 /// Reads a text file in any common encoding, with LF as its line ending. `-` is standard input.
 pub fn read_text(path: &Path) -> Result<String> {
     lines(path)?.map(|line| line.map(|line| line + "\n")).collect()

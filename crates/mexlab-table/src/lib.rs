@@ -27,7 +27,7 @@ mod text;
 
 pub use arrow::Frame;
 pub use block::{Cell, Column, Kind};
-pub use decode::{read_text, split_cells};
+pub use decode::{read_text, split_cells, without_comment};
 pub use error::{Error, Result};
 pub use file::{hex, sha256_of, write_atomically};
 pub use parquet::{ParquetInfo, Provenance};

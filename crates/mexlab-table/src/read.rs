@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::decode::{lines, split_cells};
+use crate::decode::{lines, split_cells, without_comment};
 use crate::error::{Error, Result};
 use crate::parquet::Reader;
 
@@ -106,7 +106,8 @@ impl Layout {
         }
         let splits = |line: &str| DELIMITERS.map(|delimiter| (delimiter, split_cells(line, delimiter)));
         let is_number = |cell: &String| {
-            cell.starts_with(|c: char| c.is_ascii_digit()) && !cell.contains(char::is_alphabetic)
+            cell.starts_with(|c: char| c.is_ascii_digit())
+                && !cell.contains(|c: char| c.is_alphabetic() && !"eE".contains(c))
         };
         let is_row = |line: &str| {
             splits(line).iter().any(|(_, cells)| {
@@ -165,11 +166,7 @@ impl Layout {
 fn from_text(path: &Path, name: String) -> Result<Rows> {
     let content = |(line, number): (Result<String>, usize)| {
         let line = line.map(|mut line| {
-            // A comment starts a line or follows a space; a header such as `#` or `row#` is none.
-            let comment = line.match_indices('#').find(|&(at, _)| {
-                line[..at].ends_with(' ') || line[..at].trim_matches(['"', '\t']).is_empty()
-            });
-            line.truncate(comment.map_or(line.len(), |(at, _)| at));
+            line.truncate(without_comment(&line).len());
             (number, line)
         });
         Some(line).filter(|line| {

@@ -72,6 +72,7 @@ fn files_read_as_they_are_saved() {
         "\u{feff}# A002188\r\n\r\n  999   4 # first\r\n1000\t5".into(),
         "Values of 2026\n\nGrundy;N\n4;999\n;\n5,0;1 000\n".into(),
         "sep=,\r\"n\",\"G(n)\",note\r999,4.0,a\r\"1,000\",5,\"b, c\"\r".into(),
+        "n,g\n9.99E+02,4\n1.0000e3,5e0\n".into(),
         ",n,grundy\n0,999,4\n1,1000,5\n".into(),
         "{\"grundy\":4,\"n\":999}\n{\"n\":1000,\"grundy\":5}\n".into(),
         utf16("\u{feff}heap\tvalue\r\n999\t4\r\n1000\t5\r\n"),
@@ -83,6 +84,8 @@ fn files_read_as_they_are_saved() {
         ("0 x\n1 0\n", "line 1: 'x'"),
         ("1 0\n2 -1\n", "line 2"),
         ("2 0\n1 0\n", "sort"),
+        ("n,g\n#REF!,1\n2,0\n", "line 2: '#REF!'"),
+        ("n,g\n1.23E+06,1\n", "exponents"),
         ("1 2 3\n", "no sequence"),
         ("", "no sequence"),
     ] {

@@ -14,7 +14,7 @@ use crate::{Ruleset, Sequence};
 /// The last heap that a search looks at, unless it is told another.
 pub const DEFAULT_PERIOD_LIMIT: u64 = 1_000_000;
 /// The word operations after which a search without a stated limit gives up.
-const DEFAULT_WORK: f64 = 4e9;
+const DEFAULT_WORK: f64 = 1e9;
 /// The same for the dense method, in a search on which a refusal waits.
 const QUICK_DENSE_HEAPS: usize = 1 << 16;
 
@@ -149,7 +149,7 @@ impl Sequence {
     }
 
     fn is_costly(&self, len: usize, quick: bool) -> bool {
-        let (squared, budget) = ((len as f64).powi(2), if quick { DEFAULT_WORK / 8.0 } else { DEFAULT_WORK });
+        let (squared, budget) = ((len as f64).powi(2), if quick { DEFAULT_WORK / 4.0 } else { DEFAULT_WORK });
         if self.rules.splits(3) {
             let words = f64::from(self.store.iter(0..len).max().unwrap_or(0) / 64);
             squared / 6.0 * (words + 8.0) > budget

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mexlab_heap::Ruleset;
-use mexlab_table::{read_text, split_cells};
+use mexlab_table::{read_text, split_cells, without_comment};
 
 use super::{number, range};
 use crate::error::{Result, refuse};
@@ -98,8 +98,7 @@ fn cells(line: &str, delimiter: u8) -> Vec<String> {
 /// A file with a game on each line, or a table with a column `game`.
 fn listed(path: &Path) -> Result<Vec<String>> {
     let text = read_text(path)?;
-    let lines =
-        text.lines().zip(1..).map(|(line, number)| (line.split('#').next().unwrap_or_default(), number));
+    let lines = text.lines().zip(1..).map(|(line, number)| (without_comment(line), number));
     let lines: Vec<_> =
         lines.filter(|(line, _)| !line.chars().all(|c| c.is_whitespace() || ",;\"".contains(c))).collect();
     let delimiter =

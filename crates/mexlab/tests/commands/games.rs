@@ -105,7 +105,7 @@ fn compare_and_survey_find_the_first_difference() {
     assert_eq!(lab.json(1, "compare 0.161 0.36 --to 1000")["first_difference"], 519);
     assert_eq!(lab.json(0, "compare 0.137 0.07 --shift 1 --to 999")["compared"], 1000);
     assert_eq!(lab.json(0, "compare 0.07 0.137 --shift -1 --to 999")["compared"], 999);
-    let survey = lab.json(1, "survey sub:4:7 --holds 'set.any(|a| set.any(|b| set.any(|c| c == b && (a + c) % period == 0)))' -o s.csv");
+    let survey = lab.json(1, "survey sub:4:7 --holds 'set.any(|a| set.any(|b| set.any(|c| c == b && a < b && (a + c) % period == 0)))' -o s.csv");
     assert_eq!((&survey["verdict"], &survey["rows"]), (&json!("refuted"), &json!(35)));
     assert!(lab.text("s.csv").contains("\"sub{1,3,6,7}\",proved,12,"));
     assert!(lab.run("survey '0.?0' --to 500").contains("\n\"0.10\",proved,1,2,0,1,"));

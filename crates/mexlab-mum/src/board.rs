@@ -1,0 +1,92 @@
+//! A game's legal heaps, their options, and what they merge into.
+
+use std::ops::Range;
+
+use mexlab_core::{Monitor, Result};
+use num_bigint::BigUint;
+use num_traits::ToPrimitive;
+
+use crate::lone::Lone;
+use crate::table::{BIG, REPORT_EVERY};
+use crate::units::Units;
+use crate::{Game, Reach, Synonyms};
+
+/// A legal heap, and its options as places among the legal heaps.
+pub(crate) struct Heap {
+    pub(crate) size: u64,
+    pub(crate) element: u32,
+    /// The options lie in `first..` up to the heap's own place.
+    pub(crate) first: usize,
+    /// The `first` of the heap before.
+    first_before: usize,
+    /// The nearest smaller heap with the same element, if that rules it out as an option.
+    pub(crate) synonym: Option<usize>,
+}
+
+impl Heap {
+    /// The options of the heap before that are out of this one's reach.
+    #[inline(always)]
+    pub(crate) fn lost(&self) -> Range<usize> {
+        self.first_before..self.first
+    }
+}
+
+/// A game's legal heaps up to a size, and their values alone.
+pub(crate) struct Board {
+    pub(crate) game: Game,
+    pub(crate) units: Units,
+    pub(crate) heaps: Vec<Heap>,
+    pub(crate) lone: Lone,
+}
+
+impl Board {
+    pub(crate) fn new(game: &Game, max_heap: u64, monitor: &dyn Monitor) -> Result<Self> {
+        let (units, mut heaps) = (Units::new(&game.algebra)?, Vec::<Heap>::new());
+        let (order, mut latest, mut first) = (game.algebra.order(), vec![None; units.ranks.len()], 0);
+        for (size, element) in units.heaps().take_while(|&(size, _)| size <= max_heap) {
+            if heaps.len() % REPORT_EVERY == 0 {
+                monitor.check()?;
+            }
+            let first_before = first;
+            while game.reach == Reach::Bounded
+                && heaps.get(first).is_some_and(|earlier| size - earlier.size >= order)
+            {
+                first += 1;
+            }
+            let synonym = latest[element as usize].replace(heaps.len());
+            let synonym = synonym.filter(|&place| game.synonyms == Synonyms::Exclude && place >= first);
+            heaps.push(Heap { size, element, first, first_before, synonym });
+        }
+        Ok(Self { lone: Lone::new(game, &units, max_heap, monitor)?, game: game.clone(), units, heaps })
+    }
+
+    /// Whether the heaps at these ascending places are all below the order.
+    #[inline]
+    pub(crate) fn is_small(&self, places: &[usize]) -> bool {
+        places[places.len() - 1] < self.units.list.len()
+    }
+
+    /// [`merged_value`](Self::merged_value) as a table holds it.
+    #[inline]
+    pub(crate) fn merged_cell(&self, places: &[usize]) -> u16 {
+        self.merged_value(places).min(BIG.into()) as u16
+    }
+
+    /// The value of the heap that small heaps merge into, saturated. This is the solver's only use of a product.
+    #[inline]
+    pub(crate) fn merged_value(&self, places: &[usize]) -> u64 {
+        let mut sizes = places.iter().map(|&place| self.heaps[place].size);
+        if self.game.algebra.is_field() {
+            let product = sizes.fold(1, |product, size| self.units.multiply(product, size as u32));
+            return self.lone.value(&self.units, product.into(), product);
+        }
+        match sizes.clone().try_fold(1u64, u64::checked_mul) {
+            Some(heap) => self.lone.value(&self.units, heap, self.units.divide(heap).1),
+            None => self
+                .lone
+                .big_value(&self.units, &sizes.by_ref().map(BigUint::from).product())
+                .to_u64()
+                .unwrap_or(u64::MAX),
+        }
+    }
+}
