@@ -155,7 +155,7 @@ impl Solved {
     /// The value of the starting position at ascending `places`.
     pub(crate) fn value(&self, places: &[usize]) -> u64 {
         let table = self.table(places.len());
-        table.value(&self.board, places, table.rank(places), true)
+        table.value(&self.board, places, table.rank(places))
     }
 
     /// Visits the positions of `k` heaps, in colex order.
@@ -181,7 +181,7 @@ impl Solved {
                     solved: self,
                     places: &places,
                     product,
-                    grundy: table.value(board, &places, rank, true),
+                    grundy: table.value(board, &places, rank),
                 })?;
                 rank += 1;
             }

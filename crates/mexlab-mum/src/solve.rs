@@ -135,7 +135,7 @@ impl Oracle<'_> {
                 let place =
                     |heap: &BigUint| board.heaps.partition_point(|own| BigUint::from(own.size) < *heap);
                 let places: Vec<_> = heaps.iter().map(place).collect();
-                table.value(board, &places, table.rank(&places), true).into()
+                table.value(board, &places, table.rank(&places)).into()
             }
             Self::Memo(solver) if heaps.len() > 1 => solver.value(&State::Heaps(heaps.into()))?.0.into(),
             _ => lone.big_value(units, &heaps[0]),

@@ -248,15 +248,15 @@ impl Table {
         Some(())
     }
 
-    /// The value of the position at ascending `places` and their `rank`, at the start or after a move.
+    /// The value of the starting position at ascending `places` and their `rank`.
     #[inline(always)]
-    pub(crate) fn value(&self, board: &Board, places: &[usize], rank: usize, at_start: bool) -> u64 {
+    pub(crate) fn value(&self, board: &Board, places: &[usize], rank: usize) -> u64 {
         if let [only] = *places {
             return board.lone.value(&board.units, board.heaps[only].size, board.heaps[only].element);
         }
-        match self.unmerged.get(rank).filter(|_| at_start).unwrap_or(&self.cells[rank]) {
-            &BIG => board.merged_value(places),
-            &value => value.into(),
+        match *self.unmerged.get(rank).unwrap_or(&self.cells[rank]) {
+            BIG => board.merged_value(places),
+            value => value.into(),
         }
     }
 }

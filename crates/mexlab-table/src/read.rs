@@ -128,10 +128,9 @@ impl Layout {
         header.or_else(|| {
             // Without a header, only two columns are beyond doubt. A bad first row must not pass for a title.
             let start = head[..first].iter().rposition(|(_, line)| {
-                !line
-                    .split(|c| DELIMITERS.map(char::from).contains(&c))
+                line.split(|c| DELIMITERS.map(char::from).contains(&c))
                     .next()
-                    .is_some_and(|cell| cell.parse::<i128>().is_ok())
+                    .is_none_or(|cell| cell.parse::<i128>().is_err())
             });
             splits(&head[first].1).into_iter().find_map(|(delimiter, cells)| {
                 let columns: [usize; 2] =

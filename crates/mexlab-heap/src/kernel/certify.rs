@@ -221,6 +221,7 @@ impl Tile<'_> {
                 break;
             }
         }
+        #[expect(clippy::manual_find, reason = "a closure would be compiled without the vector instructions")]
         for heap in members(needy).take_while(|&place| place < end).map(|place| self.start + place) {
             if !self.table.has_direct(heap, value.into()) && !self.table.has_split(simd, heap, value.into()) {
                 return Some(heap);
