@@ -1,7 +1,9 @@
 //! The sparse space: a mask that sorts heaps into rare and common.
 
+use std::iter::repeat;
+
 use crate::Ruleset;
-use crate::store::Store;
+use crate::store::{Store, WIDE};
 
 /// Replaces counts by value with, for each mask, the count of even parity minus the count of odd.
 pub(crate) fn walsh_hadamard(counts: &mut [i64]) {
@@ -24,13 +26,20 @@ pub(crate) struct Mask {
 impl Mask {
     /// The mask with the fewest rare heaps among the first `len`, and their number.
     pub(crate) fn best(rules: &Ruleset, store: &Store, len: usize) -> (Self, usize) {
-        let values = (store.iter(0..len).max().unwrap_or(0) as usize + 1).next_power_of_two().max(2);
-        let mut counts = [vec![0; values], vec![0; values]];
-        store
-            .iter(0..len)
-            .enumerate()
-            .skip(1)
-            .for_each(|(heap, value)| counts[heap % 2][value as usize] += 1);
+        let wide = store.wide_heaps(len);
+        let top = wide
+            .iter()
+            .map(|&(_, value)| value)
+            .max()
+            .or(store.bytes()[..len].iter().max().map(|&byte| byte.into()));
+        let values = (top.unwrap_or(0) as usize + 1).next_power_of_two().max(2);
+        let mut narrow = [[0; 256]; 2];
+        for pair in store.bytes()[len.min(1)..len].chunks(2) {
+            pair.iter().zip([1, 0]).for_each(|(&byte, parity)| narrow[parity][usize::from(byte)] += 1);
+        }
+        let mut counts = narrow
+            .map(|own| own[..WIDE.into()].iter().copied().chain(repeat(0)).take(values).collect::<Vec<_>>());
+        wide.iter().for_each(|&(heap, value)| counts[heap % 2][value as usize] += 1);
         counts.iter_mut().for_each(|counts| walsh_hadamard(counts));
 
         // The heap's parity may join the mask only if all splits remove tokens of one parity.
@@ -80,6 +89,19 @@ impl Mask {
 
     /// The non-empty rare heaps among the first `len`, with their values.
     pub(crate) fn rare_heaps(self, store: &Store, len: usize) -> Vec<(usize, u32)> {
-        store.iter(0..len).enumerate().skip(1).filter(|&(heap, value)| self.is_rare(value, heap)).collect()
+        // A table of bytes rules out most heaps, which matters when a long checkpoint is resumed.
+        let suspect: [[bool; 256]; 2] = [0, 1]
+            .map(|heap| std::array::from_fn(|byte| byte == WIDE.into() || self.is_rare(byte as u32, heap)));
+        let suspects = store.bytes()[..len]
+            .iter()
+            .enumerate()
+            .filter(|&(heap, &byte)| suspect[heap % 2][usize::from(byte)]);
+        let mut rare = Vec::new();
+        suspects.for_each(|(heap, _)| {
+            rare.extend(
+                Some((heap, store.get(heap))).filter(|&(_, value)| heap > 0 && self.is_rare(value, heap)),
+            )
+        });
+        rare
     }
 }

@@ -142,7 +142,7 @@ pub struct Ruleset {
 
 impl Ruleset {
     /// Whether the rules are those of Grundy's game.
-    pub fn is_grundy(&self) -> bool {
+    pub(crate) fn is_grundy(&self) -> bool {
         self.is_finite() && self.places == [(0, Digit { bits: 4, modifier: Modifier::Distinct })]
     }
 

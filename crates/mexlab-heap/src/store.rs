@@ -76,6 +76,14 @@ impl Store {
         &self.wide[self.rank(heaps.start)..self.rank(heaps.end)]
     }
 
+    /// The wide heaps among the first `len`, with their values.
+    pub(crate) fn wide_heaps(&self, len: usize) -> Vec<(usize, u32)> {
+        let pages = (0..len).step_by(PAGE).map(|start| start..len.min(start + PAGE));
+        let heaps = pages.filter(|page| !self.wide_values(page.clone()).is_empty()).flatten();
+        let bytes = self.bytes();
+        heaps.filter(|&heap| bytes[heap] == WIDE).zip(self.wide.iter().copied()).collect()
+    }
+
     #[inline]
     pub(crate) fn get(&self, heap: usize) -> u32 {
         match self.bytes()[heap] {

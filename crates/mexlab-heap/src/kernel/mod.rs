@@ -83,7 +83,7 @@ impl Kernel {
         let rare = mask.rare_heaps(store, len);
         Some(Self {
             candidates: Some(Candidates::new(rules, mask, &rare, store, level)?),
-            wide: store.iter(0..len).enumerate().filter(|&(_, value)| value >= WIDE.into()).collect(),
+            wide: store.wide_heaps(len),
             rules: rules.clone(),
             level,
             mask,

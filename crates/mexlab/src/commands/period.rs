@@ -2,7 +2,7 @@
 
 use clap::Args;
 use mexlab_core::Monitor;
-use mexlab_heap::{DEFAULT_PERIOD_LIMIT, Pattern, Periodicity};
+use mexlab_heap::{DEFAULT_PERIOD_LIMIT, Pattern, Periodicity, Sequence};
 use mexlab_table::{Cell, Column, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -12,6 +12,9 @@ use super::show::{self, grouped};
 use crate::error::Result;
 use crate::input::number;
 use crate::task::{Answer, Estimate, Rows, Settings, Task, row_object};
+
+/// How far a search goes before one with too large a limit is refused.
+const PROBE: u64 = 4096;
 
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
 #[serde(default)]
@@ -70,6 +73,12 @@ pub(crate) fn in_words(found: &Periodicity) -> String {
     }
 }
 
+impl Search {
+    fn pattern(&self) -> Pattern {
+        if self.outcomes { Pattern::Outcomes } else { Pattern::Values }
+    }
+}
+
 impl Task for Search {
     fn describe(&self) -> Value {
         json!({"command": "period", "game": game::name(&self.source.rules), "to": self.to, "outcomes": self.outcomes})
@@ -84,16 +93,17 @@ impl Task for Search {
     }
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
-        self.to.map_or(Ok(()), |to| self.source.check(to, monitor))
+        // A limit that memory could not hold does no harm if the period is proved long before it.
+        self.to.map_or(Ok(()), |to| self.source.check(to, monitor)).or_else(|refusal| {
+            let found =
+                Sequence::new(self.source.rules.clone()).find_period(self.pattern(), Some(PROBE), monitor)?;
+            found.proved().map(drop).ok_or(refusal)
+        })
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
         self.source.with(settings, |sequence| {
-            let found = sequence.find_period(
-                if self.outcomes { Pattern::Outcomes } else { Pattern::Values },
-                self.to,
-                monitor,
-            )?;
+            let found = sequence.find_period(self.pattern(), self.to, monitor)?;
             let (name, theorem) =
                 (game::name(&self.source.rules), found.period.and_then(|period| period.theorem));
             let rest = [

@@ -108,6 +108,5 @@ fn assert_reference(stats: &Value, to: u64) {
 
 #[test]
 fn the_examples_in_the_docs_are_true() {
-    // One example writes to /dev/null, and the others to no file.
     trycmd::TestCases::new().case("../../README.md").case("../../docs/*.md");
 }
