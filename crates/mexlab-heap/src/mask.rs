@@ -55,7 +55,10 @@ impl Mask {
                 |parity: usize| counts[parity][mask.bits as usize] * (1 - 2 * i64::from(mask.flip[parity]));
             (len as i64 - 1 + signed(0) + signed(1)) as usize / 2
         };
-        masks.map(|mask| (mask, rare(mask))).min_by_key(|&(_, rare)| rare).expect("1 is always a mask")
+        let (mask, rare) =
+            masks.map(|mask| (mask, rare(mask))).min_by_key(|&(_, rare)| rare).expect("1 is always a mask");
+        // The bits that no value has yet are free. The next power of two comes as a mex, so most likely as a common value.
+        (Self { bits: mask.bits | !(values as u32 - 1), ..mask }, rare)
     }
 
     /// Whether `value` is rare at `heap`.

@@ -361,7 +361,9 @@ impl Sequence {
                 let stormy = len - self.reviewed_at < REVIEW_ROLLBACKS * CALM_HEAPS / (2 * CALM_RARE);
                 (own.rollbacks, self.reviewed_at) = (0, len);
                 match Mask::best(rules, store, len) {
-                    (mask, rare) if 2 * rare < own.rare_count() => kernel(mask).unwrap_or_else(general),
+                    (mask, rare) if rare + REVIEW_ROLLBACKS / 2 <= own.rare_count() => {
+                        kernel(mask).unwrap_or_else(general)
+                    }
                     _ if stormy => general(),
                     _ => period::prove(rules, store, len, monitor).map_or(Solver::Idle, Solver::Periodic),
                 }

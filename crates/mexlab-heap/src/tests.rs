@@ -209,3 +209,15 @@ fn the_method_follows_the_game() {
     assert!(matches!(solver_at("0.07", 10_000), Solver::Periodic(_)));
     assert!(matches!(solver_at("sub{squares}", 10_000), Solver::Plain(_)));
 }
+
+#[test]
+fn a_value_with_a_new_top_bit_is_common_in_grundys_game() {
+    // Otherwise each value from 256 up would be a rollback, and the first stormy stretch would end the kernel.
+    let rules = "grundy".parse().unwrap();
+    let values = by(Method::Auto, &rules, 50_000);
+    let (mask, _) = Mask::best(&rules, &store_of(&values), values.len());
+    assert_eq!(
+        [256, 257, 258, 261, 262].map(|value| mask.is_rare(value, 0)),
+        [false, false, true, true, false]
+    );
+}
