@@ -62,6 +62,19 @@ fn integer(cell: &str, delimiter: u8) -> Result<u64, String> {
     if let Ok(value) = cell.parse() {
         return Ok(value);
     }
+    if let Some((mantissa, Ok(exponent))) =
+        cell.split_once(['e', 'E']).map(|(mantissa, exponent)| (mantissa, exponent.parse::<usize>()))
+    {
+        let (whole, fraction) = mantissa.split_once(['.', ',']).unwrap_or((mantissa, ""));
+        return match fraction.split_at_checked(exponent) {
+            Some((digits, rest)) if rest.bytes().all(|digit| digit == b'0') => {
+                integer(&format!("{whole}{digits}"), delimiter)
+            }
+            _ => Err(format!(
+                "'{cell}' does not show every digit of a whole number; save numbers without exponents"
+            )),
+        };
+    }
     let zeros =
         |(_, fraction): &(&str, &str)| fraction.len() != 3 && fraction.bytes().all(|digit| digit == b'0');
     let whole = cell.rsplit_once(['.', ',']).filter(zeros).map_or(cell, |(whole, _)| whole);
