@@ -6,13 +6,6 @@ pub(crate) struct BitSet {
 }
 
 impl BitSet {
-    /// The places at which `flags` is true.
-    pub(crate) fn from_flags(flags: impl Iterator<Item = bool>) -> Self {
-        let mut set = Self::default();
-        flags.zip(0..).filter(|&(flag, _)| flag).for_each(|(_, value)| set.insert(value));
-        set
-    }
-
     #[inline]
     pub(crate) fn word(&self, i: usize) -> u64 {
         self.words.get(i).copied().unwrap_or(0)

@@ -8,7 +8,6 @@ compile_error!("mexlab needs a little-endian target");
 
 mod bitset;
 mod checkpoint;
-mod dense;
 mod kernel;
 mod mask;
 mod misere;
@@ -18,7 +17,9 @@ mod period;
 mod plain;
 mod rules;
 mod sequence;
+mod sieve;
 mod simd;
+mod sparse;
 mod splits;
 mod stats;
 mod store;

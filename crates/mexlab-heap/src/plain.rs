@@ -1,4 +1,4 @@
-//! The method for any rules: subtraction sets, repeating tails, and splits in three.
+//! The method for any rules: subtraction sets, repeating tails, dense games and splits in three.
 //!
 //! A tail of length q gives heap n all the options that it gave heap n - q, and a few more. So one
 //! growing set per residue stands for the whole tail, and games without splits take linear time.
@@ -6,6 +6,7 @@
 use crate::Ruleset;
 use crate::bitset::BitSet;
 use crate::rules::Digit;
+use crate::simd::Level;
 use crate::splits::Splits;
 use crate::store::Store;
 
@@ -23,13 +24,16 @@ pub(crate) struct Plain {
 }
 
 impl Plain {
-    pub(crate) fn new(rules: &Ruleset, store: &Store) -> Self {
-        let splits = (rules.splits(2) || rules.splits(3)).then(|| Splits::new(rules));
+    pub(crate) fn new(rules: &Ruleset, store: &Store, level: Level) -> Self {
+        // A tail reaches back to every size.
+        let from = if rules.tail.is_empty() { store.len() } else { 0 };
+        let splits = (rules.splits(2) || rules.splits(3))
+            .then(|| Splits::new(rules, store.iter(0..from), from, level));
         Self {
             head: Vec::new(),
             head_to: 0,
             tails: vec![Default::default(); rules.tail.len().max(1)],
-            heap: if splits.is_none() && rules.tail.is_empty() { store.len() } else { 0 },
+            heap: splits.as_ref().map_or(from, Splits::len),
             splits,
             marks: BitSet::default(),
         }
@@ -49,22 +53,28 @@ impl Plain {
         }
         let mut fresh = Vec::new();
         for heap in self.heap..end {
-            let value = self.value(rules, heap as u64, |part| match (part as usize).checked_sub(stored) {
+            let earlier = |part: u64| match (part as usize).checked_sub(stored) {
                 Some(i) => fresh[i],
                 None => store.get(part as usize),
-            });
+            };
+            self.splits.iter_mut().for_each(Splits::advance);
+            self.extend_tail(rules, heap as u64, earlier);
+            let value = if heap < stored { store.get(heap) } else { self.value(heap as u64, earlier) };
+            self.splits.iter_mut().for_each(|splits| splits.push(value));
             fresh.extend((heap >= stored).then_some(value));
         }
         self.heap = end;
         fresh
     }
 
+    fn residue(&self, heap: u64) -> usize {
+        if self.tails.len() == 1 { 0 } else { heap as usize % self.tails.len() }
+    }
+
+    /// Adds the options that the tail gives `heap`, and did not give the last heap of its residue.
     #[inline]
-    fn value(&mut self, rules: &Ruleset, heap: u64, earlier: impl Fn(u64) -> u32) -> u32 {
-        if let Some(splits) = &mut self.splits {
-            splits.advance();
-        }
-        let residue = if self.tails.len() == 1 { 0 } else { heap as usize % self.tails.len() };
+    fn extend_tail(&mut self, rules: &Ruleset, heap: u64, earlier: impl Fn(u64) -> u32) {
+        let residue = self.residue(heap);
         let (tail, least) = &mut self.tails[residue];
         for (place, &digit) in (rules.tail_start..=heap).zip(&rules.tail) {
             digit.direct_values(heap - place, &earlier, |value| tail.insert(value));
@@ -73,6 +83,11 @@ impl Plain {
             }
         }
         *least = tail.mex_with(tail, *least);
+    }
+
+    #[inline]
+    fn value(&mut self, heap: u64, earlier: impl Fn(u64) -> u32) -> u32 {
+        let (tail, least) = &self.tails[self.residue(heap)];
         for &(place, digit) in self.head.iter().take_while(|&&(place, _)| place <= heap) {
             digit.direct_values(heap - place, &earlier, |value| self.marks.insert(value));
             if let Some(splits) = &self.splits {
@@ -87,9 +102,6 @@ impl Plain {
             self.tails.iter().map(|tail| tail.1).min().unwrap_or(0)
         };
         self.marks.words.iter_mut().skip(stale as usize / 64).for_each(|word| *word = 0);
-        if let Some(splits) = &mut self.splits {
-            splits.push(value);
-        }
         value
     }
 }

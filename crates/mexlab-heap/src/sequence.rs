@@ -9,20 +9,22 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use crate::checkpoint::Checkpoint;
-use crate::dense::Dense;
 use crate::kernel::Kernel;
 use crate::mask::Mask;
 use crate::naive::{Naive, Textbook};
 use crate::period::{self, Period};
 use crate::plain::Plain;
 use crate::simd::Level;
+use crate::sparse::Sparse;
 use crate::store::Store;
 use crate::{CheckpointInfo, Ruleset};
 
 /// The kernel takes over once this many heaps in a row hold at most `CALM_RARE` rare ones.
-/// A rollback costs about as much as 500 heaps of the dense method.
+/// A rollback costs about as much as 500 heaps of the sparse method.
 const CALM_HEAPS: usize = 2048;
 const CALM_RARE: usize = 4;
+/// The sparse method beats the sieve when it marks at most one split in this many.
+const SPARSE_AT: usize = 16;
 /// The kernel's mask and its worth are reviewed after this many rollbacks.
 const REVIEW_ROLLBACKS: usize = 64;
 /// Rounds are sized to last about this long, which is how soon a run can stop.
@@ -65,7 +67,7 @@ pub(crate) enum Solver {
     Naive(Naive),
     Textbook(Textbook),
     Plain(Box<Plain>),
-    Dense(Dense),
+    Sparse(Sparse),
     Kernel(Box<Kernel>),
     Periodic(Period),
 }
@@ -90,9 +92,10 @@ pub struct Sequence {
     resumed: Option<CheckpointInfo>,
     /// Heaps per round of the methods other than the kernel.
     pace: usize,
-    /// The lengths at which next to look for a period, and to try the kernel.
+    /// The lengths at which next to look for a period, to try the kernel, and to choose a mask.
     pub(crate) period_at: usize,
-    pub(crate) kernel_at: usize,
+    kernel_at: usize,
+    mask_at: usize,
     /// The length at the kernel's last review.
     reviewed_at: usize,
 }
@@ -110,6 +113,7 @@ impl Sequence {
             pace: 64,
             period_at: 256,
             kernel_at: CALM_HEAPS,
+            mask_at: 0,
             reviewed_at: 0,
         }
     }
@@ -297,7 +301,7 @@ impl Sequence {
             let values = match solver {
                 Solver::Naive(naive) => Ok(naive.next(rules, store, count)),
                 Solver::Textbook(textbook) => Ok(textbook.next(rules, store, count)),
-                Solver::Dense(dense) => Ok(dense.next(rules, store, count)),
+                Solver::Sparse(sparse) => Ok(sparse.next(rules, count)),
                 Solver::Periodic(period) => period.continuation(store, count),
                 Solver::Plain(plain) => {
                     let what = format!("the splits of {rules} beyond heap {}", store.len());
@@ -315,7 +319,7 @@ impl Sequence {
         self.store.append(&values?)?;
         // The other methods choose masks, or make way for the kernel, only between rounds.
         let most = match self.solver {
-            Solver::Dense(_) => CALM_HEAPS,
+            Solver::Sparse(_) => CALM_HEAPS,
             Solver::Periodic(_) => 16 * BLOCK,
             _ => BLOCK,
         };
@@ -326,11 +330,13 @@ impl Sequence {
 
     fn choose_solver(&mut self, monitor: &dyn Monitor) {
         let (rules, store, level, len) = (&self.rules, &self.store, self.level, self.len());
-        let general = || {
-            let in_two = rules.is_finite() && rules.splits(2) && !rules.splits(3);
-            let dense = in_two.then(|| Dense::new(rules, store, level)).flatten();
-            dense.map_or_else(|| Solver::Plain(Box::new(Plain::new(rules, store))), Solver::Dense)
+        let in_two = rules.is_finite() && rules.splits(2) && !rules.splits(3);
+        let sparse = || {
+            let (mask, rare) = in_two.then(|| Mask::best(rules, store, len))?;
+            let marks = rare * rules.digits().filter(|digit| digit.splits(2)).count();
+            (marks * SPARSE_AT <= len).then(|| Sparse::new(mask, store, level))?.map(Solver::Sparse)
         };
+        let general = || sparse().unwrap_or_else(|| Solver::Plain(Box::new(Plain::new(rules, store, level))));
         let kernel =
             |mask| Kernel::new(rules, mask, store, level).map(|kernel| Solver::Kernel(Box::new(kernel)));
         let may_use_kernel = Kernel::suits(rules) && len >= self.kernel_at;
@@ -338,22 +344,26 @@ impl Sequence {
             (Solver::Idle, Method::Naive) => Solver::Naive(Naive::default()),
             (Solver::Idle, Method::Textbook) => Solver::Textbook(Textbook::default()),
             (Solver::Idle, Method::Auto) => {
-                let sparse = may_use_kernel
+                let calm = may_use_kernel
                     .then(|| Mask::best(rules, store, len))
                     .filter(|&(_, rare)| rare * 64 < len);
-                sparse.and_then(|(mask, _)| kernel(mask)).unwrap_or_else(general)
+                calm.and_then(|(mask, _)| kernel(mask)).unwrap_or_else(general)
             }
-            (Solver::Dense(_) | Solver::Plain(_), _) if len >= self.period_at => {
+            (Solver::Sparse(_) | Solver::Plain(_), _) if len >= self.period_at => {
                 self.period_at = len + len / 4;
                 let Some(period) = period::prove(rules, store, len, monitor) else {
                     return self.choose_solver(monitor);
                 };
                 Solver::Periodic(period)
             }
-            (Solver::Dense(dense), _) if dense.is_stuck() => general(),
-            (Solver::Dense(dense), _) if may_use_kernel && dense.recent_rare(CALM_HEAPS) <= CALM_RARE => {
+            (Solver::Sparse(_) | Solver::Plain(_), _) if in_two && len >= self.mask_at => {
+                self.mask_at = len + len / 4 + 1;
+                general()
+            }
+            (Solver::Sparse(own), _) if own.is_stuck() => general(),
+            (Solver::Sparse(own), _) if may_use_kernel && own.recent_rare(CALM_HEAPS) <= CALM_RARE => {
                 self.kernel_at = len + len / 8;
-                let Some(kernel) = kernel(dense.mask()) else { return };
+                let Some(kernel) = kernel(own.mask()) else { return };
                 kernel
             }
             (Solver::Kernel(own), _) if own.is_stuck(store) => general(),

@@ -53,7 +53,7 @@ fn octal_codes() -> Vec<String> {
         .collect()
 }
 
-/// Compares the chosen method, the dense one and the kernel with the naive one. Tells whether the kernel ran.
+/// Compares the chosen method and the kernel with the naive one. Tells whether the kernel ran.
 fn check_code(code: &str, to: usize, level: Level) -> bool {
     let rules: Ruleset = code.parse().unwrap();
     let naive = by(Method::Naive, &rules, to as u64);
@@ -205,7 +205,7 @@ fn the_method_follows_the_game() {
     };
     assert!(matches!(solver_at("grundy", 60_000), Solver::Kernel(_)));
     assert!(matches!(solver_at("0.106", 60_000), Solver::Kernel(_)));
-    assert!(matches!(solver_at("0.007", 10_000), Solver::Dense(_)));
+    assert!(matches!(solver_at("0.007", 10_000), Solver::Plain(_)));
     assert!(matches!(solver_at("0.07", 10_000), Solver::Periodic(_)));
     assert!(matches!(solver_at("sub{squares}", 10_000), Solver::Plain(_)));
 }

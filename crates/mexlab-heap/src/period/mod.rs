@@ -15,7 +15,7 @@ use crate::{Ruleset, Sequence};
 pub const DEFAULT_PERIOD_LIMIT: u64 = 1_000_000;
 /// The word operations after which a search without a stated limit gives up.
 const DEFAULT_WORK: f64 = 1e9;
-/// The same for the dense method, in a search on which a refusal waits.
+/// The same for the methods that take quadratic time, in a search on which a refusal waits.
 const QUICK_DENSE_HEAPS: usize = 1 << 16;
 
 /// G(n + `period`) = G(n) + `saltus` for n from `preperiod` on. Both are least.
@@ -157,7 +157,9 @@ impl Sequence {
             squared / 4.0 > budget
         } else {
             quick
-                && (len > QUICK_DENSE_HEAPS && matches!(self.solver, Solver::Dense(_))
+                && (len > QUICK_DENSE_HEAPS
+                    && self.rules.splits(2)
+                    && !matches!(self.solver, Solver::Kernel(_))
                     || self.rules.family.is_some())
         }
     }

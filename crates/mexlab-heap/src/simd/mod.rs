@@ -23,6 +23,10 @@ pub(crate) trait Simd: Copy {
     fn shl(self, a: Self::V, count: u32) -> Self::V;
     /// Shifts each 64-bit lane down. A count of 64 gives zero.
     fn shr(self, a: Self::V, count: u32) -> Self::V;
+    /// The entry of `table` at the low half of each byte, which must be below 128.
+    fn lookup(self, table: &[u8; 16], places: Self::V) -> Self::V;
+    /// The bytes of `set` where those of `tops` have their top bit, and of `clear` elsewhere.
+    fn select(self, tops: Self::V, clear: Self::V, set: Self::V) -> Self::V;
     /// `1 << x` for each byte x below 8, and zero for the others.
     fn one_hot(self, a: Self::V) -> Self::V;
     /// Moves byte i to byte `i ^ k`, for k below 16.

@@ -68,6 +68,14 @@ impl Simd for Portable {
         a.map(|word| word.unbounded_shr(count))
     }
     #[inline(always)]
+    fn lookup(self, table: &[u8; 16], places: V) -> V {
+        vector(bytes(places).map(|place| table[usize::from(place % 16)]))
+    }
+    #[inline(always)]
+    fn select(self, tops: V, clear: V, set: V) -> V {
+        from_fn(|i| clear[i] ^ (clear[i] ^ set[i]) & ((tops[i] >> 7 & 0x0101_0101_0101_0101) * 0xff))
+    }
+    #[inline(always)]
     fn one_hot(self, a: V) -> V {
         let a = bytes(a);
         let mut out = [0; LANES];

@@ -36,7 +36,7 @@ macro_rules! methods {
         #[inline(always)]
         fn $name(self, $($arg: $type),*) -> $output {
             // SAFETY: `self` proves that the CPU has these instructions. The only pointers are
-            // made from references to 64 bytes, and are accessed unaligned within them.
+            // made from references to arrays, and are accessed unaligned within them.
             unsafe { $body }
         }
     )*};
@@ -64,6 +64,10 @@ impl Simd for Avx512 {
         fn xor(a: Z, b: Z) -> Z { _mm512_xor_si512(a, b) }
         fn shl(a: Z, count: u32) -> Z { _mm512_sllv_epi64(a, _mm512_set1_epi64(count.into())) }
         fn shr(a: Z, count: u32) -> Z { _mm512_srlv_epi64(a, _mm512_set1_epi64(count.into())) }
+        fn lookup(table: &[u8; 16], places: Z) -> Z {
+            _mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_loadu_si128(table.as_ptr().cast())), places)
+        }
+        fn select(tops: Z, clear: Z, set: Z) -> Z { _mm512_mask_blend_epi8(_mm512_movepi8_mask(tops), clear, set) }
         fn one_hot(a: Z) -> Z {
             let table = _mm512_broadcast_i32x4(_mm_set_epi64x(0, POWERS));
             _mm512_shuffle_epi8(table, _mm512_adds_epu8(a, _mm512_set1_epi8(OUT_OF_TABLE)))
@@ -107,6 +111,12 @@ impl Simd for Avx2 {
         fn xor(a: Y, b: Y) -> Y { halves!(_mm256_xor_si256, a, b) }
         fn shl(a: Y, count: u32) -> Y { halves!(_mm256_sllv_epi64, a, [_mm256_set1_epi64x(count.into()); 2]) }
         fn shr(a: Y, count: u32) -> Y { halves!(_mm256_srlv_epi64, a, [_mm256_set1_epi64x(count.into()); 2]) }
+        fn lookup(table: &[u8; 16], places: Y) -> Y {
+            halves!(_mm256_shuffle_epi8, [_mm256_broadcastsi128_si256(_mm_loadu_si128(table.as_ptr().cast())); 2], places)
+        }
+        fn select(tops: Y, clear: Y, set: Y) -> Y {
+            [_mm256_blendv_epi8(clear[0], set[0], tops[0]), _mm256_blendv_epi8(clear[1], set[1], tops[1])]
+        }
         fn one_hot(a: Y) -> Y {
             let places = halves!(_mm256_adds_epu8, a, [_mm256_set1_epi8(OUT_OF_TABLE); 2]);
             halves!(_mm256_shuffle_epi8, [_mm256_set_epi64x(0, POWERS, 0, POWERS); 2], places)

@@ -1,6 +1,6 @@
-//! The vectorised, threaded method for splits in two, where rare heaps are frequent.
+//! The sparse-space method where the kernel cannot run: rare heaps come often, or values are large.
 //!
-//! A sample of splits marks most values. Each value that is left, in ascending order, is then searched
+//! The splits with a rare part mark the common values. Each rare value that is left is then searched
 //! for among all splits, 32 at a time. Splits into two heaps before a block are independent of it, so
 //! threads do them for the whole block, and a short serial step adds the others.
 
@@ -18,15 +18,11 @@ const BLOCK: usize = 64;
 /// Unmarked values that are settled ahead of the serial step, which may exclude the first few.
 const SURVIVORS: usize = 2;
 /// Values must stay below this, so that a block's worth of growth still fits 16 bits.
-pub(crate) const MAX_VALUE: u32 = 1 << 14;
-/// Marking the rare heaps' splits pays when at most one heap in this many is rare.
-const SPARSE_AT: usize = 16;
-/// Otherwise this many splits are marked for each possible value, before the rest are searched for.
-const SAMPLE: usize = 10;
+const MAX_VALUE: u32 = 1 << 14;
 /// Values in a vector.
 const WORDS: usize = LANES / 2;
 
-pub(crate) struct Dense {
+pub(crate) struct Sparse {
     level: Level,
     values: Vec<u16>,
     /// The values again, from the end backwards, so that both parts of a split are read forwards.
@@ -34,7 +30,6 @@ pub(crate) struct Dense {
     top: u16,
     mask: Mask,
     rare: Vec<(usize, u32)>,
-    chosen_at: usize,
 }
 
 /// What the splits into heaps before the block exclude for one heap.
@@ -45,28 +40,19 @@ struct Marks {
     settled: usize,
     /// For each place that splits: the tokens left, and the smaller parts not yet marked.
     unmarked: Vec<(usize, Range<usize>)>,
-    sparse: bool,
 }
 
-impl Dense {
+impl Sparse {
     /// A solver that continues `store`, unless its values are too large.
-    pub(crate) fn new(rules: &Ruleset, store: &Store, level: Level) -> Option<Self> {
+    pub(crate) fn new(mask: Mask, store: &Store, level: Level) -> Option<Self> {
         let len = store.len();
         if store.wide_values(0..len).iter().any(|&value| value >= MAX_VALUE) {
             return None;
         }
-        let (mask, _) = Mask::best(rules, store, len);
-        let mut dense = Self {
-            level,
-            values: Vec::new(),
-            reversed: Vec::new(),
-            top: 0,
-            mask,
-            rare: Vec::new(),
-            chosen_at: len,
-        };
-        store.iter(0..len).for_each(|value| dense.push(value as u16));
-        Some(dense)
+        let mut sparse =
+            Self { level, values: Vec::new(), reversed: Vec::new(), top: 0, mask, rare: Vec::new() };
+        store.iter(0..len).for_each(|value| sparse.push(value as u16));
+        Some(sparse)
     }
 
     pub(crate) fn mask(&self) -> Mask {
@@ -95,12 +81,8 @@ impl Dense {
     }
 
     /// The next `count` values, or fewer if they outgrow the method.
-    pub(crate) fn next(&mut self, rules: &Ruleset, store: &Store, count: usize) -> Vec<u32> {
-        let start = store.len();
-        if start >= self.chosen_at + self.chosen_at / 4 {
-            (self.mask, self.chosen_at) = (Mask::best(rules, store, start).0, start);
-            self.rare = self.mask.rare_heaps(store, start);
-        }
+    pub(crate) fn next(&mut self, rules: &Ruleset, count: usize) -> Vec<u32> {
+        let start = self.values.len();
         for block in (start..start + count).step_by(BLOCK) {
             // Small heaps are not worth handing to another thread.
             let heaps = (block..(block + BLOCK).min(start + count))
@@ -148,28 +130,24 @@ impl Dense {
     }
 
     fn mark_earlier(&self, rules: &Ruleset, heap: usize) -> Marks {
-        let sparse = self.rare.len() * SPARSE_AT <= heap;
-        let sample = if sparse { self.bound() } else { SAMPLE * self.bound() };
-        let mut marks =
-            Marks { heap, seen: vec![false; self.bound()], settled: 0, unmarked: Vec::new(), sparse };
+        let mut marks = Marks { heap, seen: vec![false; self.bound()], settled: 0, unmarked: Vec::new() };
         for (rest, parts) in
             Self::earlier_splits(rules, heap, self.values.len()).filter(|(_, parts)| !parts.is_empty())
         {
-            if sparse {
-                let first = self.rare.partition_point(|&(part, _)| part < parts.start);
-                let last = self.rare.partition_point(|&(part, _)| part <= rest - parts.start);
-                for &(part, value) in &self.rare[first..last] {
-                    if 2 * part != rest || part < parts.end {
-                        marks.seen[value as usize ^ usize::from(self.values[rest - part])] = true;
-                    }
+            let first = self.rare.partition_point(|&(part, _)| part < parts.start);
+            let last = self.rare.partition_point(|&(part, _)| part <= rest - parts.start);
+            for &(part, value) in &self.rare[first..last] {
+                if 2 * part != rest || part < parts.end {
+                    marks.seen[value as usize ^ usize::from(self.values[rest - part])] = true;
                 }
             }
-            let sampled = parts.end.min(parts.start + sample);
+            // A sample of the other splits spares most searches.
+            let sampled = parts.end.min(parts.start + self.bound());
             self.mark(&mut marks.seen, rest, parts.start..sampled);
             marks.unmarked.push((rest, sampled..parts.end));
         }
         for _ in 0..SURVIVORS {
-            self.level.run(Settle { dense: self, marks: &mut marks });
+            self.level.run(Settle { sparse: self, marks: &mut marks });
         }
         marks
     }
@@ -186,13 +164,13 @@ impl Dense {
         }
         let settled = marks.settled.min(marks.seen.len());
         let least = marks.seen[..settled].iter().position(|&seen| !seen);
-        least.unwrap_or_else(|| self.level.run(Settle { dense: self, marks: &mut marks })) as u16
+        least.unwrap_or_else(|| self.level.run(Settle { sparse: self, marks: &mut marks })) as u16
     }
 }
 
 /// Settles values up to the next one that no split has, and returns that.
 struct Settle<'a> {
-    dense: &'a Dense,
+    sparse: &'a Sparse,
     marks: &'a mut Marks,
 }
 
@@ -201,17 +179,17 @@ impl Task for Settle<'_> {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> usize {
-        let Self { dense, marks } = self;
+        let Self { sparse, marks } = self;
         'values: while let Some(skip) = marks.seen[marks.settled..].iter().position(|&seen| !seen) {
             let value = marks.settled + skip;
             marks.settled = value + 1;
-            if marks.sparse && !dense.mask.is_rare(value as u32, marks.heap) {
+            if !sparse.mask.is_rare(value as u32, marks.heap) {
                 return value;
             }
             for (rest, parts) in marks.unmarked.iter().filter(|(_, parts)| !parts.is_empty()) {
                 let partners =
-                    &dense.reversed[dense.reversed.len() - 1 - (rest - parts.start)..][..parts.len()];
-                if any_xor(simd, &dense.values[parts.clone()], partners, value as u16) {
+                    &sparse.reversed[sparse.reversed.len() - 1 - (rest - parts.start)..][..parts.len()];
+                if any_xor(simd, &sparse.values[parts.clone()], partners, value as u16) {
                     marks.seen[value] = true;
                     continue 'values;
                 }
