@@ -16,6 +16,7 @@ const MAGIC: &[u8; 8] = b"MEXLABCP";
 const VERSION: u32 = 1;
 const JOURNAL: &str = "journal";
 const VALUES: &str = "values";
+const SETS: &str = "sets";
 /// A kill loses about this much work.
 const COMMIT_EVERY: Duration = Duration::from_secs(1);
 /// Damage costs at most this many values before it, besides all that follow.
@@ -23,6 +24,8 @@ const COMMIT_BYTES: usize = 1 << 22;
 
 pub(crate) struct Checkpoint {
     folder: PathBuf,
+    /// The start of the journal, which names the version and the game.
+    header: Vec<u8>,
     /// Its lock keeps other runs out, and ends with the process.
     journal: File,
     journal_len: u64,
@@ -176,7 +179,7 @@ impl Checkpoint {
         let header = header(&game);
         if text.len() < header.len() && header.starts_with(&text) {
             journal.write_all_at(&header, 0).map_err(&failed)?;
-            text = header;
+            text.clone_from(&header);
         }
         let Scan { info, wide, journal_len } = scan(folder, &text)?;
         if info.game != game {
@@ -195,6 +198,7 @@ impl Checkpoint {
         let len = info.values as usize;
         let checkpoint = Self {
             folder: folder.into(),
+            header,
             map: map(&values, len).map_err(&failed)?,
             journal,
             journal_len,
@@ -226,6 +230,22 @@ impl Checkpoint {
     pub(crate) fn truncate(&mut self, len: usize) {
         assert!(self.committed <= len && len <= self.len, "only unproved values are taken back");
         self.len = len;
+    }
+
+    /// The words that [`keep_sets`](Self::keep_sets) last kept, if they are intact.
+    pub(crate) fn sets(&self) -> Option<Vec<u64>> {
+        let file = fs::read(self.folder.join(SETS)).ok()?;
+        let words = unframe(&mut &file[..])?.strip_prefix(&self.header[..])?;
+        Some(words.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect())
+    }
+
+    /// Keeps a solver's working sets, which spare a resumed run the time to rebuild them.
+    pub(crate) fn keep_sets(&self, words: &[u64]) -> Result<()> {
+        let path = self.folder.join(SETS);
+        let new = path.with_extension("new");
+        fs::write(&new, frame(&[&self.header, bytemuck::cast_slice(words)].concat()))
+            .and_then(|()| fs::rename(new, path))
+            .map_err(failure(&self.folder))
     }
 
     pub(crate) fn is_due(&self, len: usize) -> bool {

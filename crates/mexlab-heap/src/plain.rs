@@ -3,8 +3,11 @@
 //! A tail of length q gives heap n all the options that it gave heap n - q, and a few more. So one
 //! growing set per residue stands for the whole tail, and games without splits take linear time.
 
+use mexlab_core::Result;
+
 use crate::Ruleset;
 use crate::bitset::BitSet;
+use crate::checkpoint::Checkpoint;
 use crate::rules::Digit;
 use crate::simd::Level;
 use crate::splits::Splits;
@@ -16,6 +19,8 @@ pub(crate) struct Plain {
     head_to: u64,
     /// For each residue: the values that the tail reaches, and their mex.
     tails: Vec<(BitSet, u32)>,
+    /// Earlier heaps had their part in `tails` from the start.
+    tails_from: usize,
     splits: Option<Splits>,
     /// The values that the head reaches, for one heap at a time.
     marks: BitSet,
@@ -23,20 +28,43 @@ pub(crate) struct Plain {
     heap: usize,
 }
 
+/// What [`Plain::keep_tails`] kept, unless the store has since been cut back to an earlier heap.
+fn kept_tails(store: &Store, residues: usize) -> Option<(usize, Vec<(BitSet, u32)>)> {
+    let words = store.checkpoint()?.sets()?;
+    let (&heap, sets) = words.split_first()?;
+    let tails = sets.chunks((sets.len() / residues).max(1)).map(|set| (BitSet { words: set.to_vec() }, 0));
+    (heap <= store.len() as u64 && tails.len() == residues).then(|| (heap as usize, tails.collect()))
+}
+
 impl Plain {
     pub(crate) fn new(rules: &Ruleset, store: &Store, level: Level) -> Self {
-        // A tail reaches back to every size.
-        let from = if rules.tail.is_empty() { store.len() } else { 0 };
+        // A tail reaches back to every size, so its sets are kept or rebuilt.
+        let (from, tails) = match rules.tail.len() {
+            0 => (store.len(), vec![Default::default()]),
+            residues => kept_tails(store, residues).unwrap_or((0, vec![Default::default(); residues])),
+        };
         let splits = (rules.splits(2) || rules.splits(3))
             .then(|| Splits::new(rules, store.iter(0..from), from, level));
         Self {
             head: Vec::new(),
             head_to: 0,
-            tails: vec![Default::default(); rules.tail.len().max(1)],
+            tails,
+            tails_from: from,
             heap: splits.as_ref().map_or(from, Splits::len),
             splits,
             marks: BitSet::default(),
         }
+    }
+
+    /// Keeps the next heap and the tail's sets, if rebuilding them would take quadratic time.
+    pub(crate) fn keep_tails(&self, rules: &Ruleset, checkpoint: &Checkpoint) -> Result<()> {
+        if rules.tail.is_empty() || self.splits.is_none() {
+            return Ok(());
+        }
+        let width = self.tails.iter().map(|(set, _)| set.words.len()).fold(1, usize::max);
+        let mut words = vec![self.heap.max(self.tails_from) as u64];
+        words.extend(self.tails.iter().flat_map(|(set, _)| (0..width).map(|i| set.word(i))));
+        checkpoint.keep_sets(&words)
     }
 
     /// Roughly the bytes that its sets take.
@@ -58,7 +86,9 @@ impl Plain {
                 None => store.get(part as usize),
             };
             self.splits.iter_mut().for_each(Splits::advance);
-            self.extend_tail(rules, heap as u64, earlier);
+            if heap >= self.tails_from {
+                self.extend_tail(rules, heap as u64, earlier);
+            }
             let value = if heap < stored { store.get(heap) } else { self.value(heap as u64, earlier) };
             self.splits.iter_mut().for_each(|splits| splits.push(value));
             fresh.extend((heap >= stored).then_some(value));

@@ -235,7 +235,7 @@ impl Sequence {
     pub(crate) fn require(&self, to: u64, monitor: &dyn Monitor) -> Result<()> {
         let options = Options {
             method: self.method,
-            checkpoint: self.store.is_on_disk().then(PathBuf::new),
+            checkpoint: self.store.checkpoint().map(|_| PathBuf::new()),
             portable: false,
         };
         Self::check_limits(&self.rules, to, &options, monitor)
@@ -272,14 +272,24 @@ impl Sequence {
                     hand_on(&self.store)?;
                 }
                 handed = ready.end;
-                self.store.save(self.len(), false)?;
+                if self.store.checkpoint().is_some_and(|checkpoint| checkpoint.is_due(self.len())) {
+                    self.save()?;
+                }
                 monitor.progress(self.len().min(handed) as u64, end as u64);
             }
             Ok(())
         };
         // On the pool, each of the many small joins is cheap.
         let result = rayon::scope(|_| run());
-        self.store.save(self.len(), true).and(result)
+        self.save().and(result)
+    }
+
+    fn save(&mut self) -> Result<()> {
+        self.store.save(self.len())?;
+        match (&self.solver, self.store.checkpoint()) {
+            (Solver::Plain(plain), Some(checkpoint)) => plain.keep_tails(&self.rules, checkpoint),
+            _ => Ok(()),
+        }
     }
 
     /// Computes some more values below heap `end`, and runs `beside` meanwhile.

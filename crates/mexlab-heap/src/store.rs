@@ -44,8 +44,11 @@ impl Store {
         store
     }
 
-    pub(crate) fn is_on_disk(&self) -> bool {
-        matches!(self.bytes, Bytes::Disk(_))
+    pub(crate) fn checkpoint(&self) -> Option<&Checkpoint> {
+        match &self.bytes {
+            Bytes::Memory(_) => None,
+            Bytes::Disk(checkpoint) => Some(checkpoint),
+        }
     }
 
     #[inline]
@@ -149,14 +152,11 @@ impl Store {
     }
 
     /// Records in the checkpoint, if any, that the first `len` values are proved.
-    /// Without `now`, it does so only from time to time.
-    pub(crate) fn save(&mut self, len: usize, now: bool) -> Result<()> {
+    pub(crate) fn save(&mut self, len: usize) -> Result<()> {
         let wide = self.rank(len);
         match &mut self.bytes {
-            Bytes::Disk(checkpoint) if now || checkpoint.is_due(len) => {
-                checkpoint.commit(len, &self.wide[..wide])
-            }
-            _ => Ok(()),
+            Bytes::Memory(_) => Ok(()),
+            Bytes::Disk(checkpoint) => checkpoint.commit(len, &self.wide[..wide]),
         }
     }
 }

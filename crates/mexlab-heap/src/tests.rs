@@ -144,6 +144,23 @@ proptest! {
     }
 
     #[test]
+    fn a_tail_resumes_from_its_kept_sets_unless_they_are_damaged_or_too_new(code in "0\\.[0-9A-F]?\\[[4-9A-F][!?]?[0-7]?\\]", stop in 0..80u64, fault in 0..3) {
+        let (rules, folder): (Ruleset, _) = (code.parse().unwrap(), tempfile::tempdir().unwrap());
+        let options = Options { checkpoint: Some(folder.path().into()), ..Options::default() };
+        let open = || Sequence::with_options(rules.clone(), &options).unwrap();
+        open().extend(stop, &Unmonitored).unwrap();
+        let kept = open().store.checkpoint().unwrap().sets();
+        prop_assert_eq!(kept.map(|words| words[0]), Some(stop + 1));
+        if let Some(name) = [None, Some("sets"), Some("values")][fault as usize] {
+            let mut bytes = std::fs::read(folder.path().join(name)).unwrap();
+            let place = bytes.len().saturating_sub(12);
+            bytes[place] ^= 1;
+            std::fs::write(folder.path().join(name), bytes).unwrap();
+        }
+        prop_assert_eq!(values(open(), 90), by(Method::Naive, &rules, 90));
+    }
+
+    #[test]
     fn a_proved_period_holds_far_beyond_its_proof(code in prop_oneof![any_code(), "0\\.[0-9A-F]{1,3}", "0\\.[0-3]{1,6}\\[3\\]"], outcomes: bool) {
         let rules: Ruleset = code.parse().unwrap();
         let pattern = if outcomes { crate::Pattern::Outcomes } else { crate::Pattern::Values };
