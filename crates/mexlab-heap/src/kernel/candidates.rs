@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::band::{Band, Exclude};
 use super::near::{self, Choose, Near};
-use super::planes::{Band, Exclude};
 use super::{MAX_PLANES, NO_INDEX, Planes, STEP, Tap};
 use crate::Ruleset;
 use crate::mask::Mask;
@@ -18,10 +18,6 @@ pub(super) const MAX_CHUNK: usize = if cfg!(test) { 1 << 13 } else { 1 << 19 };
 const TAPS_PER_TASK: usize = 256;
 /// The steps of a call that repay the search for layers.
 const LONG_RUN: usize = 8;
-/// A target plane costs as much as finding one candidate in this many by the scalar method.
-const TARGET_PAYS_AT: usize = 150;
-/// A source plane costs as much as applying one heap in this many on its own.
-const SOURCE_PAYS_AT: usize = 400;
 
 pub(super) struct Candidates {
     level: Level,
@@ -86,7 +82,7 @@ impl Scalar {
         for tap in &self.remote {
             let sources = start.saturating_sub(tap.distance)..(start + STEP).saturating_sub(tap.distance);
             // Such a tap brings a source into the planes only if its index is 128 or more, and so its value wide.
-            let only_wide = usize::from(tap.index) >= 8 * MAX_PLANES && self.mask.index(254) < 128;
+            let only_wide = tap.is_large() && self.mask.index(254) < 128;
             if only_wide && store.wide_values(sources.clone()).is_empty() {
                 continue;
             }
@@ -130,11 +126,13 @@ impl Candidates {
         }
         taps.sort_unstable();
         taps.dedup();
+
         let remote = taps.split_off(taps.partition_point(|tap| tap.distance <= MAX_REACH));
         let between = |low, high| {
             &taps[taps.partition_point(|t| t.distance < low)..taps.partition_point(|t| t.distance < high)]
         };
-        if between(0, near::BLOCK).iter().any(|tap| usize::from(tap.index) >= 8 * MAX_PLANES) {
+
+        if between(0, near::BLOCK).iter().any(|tap| tap.is_large()) {
             return None;
         }
         let far = between(2 * STEP, usize::MAX);
@@ -143,9 +141,9 @@ impl Candidates {
         let mut candidates = Self {
             level,
             near: Near::new(between(0, near::BLOCK)),
-            inner: Band::new(between(near::BLOCK, STEP), near::BLOCK),
-            middle: Band::new(between(STEP, 2 * STEP), STEP),
-            far: far.map(|taps| (Band::new(taps, STEP), Aligned::default())).collect(),
+            inner: Band::new(between(near::BLOCK, STEP), near::BLOCK, level),
+            middle: Band::new(between(STEP, 2 * STEP), STEP, level),
+            far: far.map(|taps| (Band::new(taps, STEP, level), Aligned::default())).collect(),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP),
             scalar: Scalar { mask, taps, remote, takes },
             window: Vec::new(),
@@ -164,7 +162,8 @@ impl Candidates {
             self.window.drain(..self.window.len() - self.reach);
         }
         let first = self.window.len();
-        let planes = self.follow_histogram(count);
+        let planes =
+            Planes::suiting(&self.window[first.saturating_sub((count / 32).max(STEP))..], self.level);
 
         let steps = count.div_ceil(STEP);
         let bands = self.far.iter_mut().map(|(band, _)| band).chain([&mut self.inner, &mut self.middle]);
@@ -217,28 +216,6 @@ impl Candidates {
         self.window.truncate(first + count);
         self.end += count;
         &self.window[first..]
-    }
-
-    /// Chooses the planes for the next `count` heaps from the latest ones.
-    fn follow_histogram(&self, count: usize) -> Planes {
-        let recent = &self.window[self.window.len().saturating_sub((count / 16).max(STEP))..];
-        let mut per_plane = [0; 32];
-        recent
-            .iter()
-            .filter(|&&index| index != NO_INDEX)
-            .for_each(|&index| per_plane[usize::from(index / 8)] += 1);
-        let cheapest = |most: usize, pays_at: usize| {
-            (1..=most)
-                .min_by_key(|&planes| {
-                    planes * recent.len() + pays_at * per_plane[planes..].iter().sum::<usize>()
-                })
-                .unwrap_or(most)
-        };
-        // The last plane would hold `NO_INDEX`.
-        Planes {
-            sources: cheapest(per_plane.len() - 1, SOURCE_PAYS_AT),
-            targets: cheapest(MAX_PLANES, TARGET_PAYS_AT),
-        }
     }
 }
 

@@ -1,70 +1,39 @@
 //! Proves candidates right, by finding a witness for each rare value below them.
-//!
-//! A bitmap over heaps is kept for each frequent value y. If an early heap a has the value `w ^ y`,
-//! then that bitmap, moved up by a, shows every heap that the split at a takes to w. Which early heaps
-//! to use is learned greedily: those that witness the most of the heaps that the known ones miss.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::witness::Table;
-use crate::bitset::members;
+use super::cover::{Bits, REACH, ROW, ROWS, SPAN, TILE, Tile, Witnesses, draw_bitmaps};
+use super::witness::{Prefix, Table};
 use crate::mask::Mask;
-use crate::simd::{Aligned, LANES, Simd, Task};
+use crate::simd::{Aligned, Simd, Task};
 use crate::store::WIDE;
 
-/// Vectors of bits in a tile: the heaps that are certified together.
-const TILE_VECTORS: usize = 8;
-const TILE_BYTES: usize = TILE_VECTORS * LANES;
-const TILE: usize = 8 * TILE_BYTES;
-/// The heaps that one call certifies at most. The bitmaps cover them and the reach before them.
-pub(super) const SPAN: usize = 32 * TILE;
-/// The farthest learned witness.
-const REACH: usize = 16 * TILE;
-/// Bytes per bitmap. The odd number of cache lines spreads the rows over the cache's sets.
-const ROW: usize = (REACH + SPAN) / 8 + LANES;
-/// The values that have a bitmap.
-const ROWS: usize = 48;
-/// Witnesses that are applied together. Their distances are equal modulo 8, so they share one bit shift.
-const BATCH: usize = 16;
-/// The most batches for one value.
-const MAX_BATCHES: usize = 48;
-/// With this few heaps of a tile left, searching for each is cheaper than another batch.
-const FEW: u32 = 16;
-/// Missed heaps that one round of learning looks at, and the batches that it adds.
-const SAMPLE: usize = 64;
-const LEARNED: usize = 3;
-/// One missed heap in this many joins the sample: learning from a heap costs many searches.
-const SAMPLE_STEP: usize = 8;
+/// The early heaps that a search tries first.
+const PREFIX: usize = 1 << 14;
 /// The witnesses are learned afresh when the sequence has grown by this factor, or this many heaps.
-/// Between restarts a new regime adds its own batches behind the others.
-const RESTART: (usize, usize) = (16, 1 << 25);
+const RESTART: (usize, usize) = (64, 1 << 29);
+/// A histogram that differs from each known regime's by this percentage of its sum starts a new one.
+const NEW_REGIME: u32 = 35;
+/// The regimes that are remembered.
+const REGIMES: usize = 8;
 
-type Bits = [u64; TILE / 64];
-
-#[derive(Clone)]
-struct Batch {
-    shift: u32,
-    /// Byte offsets into the bitmaps, from the start of a tile's reach.
-    offsets: [u32; BATCH],
-}
-
-/// The learned witnesses of one rare value.
-#[derive(Clone, Default)]
-struct Witnesses {
-    batches: Vec<Batch>,
-    /// A sample of the heaps that the batches missed.
-    missed: Vec<usize>,
+/// The witnesses for one regime: the stretches of heaps whose values are spread alike.
+struct Regime {
+    histogram: [u32; 256],
+    /// The values that have bitmaps, most frequent first.
+    frequent: Vec<u8>,
+    witnesses: Vec<Witnesses>,
 }
 
 /// What one thread has learned. It affects only the speed.
 #[derive(Default)]
 pub(super) struct Certifier {
-    /// The values that have bitmaps, most frequent first.
-    frequent: Vec<u8>,
-    witnesses: Vec<Witnesses>,
-    bitmaps: Aligned,
+    /// The most recently used first.
+    regimes: Vec<Regime>,
     restart_at: usize,
+    bitmaps: Aligned,
+    prefix: Prefix,
 }
 
 /// Finds the first of `heaps` whose stored candidate is wrong, and its true value.
@@ -84,21 +53,20 @@ impl Task for Certify<'_> {
     fn run<S: Simd>(self, simd: S) -> Self::Output {
         let Self { certifier, table, mask, heaps, certified } = self;
         let bytes = table.store.bytes();
-        if heaps.start >= certifier.restart_at {
-            certifier.restart(&bytes[heaps.end.saturating_sub(SPAN)..heaps.end]);
-            certifier.restart_at = (heaps.start * RESTART.0).min(heaps.start + RESTART.1);
-        }
-        let reach = REACH.min((certified - table.rules.last_place() as usize) / 2) / 64 * 64;
+        certifier.follow_regime(&bytes[..heaps.end]);
+        let regime = &mut certifier.regimes[0];
+        let reach = REACH.min((certified - table.rules.last_place() as usize - 1) / 2) / 64 * 64;
+        certifier.prefix.extend(bytes, reach.min(PREFIX));
         let bitmaps = certifier.bitmaps.get(ROWS * ROW);
         draw_bitmaps(
             simd,
-            &certifier.frequent,
+            &regime.frequent,
             &bytes[heaps.start - reach..heaps.end],
             (REACH - reach) / 8,
             bitmaps,
         );
         let mut ranks = [ROWS as u8; 256];
-        certifier.frequent.iter().zip(0..).for_each(|(&value, rank)| ranks[usize::from(value)] = rank);
+        regime.frequent.iter().zip(0..).for_each(|(&value, rank)| ranks[usize::from(value)] = rank);
 
         for start in heaps.clone().step_by(TILE) {
             let own = &bytes[start..heaps.end.min(start + TILE)];
@@ -108,18 +76,27 @@ impl Task for Certify<'_> {
             let tile =
                 Tile { table, start, bitmaps: &bitmaps[(start - heaps.start) / 8..], ranks: &ranks, reach };
             let mut wrong: Option<(usize, u32)> = None;
+            let mut greater = None;
             for value in 0..candidates.iter().copied().max().unwrap_or(0) {
                 let parities = [(0, 0x5555_5555_5555_5555), (1, 0xaaaa_aaaa_aaaa_aaaa)];
                 let rare_at = parities
                     .iter()
                     .filter(|(i, _)| mask.is_rare(value.into(), start + i))
                     .map(|(_, bits)| bits)
-                    .sum();
+                    .sum::<u64>();
+                // Only a common value can be a candidate, and so change the heaps above.
+                greater.take_if(|_| rare_at != u64::MAX);
                 if rare_at != 0 {
                     let end = wrong.map_or(TILE, |(heap, _)| heap - start);
-                    let mut needy = above(simd, &candidates, value, rare_at);
-                    let witnesses = &mut certifier.witnesses[usize::from(value)];
-                    if let Some(heap) = tile.first_unwitnessed(simd, value, &mut needy, witnesses, end) {
+                    if greater.is_none() {
+                        greater = Some(above(simd, &candidates, value));
+                    }
+                    let mut needy = greater.unwrap_or([0; TILE / 64]);
+                    needy.iter_mut().for_each(|word| *word &= rare_at);
+                    let witnesses = &mut regime.witnesses[usize::from(value)];
+                    if let Some(heap) =
+                        tile.first_unwitnessed(simd, value, &mut needy, witnesses, &mut certifier.prefix, end)
+                    {
                         wrong = Some((heap, value.into()));
                     }
                 }
@@ -144,171 +121,45 @@ impl Task for Certify<'_> {
 }
 
 impl Certifier {
-    fn restart(&mut self, sample: &[u8]) {
-        let mut counts = [0usize; 256];
-        sample.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
-        self.frequent = (0..WIDE).filter(|&value| counts[usize::from(value)] > 0).collect();
-        self.frequent.sort_by_key(|&value| Reverse(counts[usize::from(value)]));
-        self.frequent.truncate(ROWS);
-        self.witnesses = vec![Witnesses::default(); WIDE.into()];
-    }
-}
-
-/// Draws each frequent value's bitmap over `bytes`, from byte `at` of its row.
-#[inline(always)]
-fn draw_bitmaps<S: Simd>(simd: S, frequent: &[u8], bytes: &[u8], at: usize, bitmaps: &mut [u8]) {
-    for (tile, own) in bytes.chunks(TILE).enumerate() {
-        let mut padded = [WIDE; TILE];
-        padded[..own.len()].copy_from_slice(own);
-        for (row, &value) in frequent.iter().enumerate() {
-            let (out, value) =
-                (&mut bitmaps[row * ROW..][..ROW][at + tile * TILE_BYTES..], simd.splat(value));
-            for (word, heaps) in out.as_chunks_mut().0.iter_mut().zip(padded.as_chunks().0) {
-                *word = simd.eq(simd.read(heaps), value).to_le_bytes();
+    /// Puts first the regime of the heaps up to the end of `bytes`, which may be a new one.
+    fn follow_regime(&mut self, bytes: &[u8]) {
+        if bytes.len() >= self.restart_at {
+            self.regimes.clear();
+            self.restart_at = (bytes.len() * RESTART.0).min(bytes.len() + RESTART.1);
+        }
+        let mut histogram = [0u32; 256];
+        // A prime step is seldom in time with the sequence.
+        let sample = bytes[bytes.len().saturating_sub(SPAN)..].iter().step_by(17);
+        let size = sample.len() as u32;
+        sample.for_each(|&byte| histogram[usize::from(byte)] += 1);
+        let distance = |regime: &Regime| {
+            regime.histogram.iter().zip(&histogram).map(|(a, b)| a.abs_diff(*b)).sum::<u32>()
+        };
+        match self.regimes.iter().map(distance).zip(0..).min() {
+            Some((distance, nearest)) if 100 * distance <= NEW_REGIME * size || bytes.len() < SPAN => {
+                self.regimes[..=nearest].rotate_right(1)
+            }
+            _ => {
+                let mut frequent: Vec<_> =
+                    (0..WIDE).filter(|&value| histogram[usize::from(value)] > 0).collect();
+                frequent.sort_by_key(|&value| Reverse(histogram[usize::from(value)]));
+                frequent.truncate(ROWS);
+                self.regimes.truncate(REGIMES - 1);
+                self.regimes.insert(
+                    0,
+                    Regime { histogram, frequent, witnesses: vec![Witnesses::default(); WIDE.into()] },
+                );
             }
         }
     }
 }
 
-/// The heaps among `among` whose candidate exceeds `value`.
+/// The heaps whose candidate exceeds `value`.
 #[inline(always)]
-fn above<S: Simd>(simd: S, candidates: &[u8; TILE], value: u8, among: u64) -> Bits {
+fn above<S: Simd>(simd: S, candidates: &[u8; TILE], value: u8) -> Bits {
     let (mut bits, value) = ([0; TILE / 64], simd.splat(value));
     for (word, heaps) in bits.iter_mut().zip(candidates.as_chunks().0) {
-        *word = simd.gt(simd.read(heaps), value) & among;
+        *word = simd.gt(simd.read(heaps), value);
     }
     bits
-}
-
-struct Tile<'a> {
-    table: Table<'a>,
-    start: usize,
-    /// The bitmaps, from `REACH` heaps before the tile.
-    bitmaps: &'a [u8],
-    /// Each value's row, or `ROWS`.
-    ranks: &'a [u8; 256],
-    reach: usize,
-}
-
-impl Tile<'_> {
-    /// The first heap, among the `needy` ones before place `end`, that has no option of `value`.
-    #[inline(always)]
-    fn first_unwitnessed<S: Simd>(
-        &self,
-        simd: S,
-        value: u8,
-        needy: &mut Bits,
-        witnesses: &mut Witnesses,
-        end: usize,
-    ) -> Option<usize> {
-        let (mut left, mut applied) = (count(needy), 0);
-        loop {
-            while left > FEW && applied < witnesses.batches.len() {
-                // Counting costs half as much as a batch, and no batch removes much more than half.
-                for batch in witnesses.batches[applied..].iter().take((left / FEW).ilog2().max(1) as usize) {
-                    self.apply(simd, batch, needy);
-                    applied += 1;
-                }
-                left = count(needy);
-            }
-            if left <= FEW || applied >= MAX_BATCHES {
-                break;
-            }
-            let sample =
-                members(needy).skip(FEW as usize).step_by(SAMPLE_STEP).take(SAMPLE - witnesses.missed.len());
-            witnesses.missed.extend(sample.map(|place| self.start + place));
-            if witnesses.missed.len() < SAMPLE || !self.learn(simd, value, witnesses) {
-                break;
-            }
-        }
-        #[expect(clippy::manual_find, reason = "a closure would be compiled without the vector instructions")]
-        for heap in members(needy).take_while(|&place| place < end).map(|place| self.start + place) {
-            if !self.table.has_direct(heap, value.into()) && !self.table.has_split(simd, heap, value.into()) {
-                return Some(heap);
-            }
-        }
-        None
-    }
-
-    /// Clears from `needy` the heaps that a batch witnesses.
-    #[inline(always)]
-    fn apply<S: Simd>(&self, simd: S, batch: &Batch, needy: &mut Bits) {
-        let mut sums = [simd.splat(0); TILE_VECTORS];
-        for &offset in &batch.offsets {
-            simd.accumulate(&mut sums, self.bitmaps, offset as usize);
-        }
-        // The zero word in front is shifted in: the tile's first few heaps go unwitnessed, which is safe.
-        let mut hits = [0; LANES + TILE_BYTES];
-        for (i, sum) in sums.iter().enumerate() {
-            simd.store(*sum, &mut hits, LANES + i * LANES);
-        }
-        let needy: &mut [u8] = bytemuck::cast_slice_mut(needy);
-        for (i, sum) in sums.iter().enumerate() {
-            let carried = simd.shr(simd.load(&hits, LANES + i * LANES - 8), 64 - batch.shift);
-            let missed = simd.xor(simd.or(simd.shl(*sum, batch.shift), carried), simd.splat(0xff));
-            simd.store(simd.and(simd.load(needy, i * LANES), missed), needy, i * LANES);
-        }
-    }
-
-    /// Adds the batches that witness the most of the missed heaps. Tells whether there were any.
-    #[inline(always)]
-    fn learn<S: Simd>(&self, simd: S, value: u8, witnesses: &mut Witnesses) -> bool {
-        let bytes = self.table.store.bytes();
-        let mut missed = std::mem::take(&mut witnesses.missed);
-        // Since they were sampled, a rollback may have taken some back, or the reach outgrown them.
-        missed.retain(|heap| (self.reach..bytes.len()).contains(heap));
-        let mut cut = 1;
-        let mut ranked: [Vec<(Reverse<u8>, u32)>; 8] = Default::default();
-        for &(place, _) in self.table.rules.places.iter().filter(|(_, digit)| digit.splits(2)) {
-            let place = place as usize;
-            for first in (1..self.reach.saturating_sub(place + 4 * LANES)).step_by(4 * LANES) {
-                // Lane i stands for the early heap `last - i`.
-                let last = first + 4 * LANES - 1;
-                let (mut wanted, mut counts) = ([simd.splat(0); 4], [simd.splat(0); 4]);
-                for (i, partners) in wanted.iter_mut().enumerate() {
-                    *partners = simd
-                        .xor(simd.reverse(simd.load(bytes, last + 1 - (i + 1) * LANES)), simd.splat(value));
-                }
-                for &heap in &missed {
-                    let partners = bytes[heap - place - last..][..4 * LANES].as_chunks().0;
-                    for i in 0..4 {
-                        counts[i] = simd.count_eq(counts[i], wanted[i], simd.read(&partners[i]));
-                    }
-                }
-                for (i, counts) in counts.into_iter().enumerate() {
-                    let mut hits = [0; LANES];
-                    simd.write(counts, &mut hits);
-                    for lane in members(&[simd.gt(counts, simd.splat(cut))]) {
-                        let early = last - i * LANES - lane;
-                        let (row, distance) =
-                            (usize::from(self.ranks[usize::from(bytes[early] ^ value)]), early + place);
-                        if row < ROWS && bytes[early] != WIDE {
-                            cut = cut.max(hits[lane] / 2);
-                            ranked[distance % 8]
-                                .push((Reverse(hits[lane]), (row * ROW + REACH / 8 - distance / 8) as u32));
-                        }
-                    }
-                }
-            }
-        }
-        let best = |(mut ranked, shift): (Vec<(Reverse<u8>, u32)>, u32)| {
-            if ranked.len() > BATCH {
-                ranked.select_nth_unstable(BATCH);
-            }
-            let hits: usize = ranked.iter().take(BATCH).map(|(hits, _)| usize::from(hits.0)).sum();
-            (hits > 0).then(|| {
-                (hits, Batch { shift, offsets: std::array::from_fn(|i| ranked[i % ranked.len()].1) })
-            })
-        };
-        let mut batches: Vec<_> = ranked.into_iter().zip(0..).filter_map(best).collect();
-        batches.sort_by_key(|&(hits, _)| Reverse(hits));
-        let found = !batches.is_empty();
-        witnesses.batches.extend(batches.into_iter().take(LEARNED).map(|(_, batch)| batch));
-        found
-    }
-}
-
-#[inline(always)]
-fn count(bits: &Bits) -> u32 {
-    bits.iter().map(|word| word.count_ones()).sum()
 }

@@ -3,11 +3,14 @@
 //! Each round finds the candidates of a chunk of heaps, while other threads certify the chunk
 //! before it. A candidate that fails is a new rare heap, and all that followed it is taken back.
 
+mod band;
 mod candidates;
 mod certify;
+mod cover;
 mod near;
 mod pairing;
 mod planes;
+mod products;
 mod witness;
 
 use std::ops::Range;
@@ -17,7 +20,8 @@ use mexlab_core::Result;
 use rayon::prelude::*;
 
 use self::candidates::{Candidates, MAX_CHUNK};
-use self::certify::{Certifier, Certify, SPAN};
+use self::certify::{Certifier, Certify};
+use self::cover::SPAN;
 use self::witness::Table;
 use crate::Ruleset;
 use crate::mask::Mask;
@@ -38,6 +42,13 @@ const CHUNK_SHARE: usize = 4;
 struct Tap {
     distance: usize,
     index: u8,
+}
+
+impl Tap {
+    /// Whether only sources beyond the most target planes lead into them.
+    fn is_large(self) -> bool {
+        usize::from(self.index) >= 8 * MAX_PLANES
+    }
 }
 
 /// How many planes of eight indices are in use. The indices beyond them are handled one by one.

@@ -3,7 +3,7 @@
 //! Here a set of indices is one 128-bit word per heap, so that a heap's candidate is a count of
 //! trailing ones.
 
-use super::{NO_INDEX, STEP, Tap};
+use super::{STEP, Tap};
 use crate::simd::{Aligned, LANES, Simd, Task};
 
 /// The heaps of one call. Taps nearer than this belong to this module.
@@ -12,6 +12,8 @@ pub(super) const BLOCK: usize = 256;
 const RUN: usize = 16;
 /// Bytes in a set of indices.
 const SET: usize = 16;
+/// Sets in a vector.
+const QUAD: usize = LANES / SET;
 
 /// `1 << index`, and zero past the 128 indices of a set.
 static ONE_HOT: [[u8; SET]; 256] = {
@@ -24,27 +26,32 @@ static ONE_HOT: [[u8; SET]; 256] = {
 };
 
 pub(super) struct Near {
-    /// Taps nearer than a run, farthest first so that the latest heap is needed last.
-    serial: Vec<(u8, u8)>,
-    /// The same for the taps of index 0, which can read the earlier heap's set as it is.
-    plain: Vec<u8>,
+    /// For each index, what a heap that has it excludes at each distance, by the taps nearer than a run.
+    pushes: Box<[Pushes; 256]>,
     /// The other taps by index, as byte offsets into `history` from a block before the run.
     groups: Vec<(u8, Vec<usize>)>,
-    /// The one-hot sets of the last block and this one.
+    /// The one-hot sets of this step, and of the block before it.
     history: Aligned,
 }
+
+type Pushes = [[u8; SET]; RUN + QUAD];
 
 impl Near {
     /// `taps` are sorted by distance, and have indices below 128.
     pub(super) fn new(taps: &[Tap]) -> Self {
         let (serial, others) = taps.split_at(taps.partition_point(|tap| tap.distance < RUN));
-        let serial = serial.iter().rev().map(|tap| ((RUN - tap.distance) as u8, tap.index));
+        let mut pushes = vec![Pushes::default(); 256];
+        for tap in serial {
+            for (index, own) in pushes[..8 * SET].iter_mut().enumerate() {
+                let target = index ^ usize::from(tap.index);
+                own[tap.distance][target / 8] |= 1 << (target % 8);
+            }
+        }
         let mut others = others.to_vec();
         others.sort_by_key(|tap| tap.index);
         let offsets = |taps: &[Tap]| taps.iter().map(|tap| (BLOCK - tap.distance) * SET).collect();
         Self {
-            serial: serial.clone().filter(|&(_, index)| index != 0).collect(),
-            plain: serial.filter(|&(_, index)| index == 0).map(|(back, _)| back).collect(),
+            pushes: pushes.try_into().expect("there is a row for each index"),
             groups: others
                 .chunk_by(|a, b| a.index == b.index)
                 .map(|taps| (taps[0].index, offsets(taps)))
@@ -54,7 +61,8 @@ impl Near {
     }
 }
 
-/// Fills `indices[at..at + BLOCK]`, given the exclusions of all distant taps as planes.
+/// Fills `indices[at..at + BLOCK]`, given the exclusions of all distant taps as planes. The calls for
+/// one step come in order, from `at` = `STEP`.
 pub(super) struct Choose<'a, F> {
     pub(super) near: &'a mut Near,
     pub(super) indices: &'a mut [u8],
@@ -72,10 +80,18 @@ impl<F: FnMut(&[u8]) -> u8> Task for Choose<'_, F> {
 
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
-        let history = self.near.history.get(2 * BLOCK * SET);
-        for (set, &index) in history.as_chunks_mut().0.iter_mut().zip(&self.indices[self.at - BLOCK..self.at])
-        {
-            *set = ONE_HOT[usize::from(index)];
+        let Near { pushes, groups, history } = self.near;
+        let history = &mut history.get((BLOCK + STEP) * SET)[(self.at - STEP) * SET..];
+        let before = &self.indices[self.at - BLOCK..self.at];
+        if self.at == STEP {
+            for (set, &index) in history.as_chunks_mut().0.iter_mut().zip(before) {
+                *set = ONE_HOT[usize::from(index)];
+            }
+        }
+        // What the heaps so far exclude in the next quads.
+        let mut pushed = [simd.splat(0); RUN / QUAD];
+        for quad in before[BLOCK - RUN..].as_chunks().0 {
+            push(simd, pushes, *quad, &mut pushed);
         }
         let mut distant = [0; LANES * SET];
         for start in (0..BLOCK).step_by(RUN) {
@@ -83,41 +99,37 @@ impl<F: FnMut(&[u8]) -> u8> Task for Choose<'_, F> {
                 transpose(simd, &self.excluded[start..], self.planes, &mut distant);
             }
             let mut excluded = [0; RUN * SET];
-            exclude_run(simd, &self.near.groups, &history[start * SET..], &mut excluded);
-
-            let at = self.at + start;
-            let limit = if at < self.scalar_until { 0 } else { 8 * self.planes as u32 };
-            // The indices of the last run and this one.
-            let mut recent = [NO_INDEX; 2 * RUN];
-            recent[..RUN].copy_from_slice(&self.indices[at - RUN..at]);
-            let sets = &mut history.as_chunks_mut().0[BLOCK + start - RUN..][..2 * RUN];
-            for i in 0..RUN {
-                let mut set = excluded.as_chunks::<SET>().0[i];
-                or_into(&mut set, &distant.as_chunks().0[4 * i + start % LANES / RUN]);
-                for &(back, index) in &self.near.serial {
-                    or_into(&mut set, &ONE_HOT[usize::from(recent[i + usize::from(back) % RUN] ^ index)]);
+            exclude_run(simd, groups, &history[start * SET..], &mut excluded);
+            let limit = if self.at + start < self.scalar_until { 0 } else { 8 * self.planes as u32 };
+            for first in (0..RUN).step_by(QUAD) {
+                let mut sets = [0; LANES];
+                simd.write(simd.or(pushed[0], simd.load(&excluded, first * SET)), &mut sets);
+                // In integer registers, as each heap waits for the one before.
+                let (at, mut quad) = (self.at + start + first, [0; QUAD]);
+                let mut sets: [u128; QUAD] = bytemuck::cast(sets);
+                for i in 0..QUAD {
+                    let place = QUAD * (first + i) + start % LANES / RUN;
+                    let least = (sets[i] | u128::from_le_bytes(distant.as_chunks().0[place])).trailing_ones();
+                    quad[i] =
+                        if least < limit { least as u8 } else { (self.scalar)(&self.indices[..at + i]) };
+                    self.indices[at + i] = quad[i];
+                    for later in i + 1..QUAD {
+                        sets[later] |= u128::from_le_bytes(pushes[usize::from(quad[i])][later - i]);
+                    }
+                    history.as_chunks_mut().0[BLOCK + start + first + i] = ONE_HOT[usize::from(quad[i])];
                 }
-                for &back in &self.near.plain {
-                    or_into(&mut set, &sets[i + usize::from(back) % RUN]);
-                }
-                let least = u128::from_le_bytes(set).trailing_ones();
-                recent[RUN + i] = if least < limit {
-                    least as u8
-                } else {
-                    self.indices[at..at + RUN].copy_from_slice(&recent[RUN..]);
-                    (self.scalar)(&self.indices[..at + i])
-                };
-                sets[RUN + i] = ONE_HOT[usize::from(recent[RUN + i])];
+                push(simd, pushes, quad, &mut pushed);
             }
-            self.indices[at..at + RUN].copy_from_slice(&recent[RUN..]);
         }
     }
 }
 
+/// Moves `pushed` on past the heaps of `quad`, and adds what they exclude.
 #[inline(always)]
-fn or_into(set: &mut [u8; SET], other: &[u8; SET]) {
-    for i in 0..SET {
-        set[i] |= other[i];
+fn push<S: Simd>(simd: S, pushes: &[Pushes; 256], quad: [u8; QUAD], pushed: &mut [S::V; RUN / QUAD]) {
+    *pushed = [pushed[1], pushed[2], pushed[3], simd.splat(0)];
+    for (i, index) in quad.into_iter().enumerate() {
+        simd.accumulate(pushed, pushes[usize::from(index)].as_flattened(), (QUAD - i) * SET);
     }
 }
 

@@ -7,7 +7,7 @@
 use super::pairing::{Layer, Load, MAX_GAP, add_layers};
 use super::{NO_INDEX, Planes, STEP, Tap};
 use crate::bitset::members;
-use crate::simd::{Aligned, LANES, Simd, Task};
+use crate::simd::{Aligned, LANES, Simd};
 
 /// The span of distances that share planes.
 const CLUSTER_SPAN: usize = 40 << 10;
@@ -134,15 +134,14 @@ impl Cluster {
     }
 }
 
-/// A set of taps, all at least a block away.
-pub(super) struct Band {
+pub(super) struct Clusters {
     clusters: Vec<Cluster>,
     block: usize,
     planes: Planes,
     paired: bool,
 }
 
-impl Band {
+impl Clusters {
     /// `taps` are sorted by distance. They will be applied `block` heaps at a time.
     pub(super) fn new(taps: &[Tap], block: usize) -> Self {
         let runs = taps.chunk_by(|a, b| b.distance - a.distance <= CLUSTER_SPAN / 4);
@@ -171,41 +170,25 @@ impl Band {
         }
         (self.planes, self.paired) = (planes, self.paired || pair);
     }
-}
 
-/// ORs a band's exclusions for its next block into the target planes.
-pub(super) struct Exclude<'a> {
-    pub(super) band: &'a mut Band,
-    /// The indices of earlier heaps, and where the block starts among them (which may be past their end).
-    pub(super) indices: &'a [u8],
-    pub(super) at: usize,
-    /// Target plane j starts at `j * STEP`.
-    pub(super) targets: &'a mut [u8],
-}
-
-impl Task for Exclude<'_> {
-    type Output = ();
-
+    /// ORs the exclusions of the block at `at` into the target planes.
     #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        match S::REGISTERS.min(self.band.block / LANES) {
-            16 => self.tiled::<S, 16>(simd),
-            4.. => self.tiled::<S, 4>(simd),
-            _ => self.tiled::<S, 2>(simd),
+    pub(super) fn exclude<S: Simd>(&mut self, simd: S, indices: &[u8], at: usize, targets: &mut [u8]) {
+        match S::REGISTERS {
+            4.. => self.tiled::<S, 4>(simd, indices, at, targets),
+            _ => self.tiled::<S, 2>(simd, indices, at, targets),
         }
     }
-}
 
-impl Exclude<'_> {
     /// Works in tiles of N vectors, whose sums stay in registers.
     #[inline(always)]
-    fn tiled<S: Simd, const N: usize>(self, simd: S) {
-        let Band { block, planes, .. } = *self.band;
-        for cluster in &mut self.band.clusters {
-            let window = &self.indices[self.at - cluster.nearest - cluster.span..][..cluster.span + block];
+    fn tiled<S: Simd, const N: usize>(&mut self, simd: S, indices: &[u8], at: usize, targets: &mut [u8]) {
+        let Self { block, planes, .. } = *self;
+        for cluster in &mut self.clusters {
+            let window = &indices[at - cluster.nearest - cluster.span..][..cluster.span + block];
             let (rows, passes) = cluster.slide(simd, window, planes.sources);
             for (pass, target) in
-                passes.iter().zip(self.targets.chunks_mut(STEP)).filter(|(pass, _)| !pass.offsets.is_empty())
+                passes.iter().zip(targets.chunks_mut(STEP)).filter(|(pass, _)| !pass.offsets.is_empty())
             {
                 for tile in (0..block).step_by(N * LANES) {
                     apply::<S, N>(simd, pass, &rows[tile..], &mut target[tile..]);
@@ -218,7 +201,7 @@ impl Exclude<'_> {
                 let beyond = simd.gt(indices, last);
                 if beyond != 0 {
                     for lane in members(&[beyond & !simd.eq(indices, simd.splat(NO_INDEX))]) {
-                        cluster.push(at + lane, window[at + lane], block, self.targets, 8 * planes.targets);
+                        cluster.push(at + lane, window[at + lane], block, targets, 8 * planes.targets);
                     }
                 }
             }

@@ -1,7 +1,7 @@
 //! The search of one heap's options for a given value.
 
 use crate::Ruleset;
-use crate::simd::{LANES, Simd};
+use crate::simd::{Aligned, LANES, Simd};
 use crate::store::{Store, WIDE};
 
 /// The stored values, with the places of the wide ones.
@@ -72,5 +72,51 @@ impl Table<'_> {
             a += LANES;
         }
         (a..to).find(|&a| is_witness(a))
+    }
+}
+
+/// The early heaps' values, backwards and aligned: the quick first stage of a search.
+#[derive(Default)]
+pub(super) struct Prefix {
+    reversed: Aligned,
+    len: usize,
+}
+
+impl Prefix {
+    /// Vectors that are compared between branches.
+    const GROUP: usize = 4;
+
+    /// Takes the heaps from 1 to nearly `reach`.
+    pub(super) fn extend(&mut self, bytes: &[u8], reach: usize) {
+        let whole = |len| len / (Self::GROUP * LANES) * (Self::GROUP * LANES);
+        if whole(reach) > self.len {
+            self.len = whole(reach);
+            let reversed = self.reversed.get(self.len);
+            reversed.copy_from_slice(&bytes[1..=self.len]);
+            reversed.reverse();
+        }
+    }
+
+    /// Whether a split of `rest` tokens into one of these heaps and a later one has `value`, by narrow parts.
+    #[inline(always)]
+    pub(super) fn has_split<S: Simd>(&mut self, simd: S, bytes: &[u8], rest: usize, value: u8) -> bool {
+        const BYTES: usize = Prefix::GROUP * LANES;
+        let (early, late) = (self.reversed.get(self.len), &bytes[rest - self.len..rest]);
+        let wanted = simd.splat(value);
+        for (early, late) in early.as_chunks::<BYTES>().0.iter().zip(late.as_chunks::<BYTES>().0).rev() {
+            let mut least = simd.splat(u8::MAX);
+            for at in (0..BYTES).step_by(LANES) {
+                least =
+                    simd.min(least, simd.xor(simd.xor(simd.load(early, at), wanted), simd.load(late, at)));
+            }
+            let lanes = simd.eq(least, simd.splat(0));
+            if lanes != 0 {
+                let places = (lanes.trailing_zeros() as usize..BYTES).step_by(LANES);
+                if !places.fold(false, |wide, i| wide | (early[i] == WIDE) | (late[i] == WIDE)) {
+                    return true;
+                }
+            }
+        }
+        false
     }
 }

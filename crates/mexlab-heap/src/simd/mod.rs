@@ -16,14 +16,17 @@ pub(crate) trait Simd: Copy {
     fn write(self, vector: Self::V, bytes: &mut [u8; LANES]);
     fn splat(self, byte: u8) -> Self::V;
     fn splat16(self, word: u16) -> Self::V;
+    fn splat32(self, word: u32) -> Self::V;
     fn or(self, a: Self::V, b: Self::V) -> Self::V;
     fn and(self, a: Self::V, b: Self::V) -> Self::V;
     fn xor(self, a: Self::V, b: Self::V) -> Self::V;
+    /// The lesser of each two bytes.
+    fn min(self, a: Self::V, b: Self::V) -> Self::V;
     /// Shifts each 64-bit lane up. A count of 64 gives zero.
     fn shl(self, a: Self::V, count: u32) -> Self::V;
     /// Shifts each 64-bit lane down. A count of 64 gives zero.
     fn shr(self, a: Self::V, count: u32) -> Self::V;
-    /// The entry of `table` at the low half of each byte, which must be below 128.
+    /// The entry of `table` at the low half of each byte, or zero for a byte from 128 up.
     fn lookup(self, table: &[u8; 16], places: Self::V) -> Self::V;
     /// The bytes of `set` where those of `tops` have their top bit, and of `clear` elsewhere.
     fn select(self, tops: Self::V, clear: Self::V, set: Self::V) -> Self::V;
@@ -119,6 +122,11 @@ impl Level {
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => "avx512",
         }
+    }
+
+    /// Whether one instruction does an AND and an OR, with registers for 16 sums.
+    pub(crate) fn has_ternary_logic(self) -> bool {
+        self.name() == "avx512"
     }
 
     pub(crate) fn run<T: Task>(self, task: T) -> T::Output {

@@ -48,6 +48,10 @@ impl Simd for Portable {
         vector(cast([word; LANES / 2]))
     }
     #[inline(always)]
+    fn splat32(self, word: u32) -> V {
+        vector(cast([word; LANES / 4]))
+    }
+    #[inline(always)]
     fn or(self, a: V, b: V) -> V {
         from_fn(|i| a[i] | b[i])
     }
@@ -60,6 +64,11 @@ impl Simd for Portable {
         from_fn(|i| a[i] ^ b[i])
     }
     #[inline(always)]
+    fn min(self, a: V, b: V) -> V {
+        let (a, b) = (bytes(a), bytes(b));
+        vector(from_fn(|i| a[i].min(b[i])))
+    }
+    #[inline(always)]
     fn shl(self, a: V, count: u32) -> V {
         a.map(|word| word.unbounded_shl(count))
     }
@@ -69,7 +78,7 @@ impl Simd for Portable {
     }
     #[inline(always)]
     fn lookup(self, table: &[u8; 16], places: V) -> V {
-        vector(bytes(places).map(|place| table[usize::from(place % 16)]))
+        vector(bytes(places).map(|place| if place < 128 { table[usize::from(place % 16)] } else { 0 }))
     }
     #[inline(always)]
     fn select(self, tops: V, clear: V, set: V) -> V {

@@ -59,9 +59,11 @@ impl Simd for Avx512 {
         fn write(vector: Z, bytes: &mut [u8; LANES]) -> () { _mm512_storeu_si512(bytes.as_mut_ptr().cast(), vector) }
         fn splat(byte: u8) -> Z { _mm512_set1_epi8(byte as i8) }
         fn splat16(word: u16) -> Z { _mm512_set1_epi16(word as i16) }
+        fn splat32(word: u32) -> Z { _mm512_set1_epi32(word as i32) }
         fn or(a: Z, b: Z) -> Z { _mm512_or_si512(a, b) }
         fn and(a: Z, b: Z) -> Z { _mm512_and_si512(a, b) }
         fn xor(a: Z, b: Z) -> Z { _mm512_xor_si512(a, b) }
+        fn min(a: Z, b: Z) -> Z { _mm512_min_epu8(a, b) }
         fn shl(a: Z, count: u32) -> Z { _mm512_sllv_epi64(a, _mm512_set1_epi64(count.into())) }
         fn shr(a: Z, count: u32) -> Z { _mm512_srlv_epi64(a, _mm512_set1_epi64(count.into())) }
         fn lookup(table: &[u8; 16], places: Z) -> Z {
@@ -106,9 +108,11 @@ impl Simd for Avx2 {
         fn write(vector: Y, bytes: &mut [u8; LANES]) -> () { bytes.as_mut_ptr().cast::<Y>().write_unaligned(vector) }
         fn splat(byte: u8) -> Y { [_mm256_set1_epi8(byte as i8); 2] }
         fn splat16(word: u16) -> Y { [_mm256_set1_epi16(word as i16); 2] }
+        fn splat32(word: u32) -> Y { [_mm256_set1_epi32(word as i32); 2] }
         fn or(a: Y, b: Y) -> Y { halves!(_mm256_or_si256, a, b) }
         fn and(a: Y, b: Y) -> Y { halves!(_mm256_and_si256, a, b) }
         fn xor(a: Y, b: Y) -> Y { halves!(_mm256_xor_si256, a, b) }
+        fn min(a: Y, b: Y) -> Y { halves!(_mm256_min_epu8, a, b) }
         fn shl(a: Y, count: u32) -> Y { halves!(_mm256_sllv_epi64, a, [_mm256_set1_epi64x(count.into()); 2]) }
         fn shr(a: Y, count: u32) -> Y { halves!(_mm256_srlv_epi64, a, [_mm256_set1_epi64x(count.into()); 2]) }
         fn lookup(table: &[u8; 16], places: Y) -> Y {

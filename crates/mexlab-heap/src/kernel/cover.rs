@@ -1,0 +1,209 @@
+//! Witnesses one rare value for a tile of heaps at once.
+//!
+//! A bitmap over heaps is kept for each frequent value y. If an early heap a has the value `w ^ y`,
+//! then that bitmap, moved up by a, shows every heap that the split at a takes to w. Which early heaps
+//! to use is learned greedily: those that witness the most of the heaps that the known ones miss.
+
+use std::cmp::Reverse;
+
+use super::witness::{Prefix, Table};
+use crate::bitset::members;
+use crate::simd::{LANES, Simd};
+use crate::store::WIDE;
+
+/// Vectors of bits in a tile: the heaps that are certified together.
+const TILE_VECTORS: usize = 8;
+const TILE_BYTES: usize = TILE_VECTORS * LANES;
+pub(super) const TILE: usize = 8 * TILE_BYTES;
+/// The heaps that one call certifies at most. The bitmaps cover them and the reach before them.
+pub(super) const SPAN: usize = 32 * TILE;
+/// The farthest learned witness.
+pub(super) const REACH: usize = 16 * TILE;
+/// Bytes per bitmap. The odd number of cache lines spreads the rows over the cache's sets.
+pub(super) const ROW: usize = (REACH + SPAN) / 8 + LANES;
+/// The values that have a bitmap.
+pub(super) const ROWS: usize = 32;
+/// Witnesses that are applied together. Their distances are equal modulo 8, so they share one bit shift.
+const BATCH: usize = 16;
+/// The most batches for one value.
+const MAX_BATCHES: usize = 48;
+/// With this few heaps of a tile left, searching for each is cheaper than another batch.
+const FEW: u32 = 16;
+/// Missed heaps that one round of learning looks at, and the batches that it adds.
+const SAMPLE: usize = 64;
+const LEARNED: usize = 3;
+/// One missed heap in this many joins the sample: learning from a heap costs many searches.
+const SAMPLE_STEP: usize = 8;
+
+pub(super) type Bits = [u64; TILE / 64];
+
+#[derive(Clone)]
+struct Batch {
+    shift: u32,
+    /// Byte offsets into the bitmaps, from the start of a tile's reach.
+    offsets: [u32; BATCH],
+}
+
+/// The learned witnesses of one rare value.
+#[derive(Clone, Default)]
+pub(super) struct Witnesses {
+    batches: Vec<Batch>,
+    /// A sample of the heaps that the batches missed.
+    missed: Vec<usize>,
+}
+
+/// Draws each frequent value's bitmap over `bytes`, from byte `at` of its row.
+#[inline(always)]
+pub(super) fn draw_bitmaps<S: Simd>(simd: S, frequent: &[u8], bytes: &[u8], at: usize, bitmaps: &mut [u8]) {
+    for (tile, own) in bytes.chunks(TILE).enumerate() {
+        let mut padded = [WIDE; TILE];
+        padded[..own.len()].copy_from_slice(own);
+        for (row, &value) in frequent.iter().enumerate() {
+            let (out, value) =
+                (&mut bitmaps[row * ROW..][..ROW][at + tile * TILE_BYTES..], simd.splat(value));
+            for (word, heaps) in out.as_chunks_mut().0.iter_mut().zip(padded.as_chunks().0) {
+                *word = simd.eq(simd.read(heaps), value).to_le_bytes();
+            }
+        }
+    }
+}
+
+pub(super) struct Tile<'a> {
+    pub(super) table: Table<'a>,
+    pub(super) start: usize,
+    /// The bitmaps, from `REACH` heaps before the tile.
+    pub(super) bitmaps: &'a [u8],
+    /// Each value's row, or `ROWS`.
+    pub(super) ranks: &'a [u8; 256],
+    pub(super) reach: usize,
+}
+
+impl Tile<'_> {
+    /// The first heap, among the `needy` ones before place `end`, that has no option of `value`.
+    #[inline(always)]
+    pub(super) fn first_unwitnessed<S: Simd>(
+        &self,
+        simd: S,
+        value: u8,
+        needy: &mut Bits,
+        witnesses: &mut Witnesses,
+        prefix: &mut Prefix,
+        end: usize,
+    ) -> Option<usize> {
+        let (mut left, mut applied) = (count(needy), 0);
+        loop {
+            while left > FEW && applied < witnesses.batches.len() {
+                // Counting costs half as much as a batch, and a batch removes about a third.
+                let needed = (left / FEW).pow(3).ilog2().div_ceil(2).max(1);
+                for batch in witnesses.batches[applied..].iter().take(needed as usize) {
+                    self.apply(simd, batch, needy);
+                    applied += 1;
+                }
+                left = count(needy);
+            }
+            if left <= FEW || applied >= MAX_BATCHES {
+                break;
+            }
+            let sample =
+                members(needy).skip(FEW as usize).step_by(SAMPLE_STEP).take(SAMPLE - witnesses.missed.len());
+            witnesses.missed.extend(sample.map(|place| self.start + place));
+            if witnesses.missed.len() < SAMPLE || !self.learn(simd, value, witnesses) {
+                break;
+            }
+        }
+        let bytes = self.table.store.bytes();
+        'heaps: for heap in members(needy).take_while(|&place| place < end).map(|place| self.start + place) {
+            for &(place, digit) in &self.table.rules.places {
+                if digit.splits(2) && prefix.has_split(simd, bytes, heap - place as usize, value) {
+                    continue 'heaps;
+                }
+            }
+            if !self.table.has_direct(heap, value.into()) && !self.table.has_split(simd, heap, value.into()) {
+                return Some(heap);
+            }
+        }
+        None
+    }
+
+    /// Clears from `needy` the heaps that a batch witnesses.
+    #[inline(always)]
+    fn apply<S: Simd>(&self, simd: S, batch: &Batch, needy: &mut Bits) {
+        let mut sums = [simd.splat(0); TILE_VECTORS];
+        for &offset in &batch.offsets {
+            simd.accumulate(&mut sums, self.bitmaps, offset as usize);
+        }
+        // The zero word in front is shifted in: the tile's first few heaps go unwitnessed, which is safe.
+        let mut hits = [0; LANES + TILE_BYTES];
+        for (i, sum) in sums.iter().enumerate() {
+            simd.store(*sum, &mut hits, LANES + i * LANES);
+        }
+        let needy: &mut [u8] = bytemuck::cast_slice_mut(needy);
+        for (i, sum) in sums.iter().enumerate() {
+            let carried = simd.shr(simd.load(&hits, LANES + i * LANES - 8), 64 - batch.shift);
+            let missed = simd.xor(simd.or(simd.shl(*sum, batch.shift), carried), simd.splat(0xff));
+            simd.store(simd.and(simd.load(needy, i * LANES), missed), needy, i * LANES);
+        }
+    }
+
+    /// Adds the batches that witness the most of the missed heaps. Tells whether there were any.
+    #[inline(always)]
+    fn learn<S: Simd>(&self, simd: S, value: u8, witnesses: &mut Witnesses) -> bool {
+        let bytes = self.table.store.bytes();
+        let mut missed = std::mem::take(&mut witnesses.missed);
+        // Since they were sampled, a rollback may have taken some back, or the reach outgrown them.
+        missed.retain(|heap| (self.reach..bytes.len()).contains(heap));
+        let mut cut = 1;
+        let mut ranked: [Vec<(Reverse<u8>, u32)>; 8] = Default::default();
+        for &(place, _) in self.table.rules.places.iter().filter(|(_, digit)| digit.splits(2)) {
+            let place = place as usize;
+            for first in (1..self.reach.saturating_sub(place + 4 * LANES)).step_by(4 * LANES) {
+                // Lane i stands for the early heap `last - i`.
+                let last = first + 4 * LANES - 1;
+                let (mut wanted, mut counts) = ([simd.splat(0); 4], [simd.splat(0); 4]);
+                for (i, partners) in wanted.iter_mut().enumerate() {
+                    *partners = simd
+                        .xor(simd.reverse(simd.load(bytes, last + 1 - (i + 1) * LANES)), simd.splat(value));
+                }
+                for &heap in &missed {
+                    let partners = bytes[heap - place - last..][..4 * LANES].as_chunks().0;
+                    for i in 0..4 {
+                        counts[i] = simd.count_eq(counts[i], wanted[i], simd.read(&partners[i]));
+                    }
+                }
+                for (i, counts) in counts.into_iter().enumerate() {
+                    let mut hits = [0; LANES];
+                    simd.write(counts, &mut hits);
+                    for lane in members(&[simd.gt(counts, simd.splat(cut))]) {
+                        let early = last - i * LANES - lane;
+                        let (row, distance) =
+                            (usize::from(self.ranks[usize::from(bytes[early] ^ value)]), early + place);
+                        if row < ROWS && bytes[early] != WIDE {
+                            cut = cut.max(hits[lane] / 2);
+                            ranked[distance % 8]
+                                .push((Reverse(hits[lane]), (row * ROW + REACH / 8 - distance / 8) as u32));
+                        }
+                    }
+                }
+            }
+        }
+        let best = |(mut ranked, shift): (Vec<(Reverse<u8>, u32)>, u32)| {
+            if ranked.len() > BATCH {
+                ranked.select_nth_unstable(BATCH);
+            }
+            let hits: usize = ranked.iter().take(BATCH).map(|(hits, _)| usize::from(hits.0)).sum();
+            (hits > 0).then(|| {
+                (hits, Batch { shift, offsets: std::array::from_fn(|i| ranked[i % ranked.len()].1) })
+            })
+        };
+        let mut batches: Vec<_> = ranked.into_iter().zip(0..).filter_map(best).collect();
+        batches.sort_by_key(|&(hits, _)| Reverse(hits));
+        let found = !batches.is_empty();
+        witnesses.batches.extend(batches.into_iter().take(LEARNED).map(|(_, batch)| batch));
+        found
+    }
+}
+
+#[inline(always)]
+fn count(bits: &Bits) -> u32 {
+    bits.iter().map(|word| word.count_ones()).sum()
+}

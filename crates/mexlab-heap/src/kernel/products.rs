@@ -1,0 +1,97 @@
+//! Distant exclusions straight from the indices, for CPUs with wide lookups and three-input logic.
+//!
+//! The one-hot code of a byte is the outer product of the codes of its two halves. So a tap takes one
+//! load, a lookup for each two planes, and one AND-OR for each plane, and needs no source planes.
+
+use super::{NO_INDEX, STEP, Tap};
+use crate::bitset::members;
+use crate::simd::{LANES, Simd};
+
+/// The one-hot code of a byte's low half, as two planes. A lookup gives zero for indices from 128 up.
+const LOW: [[u8; 16]; 2] = [
+    [1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0],
+    [0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128],
+];
+/// For each high half, the table that gives all ones for just that half.
+const HIGH: [[u8; 16]; 8] = {
+    let (mut tables, mut half) = ([[0; 16]; 8], 0);
+    while half < tables.len() {
+        tables[half][half] = u8::MAX;
+        half += 1;
+    }
+    tables
+};
+
+pub(super) struct Products {
+    farthest: usize,
+    /// Each tap's offset from the farthest, and its index in all four bytes, which loads as a vector.
+    taps: Vec<(u32, u32)>,
+    /// The large taps. Their few sources are applied one by one, as `NO_INDEX` would pass for one.
+    large: Vec<Tap>,
+}
+
+impl Products {
+    /// `taps` are sorted by distance.
+    pub(super) fn new(taps: &[Tap]) -> Self {
+        let farthest = taps.last().map_or(0, |tap| tap.distance);
+        let tap = |tap: &Tap| ((farthest - tap.distance) as u32, u32::from_le_bytes([tap.index; 4]));
+        let (large, taps): (Vec<Tap>, Vec<Tap>) = taps.iter().rev().partition(|tap| tap.is_large());
+        Self { farthest, taps: taps.iter().map(tap).collect(), large }
+    }
+
+    /// ORs the exclusions of the `block` heaps from `at` into an even number of `planes`.
+    #[inline(always)]
+    pub(super) fn exclude<S: Simd>(
+        &self,
+        simd: S,
+        indices: &[u8],
+        at: usize,
+        block: usize,
+        planes: usize,
+        targets: &mut [u8],
+    ) {
+        for tile in (0..block).step_by(LANES).filter(|_| self.farthest > 0) {
+            let (window, targets) = (&indices[at + tile - self.farthest..], &mut targets[tile..]);
+            for tap in &self.large {
+                let sources = &window[self.farthest - tap.distance..];
+                let vector = simd.load(sources, 0);
+                for lane in
+                    members(&[simd.gt(vector, simd.splat(127)) & !simd.eq(vector, simd.splat(NO_INDEX))])
+                {
+                    let target = usize::from(sources[lane] ^ tap.index);
+                    if target < 8 * planes {
+                        targets[target / 8 * STEP + lane] |= 1 << (target % 8);
+                    }
+                }
+            }
+            match planes / 2 {
+                1 => self.tile::<S, 1>(simd, window, targets),
+                2 => self.tile::<S, 2>(simd, window, targets),
+                3 => self.tile::<S, 3>(simd, window, targets),
+                4 => self.tile::<S, 4>(simd, window, targets),
+                5 => self.tile::<S, 5>(simd, window, targets),
+                6 => self.tile::<S, 6>(simd, window, targets),
+                7 => self.tile::<S, 7>(simd, window, targets),
+                _ => self.tile::<S, 8>(simd, window, targets),
+            }
+        }
+    }
+
+    /// One vector of heaps and N pairs of planes, whose sums stay in registers.
+    #[inline(always)]
+    fn tile<S: Simd, const N: usize>(&self, simd: S, window: &[u8], targets: &mut [u8]) {
+        let mut sums = [[simd.splat(0); 2]; N];
+        for &(offset, index) in &self.taps {
+            let excluded = simd.xor(simd.load(window, offset as usize), simd.splat32(index));
+            let low = [simd.lookup(&LOW[0], excluded), simd.lookup(&LOW[1], excluded)];
+            let high = simd.and(simd.shr(excluded, 4), simd.splat(15));
+            for (pair, table) in sums.iter_mut().zip(&HIGH) {
+                let here = simd.lookup(table, high);
+                *pair = [simd.or(pair[0], simd.and(low[0], here)), simd.or(pair[1], simd.and(low[1], here))];
+            }
+        }
+        for (plane, &sum) in sums.as_flattened().iter().enumerate() {
+            simd.store(simd.or(sum, simd.load(targets, plane * STEP)), targets, plane * STEP);
+        }
+    }
+}
