@@ -1,16 +1,33 @@
 //! A tier of distant taps, in the form that suits the CPU.
 
+use super::pairing::{Layer, MAX_GAP, pair};
 use super::planes::Clusters;
 use super::products::Products;
-use super::{MAX_PLANES, NO_INDEX, Planes, Tap};
-use crate::simd::{Level, Simd, Task};
+use super::{MAX_PLANES, NO_INDEX, Planes, STEP, Tap};
+use crate::simd::{Aligned, LANES, Level, Simd, Task};
 
-/// A target plane costs as much as finding one candidate in this many by the scalar method.
-const TARGET_PAYS_AT: usize = 150;
-/// The same for two planes of products.
-const PAIR_PAYS_AT: usize = 300;
+/// Bytes in a plane of a layer. The odd number of cache lines spreads the rows over the cache's sets.
+pub(super) const ROW: usize = MAX_GAP + STEP + LANES;
+pub(super) const LAYER: usize = MAX_PLANES * ROW;
 /// A source plane costs as much as applying one heap in this many on its own.
 const SOURCE_PAYS_AT: usize = 400;
+
+/// What the parts of a form cost.
+struct Costs {
+    /// Target planes come in sets of this many.
+    planes: usize,
+    /// A set costs as much as finding one candidate in this many by the scalar method.
+    pays_at: usize,
+    /// A layer costs as much as this many taps.
+    layer: usize,
+}
+
+fn costs(level: Level) -> Costs {
+    match level.has_ternary_logic() {
+        true => Costs { planes: 2, pays_at: 300, layer: 10 },
+        false => Costs { planes: 1, pays_at: 150, layer: 25 },
+    }
+}
 
 impl Planes {
     /// The cheapest planes for indices like the `recent` ones.
@@ -26,7 +43,7 @@ impl Planes {
             };
             (step..=most).step_by(step).min_by_key(cost).unwrap_or(most)
         };
-        let (step, pays_at) = if level.has_ternary_logic() { (2, PAIR_PAYS_AT) } else { (1, TARGET_PAYS_AT) };
+        let Costs { planes: step, pays_at, .. } = costs(level);
         // The last plane would hold `NO_INDEX`.
         Self {
             sources: cheapest(per_plane.len() - 1, 1, SOURCE_PAYS_AT),
@@ -37,12 +54,29 @@ impl Planes {
 
 enum Form {
     Planes(Clusters),
-    Products(Products),
+    /// One for each layer.
+    Products(Vec<Products>),
+}
+
+impl Form {
+    fn new(taps: &[(Tap, usize)], layers: usize, block: usize, level: Level) -> Self {
+        let of_layer = |layer| taps.iter().filter(move |own| own.1 == layer).map(|own| own.0);
+        match level.has_ternary_logic() {
+            true => Self::Products((0..=layers).map(|layer| Products::new(of_layer(layer))).collect()),
+            false => Self::Planes(Clusters::new(taps, block)),
+        }
+    }
 }
 
 /// A set of taps, all at least a block away.
 pub(super) struct Band {
+    level: Level,
+    /// The taps, until they have been paired.
+    unpaired: Option<Vec<Tap>>,
     form: Form,
+    layers: Vec<Layer>,
+    /// A row for each plane of each layer: the latest `MAX_GAP` sums, and then the block's.
+    sums: Aligned,
     block: usize,
     targets: usize,
 }
@@ -50,30 +84,50 @@ pub(super) struct Band {
 impl Band {
     /// `taps` are sorted by distance. They will be applied `block` heaps at a time.
     pub(super) fn new(taps: &[Tap], block: usize, level: Level) -> Self {
-        let form = match level.has_ternary_logic() {
-            true => Form::Products(Products::new(taps)),
-            false => Form::Planes(Clusters::new(taps, block)),
-        };
-        Self { form, block, targets: 0 }
+        let form = Form::new(&taps.iter().map(|&tap| (tap, 0)).collect::<Vec<_>>(), 0, block, level);
+        Self {
+            level,
+            unpaired: Some(taps.to_vec()),
+            form,
+            layers: Vec::new(),
+            sums: Aligned::default(),
+            block,
+            targets: 0,
+        }
     }
 
-    /// Prepares for a run of consecutive blocks, which may be `long`.
-    pub(super) fn start(&mut self, planes: Planes, long: bool) {
+    /// Prepares for a run of blocks that follows `indices`, which reach a step beyond the taps.
+    /// Only a `long` run repays the search for layers.
+    pub(super) fn start(&mut self, planes: Planes, long: bool, indices: &[u8]) {
+        if let Some(taps) = self.unpaired.take_if(|_| long) {
+            let (layers, taps) = pair(&taps, costs(self.level).layer);
+            (self.form, self.layers) = (Form::new(&taps, layers.len(), self.block, self.level), layers);
+        }
         self.targets = planes.targets;
         if let Form::Planes(clusters) = &mut self.form {
-            clusters.start(planes, long);
+            clusters.start(planes);
         }
+        // The layers carry sums over from the last step. Whatever they held before it has left them by then.
+        if !self.layers.is_empty() {
+            let targets = &mut [0; MAX_PLANES * STEP];
+            for at in (indices.len() - STEP..indices.len()).step_by(self.block) {
+                self.exclude(indices, at, targets);
+            }
+        }
+    }
+
+    /// ORs the exclusions of the next block into the `targets`, where plane j starts at `j * STEP`.
+    /// The block starts at place `at` of the `indices`, which may be past their end.
+    pub(super) fn exclude(&mut self, indices: &[u8], at: usize, targets: &mut [u8]) {
+        self.level.run(Exclude { band: self, indices, at, targets });
     }
 }
 
-/// ORs a band's exclusions for its next block into the target planes.
-pub(super) struct Exclude<'a> {
-    pub(super) band: &'a mut Band,
-    /// The indices of earlier heaps, and where the block starts among them (which may be past their end).
-    pub(super) indices: &'a [u8],
-    pub(super) at: usize,
-    /// Target plane j starts at `j * STEP`.
-    pub(super) targets: &'a mut [u8],
+struct Exclude<'a> {
+    band: &'a mut Band,
+    indices: &'a [u8],
+    at: usize,
+    targets: &'a mut [u8],
 }
 
 impl Task for Exclude<'_> {
@@ -82,11 +136,42 @@ impl Task for Exclude<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let Self { band, indices, at, targets } = self;
+        let (block, planes) = (band.block, band.targets);
+        let sums = band.sums.get((1 + band.layers.len()) * LAYER);
         match &mut band.form {
-            Form::Planes(clusters) => clusters.exclude(simd, indices, at, targets),
-            Form::Products(products) => {
-                products.exclude(simd, indices, at, band.block, band.targets, targets)
+            Form::Planes(clusters) => clusters.exclude(simd, indices, at, &mut sums[MAX_GAP..]),
+            Form::Products(layers) => {
+                for (products, sums) in layers.iter().zip(sums.chunks_mut(LAYER)) {
+                    products.exclude(simd, indices, at, block, planes, &mut sums[MAX_GAP..]);
+                }
             }
         }
+        for (i, layer) in band.layers.iter().enumerate().rev() {
+            let (lower, own) = sums.split_at_mut((i + 1) * LAYER);
+            for (plane, row) in own.chunks_mut(ROW).take(planes).enumerate() {
+                for (number, delay) in [(layer.nearer, 0), (layer.farther, layer.gap)] {
+                    or_into(
+                        simd,
+                        &mut lower[number * LAYER + plane * ROW + MAX_GAP..][..block],
+                        &row[MAX_GAP - delay..],
+                    );
+                }
+                for kept in (MAX_GAP - layer.gap.next_multiple_of(LANES)..MAX_GAP).step_by(LANES) {
+                    simd.store(simd.load(row, kept + block), row, kept);
+                }
+                row[MAX_GAP..][..block].fill(0);
+            }
+        }
+        for (row, target) in sums.chunks_mut(ROW).zip(targets.chunks_mut(STEP)).take(planes) {
+            or_into(simd, &mut target[..block], &row[MAX_GAP..]);
+            row[MAX_GAP..][..block].fill(0);
+        }
+    }
+}
+
+#[inline(always)]
+fn or_into<S: Simd>(simd: S, sums: &mut [u8], other: &[u8]) {
+    for (sum, other) in sums.as_chunks_mut().0.iter_mut().zip(other.as_chunks().0) {
+        simd.write(simd.or(simd.read(sum), simd.read(other)), sum);
     }
 }

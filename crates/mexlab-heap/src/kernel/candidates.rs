@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::band::{Band, Exclude};
+use super::band::Band;
 use super::near::{self, Choose, Near};
 use super::{MAX_PLANES, NO_INDEX, Planes, STEP, Tap};
 use crate::Ruleset;
@@ -17,16 +17,14 @@ pub(super) const MAX_CHUNK: usize = if cfg!(test) { 1 << 13 } else { 1 << 19 };
 /// Far taps per task, when there are threads to spare: enough to outweigh handing the task over.
 const TAPS_PER_TASK: usize = 256;
 /// The steps of a call that repay the search for layers.
-const LONG_RUN: usize = 8;
+const LONG_RUN: usize = if cfg!(test) { 2 } else { 64 };
 
 pub(super) struct Candidates {
     level: Level,
     scalar: Scalar,
     near: Near,
-    /// Taps within a step, applied a near block at a time.
+    /// Taps within this step and the last, applied a near block at a time.
     inner: Band,
-    /// Taps that reach into the last step.
-    middle: Band,
     /// Taps that can be applied a step ahead, in tasks with their own output.
     far: Vec<(Band, Aligned)>,
     /// The indices of the heaps before `end`, at least `reach` of them, with `NO_INDEX` before heap 1.
@@ -141,10 +139,10 @@ impl Candidates {
         let mut candidates = Self {
             level,
             near: Near::new(between(0, near::BLOCK)),
-            inner: Band::new(between(near::BLOCK, STEP), near::BLOCK, level),
-            middle: Band::new(between(STEP, 2 * STEP), STEP, level),
+            inner: Band::new(between(near::BLOCK, 2 * STEP), near::BLOCK, level),
+
             far: far.map(|taps| (Band::new(taps, STEP, level), Aligned::default())).collect(),
-            reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP),
+            reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
             scalar: Scalar { mask, taps, remote, takes },
             window: Vec::new(),
             end: store.len(),
@@ -166,9 +164,9 @@ impl Candidates {
             Planes::suiting(&self.window[first.saturating_sub((count / 32).max(STEP))..], self.level);
 
         let steps = count.div_ceil(STEP);
-        let bands = self.far.iter_mut().map(|(band, _)| band).chain([&mut self.inner, &mut self.middle]);
-        bands.for_each(|band| band.start(planes, steps >= LONG_RUN));
-        let (mut excluded, mut step) = (Aligned::default(), vec![NO_INDEX; 2 * STEP]);
+        let bands = self.far.iter_mut().map(|(band, _)| band).chain([&mut self.inner]);
+        bands.for_each(|band| band.start(planes, steps >= LONG_RUN, &self.window));
+        let (mut excluded, mut step) = (Aligned::default(), vec![NO_INDEX; 3 * STEP]);
         for done in 0..=steps {
             // The first round only starts the far taps, a step ahead of the rest.
             let (level, window, scalar) = (self.level, &self.window, &self.scalar);
@@ -178,7 +176,7 @@ impl Candidates {
                 far.par_iter_mut().enumerate().filter(|_| done < steps).for_each(|(task, (band, out))| {
                     let targets = out.get(MAX_PLANES * STEP);
                     targets[..planes.targets * STEP].fill(0);
-                    level.run(Exclude { band, indices: window, at: ahead_at, targets });
+                    band.exclude(window, ahead_at, targets);
                     if task == 0 {
                         scalar.exclude_remote(store, ahead_heap, planes.targets, targets);
                     }
@@ -196,10 +194,10 @@ impl Candidates {
                     scalar_until: self.scalar_until,
                     planes,
                 };
-                let (near, inner, middle) = (&mut self.near, &mut self.inner, &mut self.middle);
+                let (near, inner) = (&mut self.near, &mut self.inner);
                 let targets = excluded.get(MAX_PLANES * STEP);
-                rayon::join(|| finish.run(near, inner, middle, targets, &mut step), ahead);
-                self.window.extend_from_slice(&step[STEP..]);
+                rayon::join(|| finish.run(near, inner, targets, &mut step), ahead);
+                self.window.extend_from_slice(&step[2 * STEP..]);
             }
             std::mem::swap(&mut excluded, &mut self.far[0].1);
             for (_, other) in &mut self.far[1..] {
@@ -232,20 +230,20 @@ struct Finish<'a> {
 }
 
 impl Finish<'_> {
-    /// Leaves the last step's indices and this one's in `step`.
-    fn run(self, near: &mut Near, inner: &mut Band, middle: &mut Band, targets: &mut [u8], step: &mut [u8]) {
+    /// Leaves the indices of the last two steps and this one in `step`.
+    fn run(self, near: &mut Near, inner: &mut Band, targets: &mut [u8], step: &mut [u8]) {
         let Self { level, window, planes, .. } = self;
-        level.run(Exclude { band: middle, indices: window, at: window.len(), targets });
-        step[..STEP].copy_from_slice(&window[window.len() - STEP..]);
+
+        step[..2 * STEP].copy_from_slice(&window[window.len() - 2 * STEP..]);
         for start in (0..STEP).step_by(near::BLOCK) {
             let (at, targets) = (STEP + start, &mut targets[start..]);
-            level.run(Exclude { band: inner, indices: step, at, targets });
+            inner.exclude(step, STEP + at, targets);
             let scalar =
                 |indices: &[u8]| self.scalar.candidate(self.store, window, &indices[STEP..], self.heap);
             let scalar_until = (STEP + self.scalar_until).saturating_sub(self.heap);
             level.run(Choose {
                 near,
-                indices: step,
+                indices: &mut step[STEP..],
                 at,
                 excluded: targets,
                 planes: planes.targets,

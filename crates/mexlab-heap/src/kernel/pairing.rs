@@ -1,73 +1,80 @@
 //! Shares work between taps of equal index that lie at a recurring gap.
 //!
-//! If many such pairs lie 3 apart, a layer of planes that holds `plane[n - 3] | plane[n]` serves each
-//! pair with one load. Layers are chosen greedily, and can be made of earlier layers.
+//! If many such pairs lie 3 apart, only the nearer tap of each is applied, to a sum of their own: a
+//! layer. That sum then counts twice, as it is and 3 heaps later. Layers are chosen greedily, and can
+//! pair the taps of earlier layers.
 
 use rustc_hash::FxHashMap;
 
+use super::{STEP, Tap};
+
 /// The largest gap that a layer spans.
-pub(super) const MAX_GAP: usize = 1024;
-/// A layer costs two loads and a store a vector, and cache. It must save more loads than this.
-const LEAST_SAVING: usize = 10;
-/// How many of the following loads each one is tried with.
+pub(super) const MAX_GAP: usize = 384;
+/// How many of the following taps each one is tried with.
 const NEIGHBOURS: usize = 8;
 
-/// A read of one layer, on behalf of taps of one index.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Load {
-    pub(super) index: u8,
-    pub(super) offset: usize,
-    pub(super) layer: usize,
-}
-
-/// `earlier[n - gap] | later[n]`. Layer 0 is the planes themselves.
+/// A sum that joins layer `nearer` as it is, and layer `farther` after `gap` heaps. Layer 0 is the result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Layer {
-    pub(super) earlier: usize,
-    pub(super) later: usize,
+    pub(super) nearer: usize,
+    pub(super) farther: usize,
     pub(super) gap: usize,
 }
 
-/// The sorted `loads`, with each pair that `layer` serves replaced by one load of layer `number`.
-fn merge(loads: &[Load], layer: Layer, number: usize) -> Vec<Load> {
-    let (mut merged, mut used) = (Vec::new(), vec![false; loads.len()]);
-    for (i, &load) in loads.iter().enumerate() {
+/// A tap, and the layer that it is applied to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Term {
+    index: u8,
+    distance: usize,
+    layer: usize,
+}
+
+/// The sorted `terms`, with each pair that `layer` serves replaced by one term of layer `number`.
+fn merge(terms: &[Term], layer: Layer, number: usize) -> Vec<Term> {
+    let (mut merged, mut used) = (Vec::new(), vec![false; terms.len()]);
+    for (i, &term) in terms.iter().enumerate() {
         if used[i] {
             continue;
         }
-        let partner = Load { offset: load.offset + layer.gap, layer: layer.later, ..load };
-        merged.push(match loads.binary_search(&partner) {
-            Ok(j) if load.layer == layer.earlier && !std::mem::replace(&mut used[j], true) => {
-                Load { layer: number, ..partner }
+        let partner = Term { distance: term.distance + layer.gap, layer: layer.farther, ..term };
+        merged.push(match terms.binary_search(&partner) {
+            Ok(j) if term.layer == layer.nearer && !std::mem::replace(&mut used[j], true) => {
+                Term { layer: number, ..term }
             }
-            _ => load,
+            _ => term,
         });
     }
-    merged.sort_unstable();
     merged
 }
 
-/// Adds up to `most` layers, numbered from 1, and rewrites `loads` to use them.
-pub(super) fn add_layers(loads: &mut Vec<Load>, most: usize) -> Vec<Layer> {
-    loads.sort_unstable();
-    let mut layers = Vec::new();
-    while layers.len() < most {
+/// Layers, numbered from 1, that each save more than `least_saving` taps, and that delay no exclusion by
+/// more than a step in all. Also gives the taps left, each with its layer, by distance.
+pub(super) fn pair(taps: &[Tap], least_saving: usize) -> (Vec<Layer>, Vec<(Tap, usize)>) {
+    let mut terms: Vec<_> =
+        taps.iter().map(|&Tap { distance, index }| Term { index, distance, layer: 0 }).collect();
+    terms.sort_unstable();
+    let (mut layers, mut delays) = (Vec::new(), vec![0]);
+    loop {
         let mut counts = FxHashMap::<Layer, usize>::default();
-        for (i, load) in loads.iter().enumerate() {
-            let near = |other: &&Load| other.index == load.index && other.offset <= load.offset + MAX_GAP;
-            for other in loads[i + 1..].iter().take(NEIGHBOURS).take_while(near) {
-                *counts
-                    .entry(Layer { earlier: load.layer, later: other.layer, gap: other.offset - load.offset })
-                    .or_default() += 1;
+        for (i, term) in terms.iter().enumerate() {
+            let near = |other: &&Term| other.index == term.index && other.distance <= term.distance + MAX_GAP;
+            for other in terms[i + 1..].iter().take(NEIGHBOURS).take_while(near) {
+                let layer =
+                    Layer { nearer: term.layer, farther: other.layer, gap: other.distance - term.distance };
+                *counts.entry(layer).or_default() += usize::from(delays[layer.farther] + layer.gap <= STEP);
             }
         }
-        let Some((_, layer)) = counts.into_iter().map(|(layer, count)| (count, layer)).max() else { break };
-        let merged = merge(loads, layer, layers.len() + 1);
-        if loads.len() - merged.len() <= LEAST_SAVING {
+        let Some((1.., layer)) = counts.into_iter().map(|(layer, count)| (count, layer)).max() else { break };
+        let merged = merge(&terms, layer, layers.len() + 1);
+        if terms.len() - merged.len() <= least_saving {
             break;
         }
+        delays.push(delays[layer.nearer].max(delays[layer.farther] + layer.gap));
         layers.push(layer);
-        *loads = merged;
+        terms = merged;
     }
-    layers
+    let mut taps: Vec<_> =
+        terms.iter().map(|&Term { index, distance, layer }| (Tap { distance, index }, layer)).collect();
+    taps.sort_unstable();
+    (layers, taps)
 }

@@ -4,22 +4,21 @@
 //! with index g excludes, in plane j, the bytes of plane `j ^ (g >> 3)` at its distance, with bit
 //! i moved to `i ^ (g & 7)`. The few heaps beyond the source planes are applied one by one.
 
-use super::pairing::{Layer, Load, MAX_GAP, add_layers};
-use super::{NO_INDEX, Planes, STEP, Tap};
+use super::band::{LAYER, ROW};
+use super::{NO_INDEX, Planes, Tap};
 use crate::bitset::members;
 use crate::simd::{Aligned, LANES, Simd};
 
 /// The span of distances that share planes.
 const CLUSTER_SPAN: usize = 40 << 10;
-/// The bytes that all layers of one plane of a cluster may take. With more, the cache misses cost
-/// what the layers save, so only the narrow clusters of the serial path get any.
-const LAYER_BYTES: usize = 12 << 10;
 /// The values of `g & 7` in Gray order: one swap of bits leads from each to the next (Horner's rule).
 const GRAY: [u8; 8] = [4, 5, 7, 6, 2, 3, 1, 0];
 
-/// The loads that make one target plane.
+/// The loads that make one plane of a layer.
 #[derive(Default)]
 struct Pass {
+    /// Where the plane starts in the sums.
+    target: usize,
     /// Byte offsets from the window's start, in the order of `GRAY`.
     offsets: Vec<u32>,
     /// Where each group ends.
@@ -31,14 +30,12 @@ struct Cluster {
     nearest: usize,
     /// The farthest tap's distance less the nearest's.
     span: usize,
-    /// Each tap's offset in the window, ascending, and its index.
-    taps: Vec<(u32, u8)>,
+    /// Each tap's offset in the window, ascending, its index and its layer.
+    taps: Vec<(u32, u8, usize)>,
     /// For each vector of the window, how many of `taps` lie before it.
     taps_before: Vec<u32>,
-    loads: Vec<Load>,
-    layers: Vec<Layer>,
     passes: Vec<Pass>,
-    /// A row of `row` bytes for each layer of each source plane.
+    /// A row of `row` bytes for each source plane.
     rows: Aligned,
     row: usize,
     /// Where the window ends in each row, or 0 if it must be built afresh.
@@ -46,74 +43,65 @@ struct Cluster {
 }
 
 impl Cluster {
-    fn new(taps: &[Tap], block: usize) -> Self {
-        let (nearest, farthest) = (taps[0].distance, taps[taps.len() - 1].distance);
+    fn new(taps: &[(Tap, usize)], block: usize) -> Self {
+        let (nearest, farthest) = (taps[0].0.distance, taps[taps.len() - 1].0.distance);
         let span = farthest - nearest;
-        let taps: Vec<_> =
-            taps.iter().rev().map(|tap| ((farthest - tap.distance) as u32, tap.index)).collect();
-        let before = |vector| taps.partition_point(|&(offset, _)| (offset as usize) < vector * LANES) as u32;
+        let taps: Vec<_> = taps
+            .iter()
+            .rev()
+            .map(|&(tap, layer)| ((farthest - tap.distance) as u32, tap.index, layer))
+            .collect();
+        let before = |vector| taps.partition_point(|&(offset, ..)| (offset as usize) < vector * LANES) as u32;
         Self {
             nearest,
             span,
             taps_before: (0..=(span + block).div_ceil(LANES)).map(before).collect(),
-            loads: taps
-                .iter()
-                .map(|&(offset, index)| Load { index, offset: offset as usize, layer: 0 })
-                .collect(),
             taps,
-            layers: Vec::new(),
             passes: Vec::new(),
             rows: Aligned::default(),
             // Room to slide by the span. An odd number of cache lines spreads the rows over the cache's sets.
-            row: (MAX_GAP + 2 * span + 4 * block).next_multiple_of(2 * LANES) + LANES,
+            row: (2 * span + 4 * block).next_multiple_of(2 * LANES) + LANES,
             end: 0,
         }
     }
 
     fn plan(&mut self, planes: Planes) {
-        let pass = |target: usize| {
-            let mut pass = Pass::default();
+        let mut taps = self.taps.clone();
+        taps.sort_by_key(|&(.., layer)| layer);
+        let pass = |taps: &[(u32, u8, usize)], target: usize| {
+            let mut pass = Pass { target: taps[0].2 * LAYER + target * ROW, ..Pass::default() };
             for (group, low) in GRAY.into_iter().enumerate() {
-                for load in self.loads.iter().filter(|load| load.index % 8 == low) {
-                    let source = target ^ usize::from(load.index / 8);
-                    let row = source * (1 + self.layers.len()) + load.layer;
+                for &(offset, index, _) in taps.iter().filter(|(_, index, _)| index % 8 == low) {
+                    let source = target ^ usize::from(index / 8);
                     pass.offsets
-                        .extend((source < planes.sources).then_some((row * self.row + load.offset) as u32));
+                        .extend((source < planes.sources).then_some((source * self.row) as u32 + offset));
                 }
                 pass.ends[group] = pass.offsets.len();
             }
             pass
         };
-        self.passes = (0..planes.targets).map(pass).collect();
+        let passes = (0..planes.targets)
+            .flat_map(|target| taps.chunk_by(|a, b| a.2 == b.2).map(move |taps| pass(taps, target)));
+        self.passes = passes.filter(|pass| !pass.offsets.is_empty()).collect();
     }
 
     /// Moves the window on by a block, to cover `indices`. Returns the rows from the window's start.
     #[inline(always)]
     fn slide<S: Simd>(&mut self, simd: S, indices: &[u8], sources: usize) -> (&[u8], &[Pass]) {
-        let (depth, row) = (1 + self.layers.len(), self.row);
-        let rows = self.rows.get(sources * depth * row);
-        let home = MAX_GAP + self.span.next_multiple_of(LANES);
+        let (row, home) = (self.row, self.span.next_multiple_of(LANES));
+        let rows = self.rows.get(sources * row);
         let fresh = if self.end == 0 { indices } else { &indices[self.span..] };
         let block = indices.len() - self.span;
         if self.end + block > row {
-            rows.chunks_mut(row)
-                .for_each(|row| row.copy_within(self.end - home + MAX_GAP..self.end, MAX_GAP));
+            rows.chunks_mut(row).for_each(|row| row.copy_within(self.end - home..self.end, 0));
         }
         self.end = block + if self.end == 0 || self.end + block > row { home } else { self.end };
-        let (start, aligned) = (self.end - fresh.len(), (self.end - fresh.len()) / LANES * LANES);
-        for (plane, rows) in rows.chunks_mut(depth * row).enumerate() {
+        let start = self.end - fresh.len();
+        for (plane, row) in rows.chunks_mut(row).enumerate() {
             let first = simd.splat(8 * plane as u8);
-            simd.store(simd.one_hot(simd.xor(simd.load(fresh, 0), first)), rows, start);
-            for (from, to) in fresh.as_rchunks().1.iter().zip(rows[start..self.end].as_rchunks_mut().1) {
+            simd.store(simd.one_hot(simd.xor(simd.load(fresh, 0), first)), row, start);
+            for (from, to) in fresh.as_rchunks().1.iter().zip(row[start..self.end].as_rchunks_mut().1) {
                 simd.write(simd.one_hot(simd.xor(simd.read(from), first)), to);
-            }
-            for (i, layer) in self.layers.iter().enumerate() {
-                let (built, own) = rows.split_at_mut((i + 1) * row);
-                let earlier = built[layer.earlier * row + aligned - layer.gap..].as_chunks().0;
-                let later = built[layer.later * row + aligned..].as_chunks().0;
-                for ((a, b), out) in earlier.iter().zip(later).zip(own[aligned..self.end].as_chunks_mut().0) {
-                    simd.write(simd.or(simd.read(a), simd.read(b)), out);
-                }
             }
         }
         (&rows[self.end - indices.len()..], &self.passes)
@@ -123,12 +111,15 @@ impl Cluster {
     #[inline(always)]
     fn push(&self, place: usize, source: u8, block: usize, targets: &mut [u8], limit: usize) {
         let first = self.taps_before[place.saturating_sub(block) / LANES] as usize;
-        for &(offset, index) in &self.taps[first..self.taps_before[place / LANES + 1] as usize] {
+        for &(offset, index, layer) in &self.taps[first..self.taps_before[place / LANES + 1] as usize] {
             let (heap, target) = (place.wrapping_sub(offset as usize), usize::from(source ^ index));
             // A miss ORs zero into some other byte: a branch here would be taken at random.
             let hits = (target < limit) & (heap < block);
-            let at =
-                std::hint::select_unpredictable(hits, (target / 8 * STEP).wrapping_add(heap), index.into());
+            let at = std::hint::select_unpredictable(
+                hits,
+                (layer * LAYER + target / 8 * ROW).wrapping_add(heap),
+                index.into(),
+            );
             targets[at] |= u8::from(hits) << (target % 8);
         }
     }
@@ -138,37 +129,29 @@ pub(super) struct Clusters {
     clusters: Vec<Cluster>,
     block: usize,
     planes: Planes,
-    paired: bool,
 }
 
 impl Clusters {
-    /// `taps` are sorted by distance. They will be applied `block` heaps at a time.
-    pub(super) fn new(taps: &[Tap], block: usize) -> Self {
-        let runs = taps.chunk_by(|a, b| b.distance - a.distance <= CLUSTER_SPAN / 4);
+    /// `taps` are sorted by distance, each with its layer. They will be applied `block` heaps at a time.
+    pub(super) fn new(taps: &[(Tap, usize)], block: usize) -> Self {
+        let runs = taps.chunk_by(|a, b| b.0.distance - a.0.distance <= CLUSTER_SPAN / 4);
         let clusters = runs.flat_map(|run| {
-            let cluster = move |tap: &Tap| (tap.distance - run[0].distance) / CLUSTER_SPAN;
+            let cluster = move |(tap, _): &(Tap, usize)| (tap.distance - run[0].0.distance) / CLUSTER_SPAN;
             run.chunk_by(move |a, b| cluster(a) == cluster(b))
         });
         let clusters = clusters.map(|taps| Cluster::new(taps, block)).collect();
-        Self { clusters, block, planes: Planes { sources: 0, targets: 0 }, paired: false }
+        Self { clusters, block, planes: Planes { sources: 0, targets: 0 } }
     }
 
-    /// Prepares for a run of consecutive blocks. Only a `long` one repays the search for layers.
-    pub(super) fn start(&mut self, planes: Planes, long: bool) {
-        let pair = long && !self.paired;
+    /// Prepares for a run of consecutive blocks.
+    pub(super) fn start(&mut self, planes: Planes) {
         for cluster in &mut self.clusters {
-            if pair {
-                cluster.layers = add_layers(
-                    &mut cluster.loads,
-                    (LAYER_BYTES / (cluster.span + self.block)).saturating_sub(1),
-                );
-            }
-            if pair || planes != self.planes {
+            if planes != self.planes {
                 cluster.plan(planes);
             }
             cluster.end = 0;
         }
-        (self.planes, self.paired) = (planes, self.paired || pair);
+        self.planes = planes;
     }
 
     /// ORs the exclusions of the block at `at` into the target planes.
@@ -187,11 +170,9 @@ impl Clusters {
         for cluster in &mut self.clusters {
             let window = &indices[at - cluster.nearest - cluster.span..][..cluster.span + block];
             let (rows, passes) = cluster.slide(simd, window, planes.sources);
-            for (pass, target) in
-                passes.iter().zip(targets.chunks_mut(STEP)).filter(|(pass, _)| !pass.offsets.is_empty())
-            {
+            for pass in passes {
                 for tile in (0..block).step_by(N * LANES) {
-                    apply::<S, N>(simd, pass, &rows[tile..], &mut target[tile..]);
+                    apply::<S, N>(simd, pass, &rows[tile..], &mut targets[pass.target + tile..]);
                 }
             }
             // The last vector overlaps the one before, which does no harm.

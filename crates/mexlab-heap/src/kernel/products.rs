@@ -3,7 +3,8 @@
 //! The one-hot code of a byte is the outer product of the codes of its two halves. So a tap takes one
 //! load, a lookup for each two planes, and one AND-OR for each plane, and needs no source planes.
 
-use super::{NO_INDEX, STEP, Tap};
+use super::band::ROW;
+use super::{NO_INDEX, Tap};
 use crate::bitset::members;
 use crate::simd::{LANES, Simd};
 
@@ -32,10 +33,10 @@ pub(super) struct Products {
 
 impl Products {
     /// `taps` are sorted by distance.
-    pub(super) fn new(taps: &[Tap]) -> Self {
-        let farthest = taps.last().map_or(0, |tap| tap.distance);
+    pub(super) fn new(taps: impl DoubleEndedIterator<Item = Tap> + Clone) -> Self {
+        let farthest = taps.clone().next_back().map_or(0, |tap| tap.distance);
         let tap = |tap: &Tap| ((farthest - tap.distance) as u32, u32::from_le_bytes([tap.index; 4]));
-        let (large, taps): (Vec<Tap>, Vec<Tap>) = taps.iter().rev().partition(|tap| tap.is_large());
+        let (large, taps): (Vec<Tap>, Vec<Tap>) = taps.rev().partition(|tap| tap.is_large());
         Self { farthest, taps: taps.iter().map(tap).collect(), large }
     }
 
@@ -60,7 +61,7 @@ impl Products {
                 {
                     let target = usize::from(sources[lane] ^ tap.index);
                     if target < 8 * planes {
-                        targets[target / 8 * STEP + lane] |= 1 << (target % 8);
+                        targets[target / 8 * ROW + lane] |= 1 << (target % 8);
                     }
                 }
             }
@@ -91,7 +92,7 @@ impl Products {
             }
         }
         for (plane, &sum) in sums.as_flattened().iter().enumerate() {
-            simd.store(simd.or(sum, simd.load(targets, plane * STEP)), targets, plane * STEP);
+            simd.store(simd.or(sum, simd.load(targets, plane * ROW)), targets, plane * ROW);
         }
     }
 }
