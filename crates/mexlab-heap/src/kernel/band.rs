@@ -175,3 +175,52 @@ fn or_into<S: Simd>(simd: S, sums: &mut [u8], other: &[u8]) {
         simd.write(simd.or(simd.read(sum), simd.read(other)), sum);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 40, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_band_excludes_just_what_its_taps_do(
+            firsts in prop::collection::vec((STEP..6 * STEP, prop_oneof![8 => 0..128u8, 1 => 128..NO_INDEX]), 40..60),
+            gaps in prop::collection::vec(1..=MAX_GAP, 1..4),
+            indices in prop::collection::vec(prop_oneof![8 => 0..90u8, 1 => any::<u8>(), 1 => Just(NO_INDEX)], 14 * STEP),
+            block in prop::sample::select(&[STEP / 4, STEP][..]),
+            runs in prop::array::uniform3((1..31usize, 1..=MAX_PLANES / 2)),
+        ) {
+            let mut taps: Vec<_> = firsts.iter().map(|&(distance, index)| Tap { distance, index }).collect();
+            for gap in gaps {
+                taps.extend(taps.clone().iter().map(|&tap| Tap { distance: tap.distance + gap, ..tap }));
+            }
+            taps.sort_unstable();
+            taps.dedup();
+            for level in Level::available() {
+                let mut band = Band::new(&taps, block, level);
+                for (run, (sources, pairs)) in runs.into_iter().enumerate() {
+                    // The runs overlap, as they do after a step that was cut short.
+                    let start = 9 * STEP + 1111 * run;
+                    band.start(Planes { sources, targets: 2 * pairs }, run > 0, &indices[..start]);
+                    prop_assert_eq!(band.layers.is_empty(), run == 0);
+                    for at in (start..start + 2 * STEP).step_by(block) {
+                        let (mut found, mut expected) = (vec![0; 2 * pairs * STEP], vec![0; 2 * pairs * STEP]);
+                        band.exclude(&indices[..at], at, &mut found);
+                        for (heap, tap) in (0..block).flat_map(|heap| taps.iter().map(move |tap| (heap, tap))) {
+                            let source = indices[at + heap - tap.distance];
+                            let target = usize::from(source ^ tap.index);
+                            if source != NO_INDEX && target < 16 * pairs {
+                                expected[target / 8 * STEP + heap] |= 1 << (target % 8);
+                            }
+                        }
+                        prop_assert!(found == expected, "{level:?}, run {run}");
+                    }
+                }
+            }
+        }
+    }
+}

@@ -132,16 +132,13 @@ impl Tile<'_> {
         for &offset in &batch.offsets {
             simd.accumulate(&mut sums, self.bitmaps, offset as usize);
         }
-        // The zero word in front is shifted in: the tile's first few heaps go unwitnessed, which is safe.
-        let mut hits = [0; LANES + TILE_BYTES];
-        for (i, sum) in sums.iter().enumerate() {
-            simd.store(*sum, &mut hits, LANES + i * LANES);
-        }
-        let needy: &mut [u8] = bytemuck::cast_slice_mut(needy);
-        for (i, sum) in sums.iter().enumerate() {
-            let carried = simd.shr(simd.load(&hits, LANES + i * LANES - 8), 64 - batch.shift);
-            let missed = simd.xor(simd.or(simd.shl(*sum, batch.shift), carried), simd.splat(0xff));
-            simd.store(simd.and(simd.load(needy, i * LANES), missed), needy, i * LANES);
+        // Zeros are shifted in: the tile's first few heaps go unwitnessed, which is safe.
+        let mut before = simd.splat(0);
+        for (&sum, needy) in sums.iter().zip(bytemuck::cast_slice_mut(needy).as_chunks_mut().0) {
+            let carried = simd.shr(simd.earlier_words(before, sum), 64 - batch.shift);
+            let missed = simd.xor(simd.or(simd.shl(sum, batch.shift), carried), simd.splat(0xff));
+            simd.write(simd.and(simd.read(needy), missed), needy);
+            before = sum;
         }
     }
 

@@ -49,7 +49,8 @@ impl Near {
         }
         let mut others = others.to_vec();
         others.sort_by_key(|tap| tap.index);
-        let offsets = |taps: &[Tap]| taps.iter().map(|tap| (BLOCK - tap.distance) * SET).collect();
+        // The nearest last, as their sets are the last to be known.
+        let offsets = |taps: &[Tap]| taps.iter().rev().map(|tap| (BLOCK - tap.distance) * SET).collect();
         Self {
             pushes: pushes.try_into().expect("there is a row for each index"),
             groups: others

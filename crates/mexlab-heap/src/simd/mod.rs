@@ -26,6 +26,8 @@ pub(crate) trait Simd: Copy {
     fn shl(self, a: Self::V, count: u32) -> Self::V;
     /// Shifts each 64-bit lane down. A count of 64 gives zero.
     fn shr(self, a: Self::V, count: u32) -> Self::V;
+    /// For each 64-bit lane of `a`, the lane before it. That of the first is the last of `before`.
+    fn earlier_words(self, before: Self::V, a: Self::V) -> Self::V;
     /// The entry of `table` at the low half of each byte, or zero for a byte from 128 up.
     fn lookup(self, table: &[u8; 16], places: Self::V) -> Self::V;
     /// The bytes of `set` where those of `tops` have their top bit, and of `clear` elsewhere.
@@ -159,5 +161,7 @@ impl Aligned {
 }
 
 mod portable;
+#[cfg(test)]
+mod tests;
 #[cfg(target_arch = "x86_64")]
 mod x86;

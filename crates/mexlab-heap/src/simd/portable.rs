@@ -77,6 +77,10 @@ impl Simd for Portable {
         a.map(|word| word.unbounded_shr(count))
     }
     #[inline(always)]
+    fn earlier_words(self, before: V, a: V) -> V {
+        from_fn(|i| if i == 0 { before[7] } else { a[i - 1] })
+    }
+    #[inline(always)]
     fn lookup(self, table: &[u8; 16], places: V) -> V {
         vector(bytes(places).map(|place| if place < 128 { table[usize::from(place % 16)] } else { 0 }))
     }

@@ -66,6 +66,7 @@ impl Simd for Avx512 {
         fn min(a: Z, b: Z) -> Z { _mm512_min_epu8(a, b) }
         fn shl(a: Z, count: u32) -> Z { _mm512_sllv_epi64(a, _mm512_set1_epi64(count.into())) }
         fn shr(a: Z, count: u32) -> Z { _mm512_srlv_epi64(a, _mm512_set1_epi64(count.into())) }
+        fn earlier_words(before: Z, a: Z) -> Z { _mm512_alignr_epi64::<7>(a, before) }
         fn lookup(table: &[u8; 16], places: Z) -> Z {
             _mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_loadu_si128(table.as_ptr().cast())), places)
         }
@@ -115,6 +116,10 @@ impl Simd for Avx2 {
         fn min(a: Y, b: Y) -> Y { halves!(_mm256_min_epu8, a, b) }
         fn shl(a: Y, count: u32) -> Y { halves!(_mm256_sllv_epi64, a, [_mm256_set1_epi64x(count.into()); 2]) }
         fn shr(a: Y, count: u32) -> Y { halves!(_mm256_srlv_epi64, a, [_mm256_set1_epi64x(count.into()); 2]) }
+        fn earlier_words(before: Y, a: Y) -> Y {
+            let straddling = [_mm256_permute2x128_si256::<0x21>(before[1], a[0]), _mm256_permute2x128_si256::<0x21>(a[0], a[1])];
+            [_mm256_alignr_epi8::<8>(a[0], straddling[0]), _mm256_alignr_epi8::<8>(a[1], straddling[1])]
+        }
         fn lookup(table: &[u8; 16], places: Y) -> Y {
             halves!(_mm256_shuffle_epi8, [_mm256_broadcastsi128_si256(_mm_loadu_si128(table.as_ptr().cast())); 2], places)
         }

@@ -1,0 +1,54 @@
+//! Each back end against the portable one. A fault in certification could otherwise go unseen, as it
+//! changes a value only where a rare heap is missed.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::{LANES, Level, Simd, Task};
+
+#[derive(Clone, Copy)]
+struct Everything([u8; LANES], [u8; LANES], u8);
+
+impl Task for Everything {
+    type Output = (Vec<[u8; LANES]>, [u64; 3]);
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) -> Self::Output {
+        let (a, b, k) = (simd.read(&self.0), simd.read(&self.1), self.2);
+        let (mut turned, (low, high)) = ([a], simd.zip(a, b));
+        simd.xor_bits(&mut turned, k % 8);
+        let vectors = [
+            simd.or(simd.splat16(u16::from(k) * 3), simd.splat32(u32::from(k) << 20)),
+            simd.xor(simd.and(a, simd.splat(k)), simd.min(a, b)),
+            simd.shl(a, k.into()),
+            simd.shr(a, k.into()),
+            simd.earlier_words(a, b),
+            simd.lookup(&self.0.as_chunks().0[0], b),
+            simd.select(a, b, low),
+            simd.one_hot(a),
+            simd.xor_bytes(high, k % 16),
+            simd.reverse(a),
+            simd.count_eq(high, a, b),
+            turned[0],
+        ];
+        let mut bytes = vec![[0; LANES]; vectors.len()];
+        vectors.iter().zip(&mut bytes).for_each(|(&vector, out)| simd.write(vector, out));
+        (bytes, [simd.eq(a, b), simd.gt(a, b), simd.any_eq16(a, b).into()])
+    }
+}
+
+fn vector() -> impl Strategy<Value = [u8; LANES]> {
+    prop::array::uniform(prop_oneof![0..4u8, 0..20u8, any::<u8>()])
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn the_back_ends_agree(a in vector(), b in vector(), k in 0..=64u8) {
+        let task = Everything(a, b, k);
+        for level in Level::available() {
+            prop_assert_eq!(level.run(task), Level::Portable.run(task));
+        }
+    }
+}
