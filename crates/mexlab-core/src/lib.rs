@@ -9,6 +9,6 @@ mod nimber;
 mod solver;
 
 pub use error::{Error, Result};
-pub use monitor::{Monitor, Unmonitored, human_bytes};
+pub use monitor::{Monitor, Share, Unmonitored, human_bytes};
 pub use nimber::{Nimber, Outcome, Play, mex};
 pub use solver::{ImpartialGame, Solver};

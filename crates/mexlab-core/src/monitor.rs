@@ -1,5 +1,7 @@
 //! How a solver reports progress, learns its memory limit, and is told to stop.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use crate::{Error, Result};
 
 /// The caller's side of a long computation. Any thread may call it.
@@ -40,6 +42,7 @@ pub struct Unmonitored;
 impl Monitor for Unmonitored {}
 
 /// A size in decimal units, such as `1.5 GB`.
+#[doc(hidden)]
 pub fn human_bytes(bytes: f64) -> String {
     let mut size = bytes;
     for unit in ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"] {
@@ -49,4 +52,37 @@ pub fn human_bytes(bytes: f64) -> String {
         size /= 1000.0;
     }
     if bytes.is_finite() { format!("{bytes:.1e} bytes") } else { "over 1e308 bytes".into() }
+}
+
+/// The monitor of one of several parts of a computation, whose progress adds up.
+#[doc(hidden)]
+pub struct Share<'a> {
+    whole: &'a dyn Monitor,
+    done: &'a AtomicU64,
+    total: u64,
+    weight: u64,
+    reported: AtomicU64,
+}
+
+impl<'a> Share<'a> {
+    /// For a part that makes up `weight` of the `total`, of which all parts together have `done` so much.
+    pub fn new(whole: &'a dyn Monitor, done: &'a AtomicU64, total: u64, weight: u64) -> Self {
+        Self { whole, done, total, weight, reported: AtomicU64::new(0) }
+    }
+}
+
+impl Monitor for Share<'_> {
+    fn progress(&self, done: u64, total: u64) {
+        let own = (self.weight as f64 * done.min(total) as f64 / total.max(1) as f64) as u64;
+        let gain = own.saturating_sub(self.reported.fetch_max(own, Relaxed));
+        self.whole.progress(self.done.fetch_add(gain, Relaxed) + gain, self.total);
+    }
+
+    fn should_stop(&self) -> bool {
+        self.whole.should_stop()
+    }
+
+    fn memory_limit(&self) -> u64 {
+        self.whole.memory_limit()
+    }
 }

@@ -147,6 +147,7 @@ impl Ruleset {
     }
 
     /// Whether the rules are those of Nim.
+    #[doc(hidden)]
     pub fn is_nim(&self) -> bool {
         self.places.is_empty() && self.tail_start == 1 && self.tail == [Digit::TAKE]
     }
@@ -232,6 +233,7 @@ impl Ruleset {
     }
 
     /// An option of `heap`, unless it has none. It is found at once, however many there are.
+    #[doc(hidden)]
     pub fn any_option(&self, heap: u64) -> Option<Vec<u64>> {
         let last = if self.family.is_some() { heap.min(2) } else { heap };
         self.places_up_to(last).find_map(|(place, digit)| {
@@ -255,6 +257,7 @@ impl Ruleset {
     }
 
     /// The numbers of tokens that the digits before any repeating tail remove: for `sub{1,3,4}`, that set.
+    #[doc(hidden)]
     pub fn removals(&self) -> impl Iterator<Item = u64> + '_ {
         self.places.iter().map(|&(place, _)| place)
     }

@@ -202,13 +202,14 @@ impl Sequence {
 
     /// A guess at the CPU seconds that the values up to heap `to` take. For a code that splits in two it
     /// assumes a sparse game: a dense one takes far longer, and a periodic one far less.
+    #[doc(hidden)]
     pub fn seconds_needed(rules: &Ruleset, to: u64, options: &Options) -> f64 {
         let n = to as f64;
         match (rules.splits(3), rules.splits(2)) {
             (true, _) => 5e-9 * n * n,
             (_, true) if options.method == Method::Naive || !rules.is_finite() => 5e-10 * n * n,
             (_, true) if options.method == Method::Textbook => 1e-5 * n,
-            (_, true) => 5e-7 * n,
+            (_, true) => 2e-7 * n,
             _ if rules.family.is_some() => 2e-9 * n.powf(1.5),
             _ => 2e-8 * n,
         }

@@ -41,7 +41,7 @@ named! {
 }
 
 /// A position at which a claim fails.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counterexample {
     /// All its heaps, ascending.
@@ -52,6 +52,7 @@ pub struct Counterexample {
 
 impl Counterexample {
     /// Orders counterexamples by their number of heaps, then their sum, then lexicographically.
+    #[doc(hidden)]
     pub fn size(&self) -> impl Ord + '_ {
         (self.heaps.len(), self.heaps.iter().sum::<u64>(), &self.heaps, &self.parts)
     }
@@ -147,6 +148,7 @@ impl Claim {
     }
 
     /// The other searches that checking `search` needs: for `crt`, the same heaps in each factor.
+    #[doc(hidden)]
     pub fn other_searches(self, search: &Search) -> Vec<Search> {
         let powers = if self == Self::Crt && self.not_applicable(search).is_none() {
             search.game.algebra.prime_powers()
@@ -285,32 +287,27 @@ fn subtraction_outcomes(order: u64, count: u64) -> Vec<bool> {
 }
 
 impl Search {
-    /// Checks each of `claims` in each of `searches`. The results are by search, then by claim.
-    pub fn verify_all(searches: &[Self], claims: &[Claim], monitor: &dyn Monitor) -> Result<Vec<Vec<Check>>> {
-        let others = searches
+    /// Checks each of `claims` at every position.
+    pub fn verify(&self, claims: &[Claim], monitor: &dyn Monitor) -> Result<Vec<Check>> {
+        let progress = Self::begin(std::slice::from_ref(self), monitor)?;
+        claims
             .iter()
-            .rev()
-            .flat_map(|search| claims.iter().flat_map(|claim| claim.other_searches(search)));
-        others.into_iter().try_for_each(|other| other.check_limits(monitor))?;
-        Self::in_parallel(searches, monitor, |search, progress| {
-            let mut solved = Solved::new(&search.game, search.max_heap, monitor)?;
-            claims.iter().map(|claim| claim.check(search, &mut solved, progress)).collect()
-        })
+            .flat_map(|claim| claim.other_searches(self))
+            .try_for_each(|other| other.check_limits(monitor))?;
+        let mut solved = Solved::new(&self.game, self.max_heap, monitor)?;
+        claims.iter().map(|claim| claim.check(self, &mut solved, &progress)).collect()
     }
 
-    /// Checks a conjecture at every position of each of `searches`. `conjecture` makes the test for one search.
-    pub fn test_all<F>(
-        searches: &[Self],
+    /// Checks a conjecture at every position.
+    pub fn test(
+        &self,
         monitor: &dyn Monitor,
-        conjecture: impl Fn(&Self) -> Result<F> + Sync,
-    ) -> Result<Vec<Check>>
-    where
-        F: FnMut(&Position) -> Result<bool>,
-    {
-        Self::in_parallel(searches, monitor, |search, progress| {
-            let (mut holds, mut check) = (conjecture(search)?, Check::default());
-            search.each(progress, |position| holds(position).map(|holds| check.record(holds, position)))?;
-            Ok(check)
-        })
+        mut holds: impl FnMut(&Position) -> Result<bool>,
+    ) -> Result<Check> {
+        let mut check = Check::default();
+        Self::visit_all(std::slice::from_ref(self), monitor, |position| {
+            holds(position).map(|holds| check.record(holds, position))
+        })?;
+        Ok(check)
     }
 }

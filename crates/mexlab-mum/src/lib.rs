@@ -26,5 +26,5 @@ mod units;
 pub use algebra::Algebra;
 pub use claims::{Check, Claim, Counterexample, Verdict};
 pub use game::{Consolidation, Game, Reach, Rules, Synonyms};
-pub use search::{Counts, MAX_HEAPS, Position, Search};
+pub use search::{Counts, Position, Search};
 pub use solve::{Basis, MAX_MOVES, Reply, Solution};

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mexlab_core::{Monitor, Outcome, Result, bad_input, too_large};
+use mexlab_core::{Monitor, Outcome, Result, Share, bad_input, too_large};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::units::MAX_ORDER;
 use crate::{Algebra, Game, Reach};
 
 /// The most heaps of a position in a search.
-pub const MAX_HEAPS: usize = 64;
+const MAX_HEAPS: usize = 64;
 
 /// All positions of a game with given numbers of heaps, none above a size.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -279,13 +279,14 @@ impl Search {
         })
     }
 
-    /// Runs `work` on each search in parallel, the largest first, as many at a time as memory allows.
-    pub(crate) fn in_parallel<T: Send>(
+    /// Runs `work` on each of `searches` in parallel, the largest first, as many at a time as memory allows.
+    /// It gets a monitor whose progress is that search's share of the whole.
+    pub fn map_all<T: Send>(
         searches: &[Self],
         monitor: &dyn Monitor,
-        work: impl Fn(&Self, &Progress) -> Result<T> + Sync,
+        work: impl Fn(&Self, &dyn Monitor) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let progress = Self::begin(searches, monitor)?;
+        let Progress { done: all, total, .. } = Self::begin(searches, monitor)?;
         let mut queue: Vec<_> = searches.iter().map(Self::memory_needed).zip(0..).collect();
         queue.sort_by(|a: &(f64, usize), b| b.0.total_cmp(&a.0));
         let fit = queue.first().map_or(1, |(largest, _)| (monitor.memory_limit() as f64 / largest) as usize);
@@ -293,7 +294,8 @@ impl Search {
         let worker = |_| {
             let mut done = Vec::new();
             while let Some(&(_, i)) = queue.get(next.fetch_add(1, Relaxed) as usize) {
-                let result = work(&searches[i], &progress);
+                let share = Share::new(monitor, &all, total / 2, searches[i].size() as u64);
+                let result = work(&searches[i], &share).inspect(|_| share.progress(1, 1));
                 next.fetch_add(if result.is_err() { queue.len() as u64 } else { 0 }, Relaxed);
                 done.push((i, result));
             }
@@ -305,11 +307,7 @@ impl Search {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
-    pub(crate) fn each(
-        &self,
-        progress: &Progress,
-        mut visit: impl FnMut(&Position) -> Result<()>,
-    ) -> Result<()> {
+    fn each(&self, progress: &Progress, mut visit: impl FnMut(&Position) -> Result<()>) -> Result<()> {
         let mut solved = Solved::new(&self.game, self.max_heap, progress.monitor)?;
         self.heaps.iter().try_for_each(|&k| {
             solved.solve(k, progress)?;
@@ -327,17 +325,15 @@ impl Search {
         searches.iter().try_for_each(|search| search.each(&progress, &mut visit))
     }
 
-    /// Counts the positions of each search.
-    pub fn count_all(searches: &[Self], monitor: &dyn Monitor) -> Result<Vec<Counts>> {
-        Self::in_parallel(searches, monitor, |search, progress| {
-            let mut counts = Counts::default();
-            search.each(progress, |position| {
-                counts.positions += 1;
-                counts.p_positions += u64::from(position.grundy == 0);
-                counts.stranded += u64::from(position.is_stranded());
-                Ok(())
-            })?;
-            Ok(counts)
-        })
+    /// Counts its positions.
+    pub fn count(&self, monitor: &dyn Monitor) -> Result<Counts> {
+        let mut counts = Counts::default();
+        Self::visit_all(std::slice::from_ref(self), monitor, |position| {
+            counts.positions += 1;
+            counts.p_positions += u64::from(position.grundy == 0);
+            counts.stranded += u64::from(position.is_stranded());
+            Ok(())
+        })?;
+        Ok(counts)
     }
 }

@@ -278,6 +278,7 @@ impl Game {
     }
 
     /// The value and the mumber of a position, and its first [`MAX_MOVES`] options, by search alone.
+    #[doc(hidden)]
     pub fn analyse(
         &self,
         given: &[BigUint],
@@ -308,6 +309,7 @@ impl Game {
     }
 
     /// Some legal move, as a heap's number and its new size, unless the game is over.
+    #[doc(hidden)]
     pub fn any_move(&self, heaps: &[BigUint]) -> Option<(usize, BigUint)> {
         // With one unit every smaller heap is a synonym, and there may be too many to try.
         let frozen = self.algebra.unit_count() == 1 && !self.is_nim();

@@ -24,10 +24,7 @@ fn big(heaps: &[u64]) -> Vec<BigUint> {
 
 fn check(game: Game, heaps: &[usize], claim: Claim) -> mexlab_mum::Check {
     let max_heap = 2 * game.algebra().order();
-    Search::verify_all(&[Search::new(game, heaps, max_heap).unwrap()], &[claim], &Unmonitored)
-        .unwrap()
-        .remove(0)
-        .remove(0)
+    Search::new(game, heaps, max_heap).unwrap().verify(&[claim], &Unmonitored).unwrap().remove(0)
 }
 
 #[test]
@@ -42,12 +39,10 @@ fn every_reference_count_is_reproduced() {
             _ => Algebra::modulo(number(0)),
         };
         let search =
-            [Search::new(game(algebra.unwrap(), row[5], row[6], row[4]), &[number(2) as usize], number(3))
-                .unwrap()];
-        let counts = Search::count_all(&search, &Unmonitored).unwrap()[0];
-        let checks = Search::verify_all(&search, &[Claim::Bouton, Claim::MumberProduct], &Unmonitored)
-            .unwrap()
-            .remove(0);
+            Search::new(game(algebra.unwrap(), row[5], row[6], row[4]), &[number(2) as usize], number(3))
+                .unwrap();
+        let counts = search.count(&Unmonitored).unwrap();
+        let checks = search.verify(&[Claim::Bouton, Claim::MumberProduct], &Unmonitored).unwrap();
         let found =
             [counts.positions, counts.p_positions, counts.stranded, checks[0].failures, checks[1].failures];
         assert_eq!(found, [7, 8, 9, 10, 11].map(number), "{row:?}");

@@ -48,6 +48,7 @@ pub(crate) fn lines(path: &Path) -> Result<impl Iterator<Item = Result<String>> 
 
 /// `line` without its `#` comment, which starts the line or follows a space.
 /// A spreadsheet's error, such as `#N/A` or `#REF!`, is no comment: dropping its row would hide it.
+#[doc(hidden)]
 pub fn without_comment(line: &str) -> &str {
     const ERRORS: [&str; 8] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"];
     let starts_comment = |&(at, _): &(usize, &str)| {
@@ -59,11 +60,13 @@ pub fn without_comment(line: &str) -> &str {
 }
 
 /// Reads a text file in any common encoding, with LF as its line ending. `-` is standard input.
+#[doc(hidden)]
 pub fn read_text(path: &Path) -> Result<String> {
     lines(path)?.map(|line| line.map(|line| line + "\n")).collect()
 }
 
 /// The trimmed cells of a line, with CSV's quotes removed. A space as the delimiter stands for any white space.
+#[doc(hidden)]
 pub fn split_cells(line: &str, delimiter: u8) -> Vec<String> {
     // A spreadsheet keeps text as ="0.10" or '0.10.
     let clean = |cell: &str| {

@@ -58,6 +58,7 @@ impl Output {
 }
 
 /// Replaces the file at `path` by `bytes`, whole or not at all. Returns their SHA-256.
+#[doc(hidden)]
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<String> {
     let written =
         Output::create(path).and_then(|mut output| output.write(bytes).and_then(|()| output.commit()));
@@ -65,6 +66,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<String> {
 }
 
 /// `bytes` in lower-case hexadecimal.
+#[doc(hidden)]
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -80,6 +82,7 @@ pub(crate) fn digest_reader(digest: &mut Context, mut reader: impl Read) -> io::
 }
 
 /// The SHA-256 of a file, in hexadecimal.
+#[doc(hidden)]
 pub fn sha256_of(path: &Path) -> Result<String> {
     let mut digest = Context::new(&SHA256);
     File::open(path).and_then(|file| digest_reader(&mut digest, file)).map_err(io_error("read", path))?;

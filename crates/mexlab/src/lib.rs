@@ -20,6 +20,7 @@ mod error;
 mod input;
 mod job;
 mod machine;
+mod parts;
 mod task;
 
 pub use batch::{Batch, Report};

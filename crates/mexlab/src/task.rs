@@ -20,7 +20,7 @@ pub struct Settings {
     pub portable: bool,
     /// Where a table goes if the job names no output. Without it, the rows go into the JSON, under `table`.
     pub target: Option<Target>,
-    /// A checkpoint for a job that can use one and names none.
+    /// A folder for the checkpoint or the finished parts of a job that names none.
     pub(crate) checkpoint: Option<PathBuf>,
 }
 

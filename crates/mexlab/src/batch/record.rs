@@ -8,17 +8,18 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use mexlab_core::Monitor;
-use mexlab_table::{hex, sha256_of, write_atomically};
+use mexlab_table::{sha256_of, write_atomically};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::plan::Step;
 use crate::error::{Error, Result};
+use crate::parts::sha256;
 use crate::task::{Prepared, Settings};
 
 /// The version of records and manifests.
 pub(super) const VERSION: u32 = 1;
-/// A job that may take longer than this gets a checkpoint until it is done, if it names none.
+/// A sequence longer than this gets a checkpoint until it is done, if it names none.
 const CHECKPOINT_FROM_HEAPS: f64 = 5e4;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,9 +63,8 @@ impl Record {
 impl Step {
     /// A place under the state folder that belongs to this output and `subject`.
     fn state(&self, kind: &str, subject: &str) -> PathBuf {
-        let digest =
-            ring::digest::digest(&ring::digest::SHA256, format!("{}\n{subject}", self.output).as_bytes());
-        self.out_dir.join(super::STATE).join(kind).join(hex(&digest.as_ref()[..12]))
+        let digest = sha256(&format!("{}\n{subject}", self.output));
+        self.out_dir.join(super::STATE).join(kind).join(&digest[..24])
     }
 
     /// The stored record of this very job, or a pending one.
@@ -103,9 +103,10 @@ impl Step {
         if self.is_intact(&old) {
             return Ok((old, false));
         }
-        let is_long =
-            self.checkpoint.is_none() && prepared.task.estimate().checkpoint >= CHECKPOINT_FROM_HEAPS;
-        let checkpoint = is_long.then(|| self.state("checkpoints", &old.job["game"].to_string()));
+        // A job without a sequence has parts, and itself knows when they are worth keeping.
+        let heaps = prepared.task.estimate().checkpoint;
+        let may_be_long = self.checkpoint.is_none() && (heaps == 0.0 || heaps >= CHECKPOINT_FROM_HEAPS);
+        let checkpoint = may_be_long.then(|| self.state("checkpoints", &old.job["game"].to_string()));
         let (started, path) = (Instant::now(), self.state("jobs", ""));
         let result = [&path, &self.out_dir.join(&self.output)]
             .into_iter()
@@ -140,18 +141,18 @@ impl Step {
             }
         };
         let saved = write_atomically(&path, &serde_json::to_vec(&record).expect("a record is plain data"));
-        // It is of no more use, or is itself what failed. Another run that holds it keeps it.
-        if let Some(folder) =
-            checkpoint.filter(|_| !record.error.as_ref().is_some_and(|error| error.contains("in use")))
-        {
+        let record = match saved {
+            Err(error) if record.status == Status::Done => failed(error.into()),
+            _ => record,
+        };
+        // After a failure it holds work that a later run can use, unless it is itself what failed.
+        let is_spent = record
+            .error
+            .as_ref()
+            .is_none_or(|error| ["damaged header", "no journal"].iter().any(|cause| error.contains(cause)));
+        if let Some(folder) = checkpoint.filter(|_| is_spent) {
             fs::remove_dir_all(folder).ok();
         }
-        Ok((
-            saved.map_or_else(
-                |error| if record.status == Status::Done { failed(error.into()) } else { record.clone() },
-                |_| record.clone(),
-            ),
-            true,
-        ))
+        Ok((record, true))
     }
 }

@@ -1,5 +1,6 @@
 //! What a batch tells its user.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use mexlab_core::human_bytes;
@@ -24,6 +25,14 @@ pub struct Report {
     pub text: String,
     /// 3 if a job failed, else 1 if a verdict was not the expected one, else 0.
     pub exit_code: u8,
+}
+
+/// What one job of a dry run would take.
+struct Needs<'a> {
+    step: &'a Step,
+    done: bool,
+    seconds: f64,
+    disk: f64,
 }
 
 fn duration(seconds: f64) -> String {
@@ -79,34 +88,50 @@ impl Report {
 
     /// `jobs` come with whether each is done.
     pub(super) fn estimate(jobs: &[(&Step, bool)], threads: usize) -> Self {
-        let disk = |step: &Step| {
-            step.output_bytes + step.checkpoint.as_ref().map_or(0.0, |_| step.estimate.checkpoint)
-        };
+        // A job takes only the time and the room that the earlier ones with its checkpoint have not.
+        let mut shared = HashMap::<&Path, [f64; 2]>::new();
+        let mut needs = Vec::new();
+        for &(step, done) in jobs {
+            let mut own = [step.estimate.seconds, 0.0];
+            if let Some(folder) = &step.checkpoint {
+                let (spent, whole) = (shared.entry(folder).or_default(), [own[0], step.estimate.checkpoint]);
+                own = [0, 1].map(|i| (whole[i] - spent[i]).max(0.0));
+                *spent = [0, 1].map(|i| spent[i] + own[i]);
+            }
+            needs.push(Needs { step, done, seconds: own[0], disk: own[1] + step.output_bytes });
+        }
         let costs = |seconds: f64, memory, disk| {
             format!("time {}, memory {}, disk {}", duration(seconds), human_bytes(memory), human_bytes(disk))
         };
-        let line = |&(step, done): &(&Step, bool)| {
-            let state = if done {
-                "done and intact".into()
-            } else {
-                costs(step.estimate.seconds / threads as f64, step.estimate.memory, disk(step))
+        let line = |own: &Needs| {
+            let state = match own.done {
+                true => "done and intact".into(),
+                false => costs(own.seconds / threads as f64, own.step.estimate.memory, own.disk),
             };
-            format!("{}: {state}\n", step.output)
+            format!("{}: {state}\n", own.step.output)
         };
-        let left: Vec<_> = jobs.iter().filter(|(_, done)| !done).map(|&(step, _)| step).collect();
-        let seconds = left.iter().fold(0.0, |sum, step| sum + step.estimate.seconds) / threads as f64;
-        let memory = left.iter().map(|step| step.estimate.memory).fold(0.0, f64::max);
-        let bytes = left.iter().fold(0.0, |sum, step| sum + disk(step));
+        let left: Vec<_> = needs.iter().filter(|own| !own.done).collect();
+        let seconds = left.iter().fold(0.0, |sum, own| sum + own.seconds) / threads as f64;
+        let memory = left.iter().map(|own| own.step.estimate.memory).fold(0.0, f64::max);
+        let bytes = left.iter().fold(0.0, |sum, own| sum + own.disk);
         let text = format!(
             "{}{}, {} to run on {}. Roughly: {} (the memory is the largest job's). Nothing was run.\n",
-            jobs.iter().take(LISTED).map(line).collect::<String>(),
+            needs.iter().take(LISTED).map(line).collect::<String>(),
             counted(jobs.len() as u64, "job"),
             left.len(),
             counted(threads as u64, "thread"),
             costs(seconds, memory, bytes),
         );
-        let each = |&(step, done): &(&Step, bool)| json!({"output": step.output, "done": done, "cpu_seconds": step.estimate.seconds, "memory": step.estimate.memory as u64, "disk": disk(step) as u64});
-        let json = json!({"to_run": left.len(), "seconds": seconds, "memory": memory as u64, "disk": bytes as u64, "jobs": jobs.iter().map(each).collect::<Value>()});
+        let each = |own: &Needs| {
+            json!({
+                "output": own.step.output, "done": own.done, "cpu_seconds": own.seconds,
+                "memory": own.step.estimate.memory as u64, "disk": own.disk as u64,
+            })
+        };
+        let json = json!({
+            "to_run": left.len(), "seconds": seconds, "memory": memory as u64, "disk": bytes as u64,
+            "jobs": needs.iter().map(each).collect::<Value>(),
+        });
         Self { json, text, exit_code: 0 }
     }
 }

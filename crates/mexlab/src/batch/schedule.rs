@@ -2,10 +2,10 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use mexlab_core::Monitor;
+use mexlab_core::{Monitor, Share};
 
 use super::plan::Step;
 use super::record::Record;
@@ -17,31 +17,6 @@ const LOOK_AHEAD: usize = 256;
 /// A job's share of the overall progress, in expected milliseconds.
 fn weight(step: &Step) -> u64 {
     (step.estimate.seconds * 1e3).clamp(1.0, 1e12) as u64
-}
-
-/// One job's view of the batch's monitor.
-struct Share<'a> {
-    batch: &'a dyn Monitor,
-    done: &'a AtomicU64,
-    total: u64,
-    weight: u64,
-    reported: AtomicU64,
-}
-
-impl Monitor for Share<'_> {
-    fn progress(&self, done: u64, total: u64) {
-        let own = (self.weight as f64 * done.min(total) as f64 / total.max(1) as f64) as u64;
-        let gain = own.saturating_sub(self.reported.fetch_max(own, Relaxed));
-        self.batch.progress(self.done.fetch_add(gain, Relaxed) + gain, self.total);
-    }
-
-    fn should_stop(&self) -> bool {
-        self.batch.should_stop()
-    }
-
-    fn memory_limit(&self) -> u64 {
-        self.batch.memory_limit()
-    }
 }
 
 struct Queue<'a> {
@@ -93,13 +68,7 @@ pub(super) fn run(
                 queue.checkpoints.extend(step.checkpoint.as_deref());
                 drop(queue);
 
-                let share = Share {
-                    batch: monitor,
-                    done: &done,
-                    total,
-                    weight: weight(step),
-                    reported: AtomicU64::new(0),
-                };
+                let share = Share::new(monitor, &done, total, weight(step));
                 let result = pool.install(|| step.run(portable, &share));
                 share.progress(1, 1);
                 results.lock().unwrap_or_else(PoisonError::into_inner).push((i, result));

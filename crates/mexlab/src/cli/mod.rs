@@ -23,7 +23,7 @@ const PREVIEW_ROWS: usize = 24;
 
 /// A research toolkit for impartial games: Grundy's game, octal games, Nim and Multiplicative Modular Nim.
 ///
-/// For a one-minute tour, run `mexlab batch`.
+/// For a short tour, run `mexlab batch`.
 #[derive(Debug, Parser)]
 #[command(name = "mexlab", bin_name = "mexlab", version, arg_required_else_help = true)]
 struct Cli {
@@ -50,7 +50,7 @@ struct Cli {
 enum Action {
     #[command(flatten)]
     Job(crate::job::Command),
-    /// Run a plan of jobs, or without one a one-minute tour
+    /// Run a plan of jobs, or without one a short tour
     Batch {
         /// A TOML file of [[job]] entries
         plan: Option<PathBuf>,
@@ -179,7 +179,6 @@ impl Cli {
 
     fn run_job(&self, job: &Job, terminal: &Terminal) -> Result<u8> {
         let (prepared, on_terminal) = (job.prepare()?, io::stdout().is_terminal());
-        prepared.check(terminal)?;
         let makes_table = prepared.task.makes_table();
         // A table that summarises is short enough to read whole.
         let preview = Target::Preview(if prepared.task.estimate().rows <= 1.0 {

@@ -66,7 +66,7 @@ impl Source {
             Sequence::seconds_needed(&self.rules, to, &self.options),
             Sequence::memory_needed(&self.rules, to, &self.options),
         );
-        Estimate { seconds, memory, rows: 1.0, checkpoint: to as f64 }
+        Estimate { seconds, memory, rows: 1.0, checkpoint: to as f64 + 1.0 }
     }
 
     /// Refuses to compute up to heap `to` if memory or disk would not hold it.

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::show;
 use crate::error::{Result, refuse};
 use crate::input::algebra::{SearchArgs, Searches};
+use crate::parts::Parts;
 use crate::task::{Answer, Estimate, Rows, Settings, Task};
 
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
@@ -148,19 +149,17 @@ impl Task for Positions {
         Ok(self.searches.all.iter().rev().try_for_each(|search| search.check_limits(monitor))?)
     }
 
-    fn run(&self, _: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
+    fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
         if self.count {
-            for (search, counts) in
-                self.searches.all.iter().zip(Search::count_all(&self.searches.all, monitor)?)
-            {
+            let parts = Parts::of(self, settings);
+            let counts = Search::map_all(&self.searches.all, monitor, |search, monitor| {
+                let count =
+                    || search.count(monitor).map(|own| [own.positions, own.p_positions, own.stranded]);
+                parts.get(&search.game().algebra().to_string(), count)
+            })?;
+            for (search, [positions, p_positions, stranded]) in self.searches.all.iter().zip(counts) {
                 let algebra = search.game().algebra();
-                let cells = [
-                    algebra.order(),
-                    counts.positions,
-                    counts.p_positions,
-                    counts.positions - counts.p_positions,
-                    counts.stranded,
-                ];
+                let cells = [algebra.order(), positions, p_positions, positions - p_positions, stranded];
                 rows.push(&[&[Cell::Text(&algebra.to_string())], &cells.map(Cell::Int)[..]].concat())?;
             }
         } else {

@@ -55,10 +55,13 @@ pub(crate) const COLUMNS: [(&str, Kind); 5] = [
     ("saltus", Kind::U64),
 ];
 
-pub(crate) fn cells<'a>(game: &'a str, found: &Periodicity) -> [Cell<'a>; 5] {
-    let [period, preperiod, saltus] =
-        found.period.map_or([Cell::Null; 3], |own| [own.period, own.preperiod, own.saltus].map(Cell::Int));
-    [Cell::Text(game), Cell::Text(found.status()), period, preperiod, saltus]
+pub(crate) fn cells<'a>(game: &'a str, status: &'a str, numbers: Option<[u64; 3]>) -> [Cell<'a>; 5] {
+    let [period, preperiod, saltus] = numbers.map_or([Cell::Null; 3], |own| own.map(Cell::Int));
+    [Cell::Text(game), Cell::Text(status), period, preperiod, saltus]
+}
+
+pub(crate) fn numbers(found: &Periodicity) -> Option<[u64; 3]> {
+    found.period.map(|own| [own.period, own.preperiod, own.saltus])
 }
 
 pub(crate) fn in_words(found: &Periodicity) -> String {
@@ -110,7 +113,7 @@ impl Task for Search {
                 Cell::Int(found.computed_to),
                 theorem.map_or(Cell::Null, |theorem| Cell::Text(theorem.name())),
             ];
-            let row = [&cells(&name, &found)[..], &rest].concat();
+            let row = [&cells(&name, found.status(), numbers(&found))[..], &rest].concat();
             rows.push(&row)?;
             let mut json =
                 show::merge(game::identity(&self.source.rules), row_object(&self.columns(), &row).into());

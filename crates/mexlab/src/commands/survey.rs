@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 use mexlab_core::Monitor;
-use mexlab_heap::{Options, Pattern, Periodicity, Ruleset, Sequence};
+use mexlab_heap::{Options, Pattern, Ruleset, Sequence};
 use mexlab_table::{Cell, Column, Kind};
 use rayon::prelude::*;
 use rhai::Dynamic;
@@ -16,6 +16,7 @@ use super::show::{self, counted, grouped};
 use crate::conjecture::{Conjecture, integer};
 use crate::error::{Result, refuse};
 use crate::input::{family, number};
+use crate::parts::Parts;
 use crate::task::{Answer, Estimate, Rows, Settings, Task, row_object};
 
 const DEFAULT_TO: u64 = 10_000;
@@ -106,21 +107,27 @@ impl Monitor for Budget<'_> {
     }
 }
 
+/// What is known of one game.
+#[derive(Serialize, Deserialize)]
+struct Finding {
+    status: String,
+    /// With its preperiod and saltus.
+    period: Option<[u64; 3]>,
+    max: u32,
+    computed_to: u64,
+    words: String,
+}
+
 impl Survey {
-    fn examine(
-        &self,
-        game: &str,
-        settings: &Settings,
-        survey: &dyn Monitor,
-    ) -> Result<(Ruleset, Periodicity, u32)> {
+    fn examine(&self, game: &str, settings: &Settings, survey: &dyn Monitor) -> mexlab_core::Result<Finding> {
         let (rules, mut options) = (game.parse::<Ruleset>()?, Options::default());
         options.portable = settings.portable;
-        let mut sequence = Sequence::with_options(rules.clone(), &options)?;
+        let mut sequence = Sequence::with_options(rules, &options)?;
         let pattern = if self.outcomes { Pattern::Outcomes } else { Pattern::Values };
         let budget =
             Budget { survey, deadline: self.budget.and_then(|budget| Instant::now().checked_add(budget)) };
         let found = match sequence.find_period(pattern, Some(self.to), &budget) {
-            Err(mexlab_core::Error::Interrupted) => sequence.find_period(
+            Err(mexlab_core::Error::Interrupted) if !survey.should_stop() => sequence.find_period(
                 pattern,
                 Some(sequence.known().saturating_sub(1)),
                 &Budget { survey, deadline: None },
@@ -128,7 +135,13 @@ impl Survey {
             found => found,
         }?;
         let max = sequence.values(0..=found.computed_to).max().unwrap_or(0);
-        Ok((rules, found, max))
+        Ok(Finding {
+            status: found.status().into(),
+            period: period::numbers(&found),
+            max,
+            computed_to: found.computed_to,
+            words: period::in_words(&found),
+        })
     }
 }
 
@@ -143,22 +156,16 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(
-        &mut self,
-        conjecture: &mut Conjecture,
-        game: &str,
-        rules: &Ruleset,
-        found: &Periodicity,
-        row: &[Cell],
-    ) -> Result<()> {
+    fn add(&mut self, conjecture: &mut Conjecture, game: &str, found: &Finding, row: &[Cell]) -> Result<()> {
         // Only a conjecture that asks for the status can be meant for a period that is not proved.
-        if found.proved().is_none()
+        if found.status != "proved"
             && conjecture.uses(&["period", "preperiod", "saltus"])
             && !conjecture.uses(&["status"])
         {
             self.undecided += 1;
             return Ok(());
         }
+        let rules: Ruleset = game.parse()?;
         let holds = conjecture.holds(|place| match row.get(place) {
             Some(Cell::Text(text)) => (*text).into(),
             Some(&Cell::Int(value)) => integer(Some(value)),
@@ -169,7 +176,7 @@ impl Tally {
         if !holds.map_err(|cause| crate::Error::Input(format!("the expression fails at {game}: {cause}")))? {
             self.failures += 1;
             self.first.get_or_insert_with(|| {
-                (row_object(&columns(), row).into(), format!("{game}. {}", period::in_words(found)))
+                (row_object(&columns(), row).into(), format!("{game}. {}", found.words))
             });
         }
         Ok(())
@@ -240,9 +247,11 @@ impl Task for Survey {
         let (mut conjecture, mut tally) =
             (self.holds.as_deref().map(conjecture).transpose()?, Tally::default());
         let (done, mut statuses) = (std::sync::atomic::AtomicU64::new(0), Vec::new());
+        let parts = Parts::of(self, settings);
         for games in self.games.chunks(CHUNK) {
             let examine = |(i, game): (usize, &String)| {
-                let result = self.examine(game, settings, monitor)?;
+                let name = game.escape_debug().to_string();
+                let result = parts.get(&name, || self.examine(game, settings, monitor))?;
                 monitor.progress(
                     1 + done.fetch_add(1, std::sync::atomic::Ordering::Relaxed),
                     self.games.len() as u64,
@@ -252,22 +261,23 @@ impl Task for Survey {
             let mut results: Vec<_> =
                 games.iter().enumerate().par_bridge().map(examine).collect::<Result<_>>()?;
             results.sort_by_key(|&(i, _)| i);
-            for (game, (_, (rules, found, max))) in games.iter().zip(results) {
+            for (game, (_, found)) in games.iter().zip(results) {
                 let row = [
-                    &period::cells(game, &found)[..],
-                    &[Cell::Int(max.into()), Cell::Int(found.computed_to)],
+                    &period::cells(game, &found.status, found.period)[..],
+                    &[Cell::Int(found.max.into()), Cell::Int(found.computed_to)],
                 ]
                 .concat();
                 rows.push(&row)?;
-                statuses.push(found.status());
+
                 conjecture
                     .as_mut()
-                    .map(|conjecture| tally.add(conjecture, game, &rules, &found, &row))
+                    .map(|conjecture| tally.add(conjecture, game, &found, &row))
                     .transpose()?;
+                statuses.push(found.status);
             }
         }
-        let [proved, apparent, none] = ["proved", "apparent", "none"]
-            .map(|status| statuses.iter().filter(|&&own| own == status).count());
+        let [proved, apparent, none] =
+            ["proved", "apparent", "none"].map(|status| statuses.iter().filter(|&own| own == status).count());
         let json = json!({"games": self.games.len(), "to": self.to, "proved": proved, "apparent": apparent, "none": none});
         let games = counted(self.games.len() as u64, "game");
         let text = format!(

@@ -14,6 +14,7 @@ use super::show::{self, counted, grouped, number, or_none, tuple};
 use crate::conjecture::{Conjecture, integer};
 use crate::error::{Result, refuse};
 use crate::input::algebra::{SearchArgs, Searches};
+use crate::parts::Parts;
 use crate::task::{Answer, Estimate, Rows, Settings, Task};
 
 #[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
@@ -157,7 +158,53 @@ fn overall(checked: u64, failures: u64) -> Verdict {
     total.verdict()
 }
 
+/// A [`Check`] as a finished part holds it.
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    checked: u64,
+    failures: u64,
+    heaps: Option<Vec<u64>>,
+    parts: Option<[Vec<u64>; 2]>,
+}
+
+impl From<Check> for Kept {
+    fn from(check: Check) -> Self {
+        let (heaps, parts) = check.counterexample.map(|own| (own.heaps, own.parts)).unzip();
+        Self { checked: check.checked, failures: check.failures, heaps, parts: parts.flatten() }
+    }
+}
+
+impl From<Kept> for Check {
+    fn from(kept: Kept) -> Self {
+        let (mut check, mut example) = (Self::default(), Counterexample::default());
+        (check.checked, check.failures, example.parts) = (kept.checked, kept.failures, kept.parts);
+        check.counterexample = kept.heaps.map(|heaps| {
+            example.heaps = heaps;
+            example
+        });
+        check
+    }
+}
+
 impl Verify {
+    /// The check of each claim in one search, and then that of the conjecture.
+    fn checks(&self, search: &Search, monitor: &dyn Monitor) -> mexlab_core::Result<Vec<Check>> {
+        let mut checks = search.verify(&self.claims, monitor)?;
+        if let Some(text) = &self.conjecture {
+            let mut conjecture = conjecture(text, search)?;
+            checks.push(search.test(monitor, |position| {
+                monitor.check()?;
+                conjecture.holds(|place| variable(position, place)).map_err(|cause| {
+                    let (heaps, algebra) = (tuple(position.heaps()), position.algebra());
+                    mexlab_core::Error::Input(format!(
+                        "the expression fails at {heaps} in {algebra}: {cause}"
+                    ))
+                })
+            })?);
+        }
+        Ok(checks)
+    }
+
     /// Writes the rows of one claim, or of the conjecture, and sums them up.
     fn report(
         &self,
@@ -263,40 +310,27 @@ impl Task for Verify {
     }
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
-        Ok(self.searches.all.iter().rev().try_for_each(|search| search.check_limits(monitor))?)
+        let all = || self.searches.all.iter().rev();
+        all().try_for_each(|search| search.check_limits(monitor))?;
+        let mut others =
+            all().flat_map(|search| self.claims.iter().flat_map(|claim| claim.other_searches(search)));
+        Ok(others.try_for_each(|other| other.check_limits(monitor))?)
     }
 
-    fn run(&self, _: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let (searches, mut reports) = (&self.searches.all, Vec::new());
-        let checks = if self.claims.is_empty() {
-            Vec::new()
-        } else {
-            Search::verify_all(searches, &self.claims, monitor)?
-        };
-        for (i, &claim) in self.claims.iter().enumerate() {
-            reports.push(self.report(
-                Some(claim),
-                &checks.iter().map(|own| &own[i]).collect::<Vec<_>>(),
-                monitor,
-                rows,
-            )?);
-        }
-        if let Some(text) = &self.conjecture {
-            let checks = Search::test_all(searches, monitor, |search| {
-                let mut conjecture = conjecture(text, search)?;
-                Ok(move |position: &Position| {
-                    monitor.check()?;
-                    conjecture.holds(|place| variable(position, place)).map_err(|cause| {
-                        mexlab_core::Error::Input(format!(
-                            "the expression fails at {} in {}: {cause}",
-                            tuple(position.heaps()),
-                            position.algebra()
-                        ))
-                    })
-                })
+    fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
+        let parts = Parts::of(self, settings);
+        let checks = Search::map_all(&self.searches.all, monitor, |search, monitor| {
+            let name = search.game().algebra().to_string();
+            let kept = parts.get(&name, || {
+                Ok(self.checks(search, monitor)?.into_iter().map(Kept::from).collect::<Vec<_>>())
             })?;
-            reports.push(self.report(None, &checks.iter().collect::<Vec<_>>(), monitor, rows)?);
-        }
+            Ok(kept.into_iter().map(Check::from).collect::<Vec<_>>())
+        })?;
+        let subjects = self.claims.iter().copied().map(Some).chain(self.conjecture.as_ref().map(|_| None));
+        let report = |(claim, i): (_, usize)| {
+            self.report(claim, &checks.iter().map(|own| &own[i]).collect::<Vec<_>>(), monitor, rows)
+        };
+        let reports: Vec<_> = subjects.zip(0..).map(report).collect::<Result<_>>()?;
         let (claims, text): (Vec<Value>, String) = reports.into_iter().unzip();
         let [checked, failures] =
             ["checked", "failures"].map(|key| claims.iter().filter_map(|claim| claim[key].as_u64()).sum());

@@ -36,6 +36,21 @@ fn the_records_of_version_1_are_honoured() {
 }
 
 #[test]
+fn a_dry_run_counts_a_shared_checkpoint_once() {
+    let estimate = |to: &str| {
+        let lab = Lab::new();
+        lab.write(
+            "plan.toml",
+            format!("[[job]]\ncommand = 'stats'\ngame = 'grundy'\nto = {to}\ncheckpoint = 'cp'\n"),
+        );
+        let report = lab.json(0, "batch plan.toml --dry-run");
+        ["seconds", "disk"].map(|key| report[key].as_f64().unwrap())
+    };
+    let (all, largest) = (estimate("['2^27', '2^28', '2^26']"), estimate("'2^28'"));
+    assert!((0..2).all(|i| (all[i] / largest[i] - 1.0).abs() < 0.01), "{all:?} against {largest:?}");
+}
+
+#[test]
 fn one_failure_does_not_stop_the_others() {
     let lab = Lab::new();
     lab.write(
@@ -65,14 +80,48 @@ fn a_batch_survives_kills_and_signals() {
     let lab = Lab::new();
     lab.write(
         "plan.toml",
-        "[[job]]\ncommand = 'stats'\ngame = 'grundy'\nto = ['2^20', '2^23']\noutput = '{to}.json'\n",
+        "[[job]]\ncommand = 'stats'\ngame = 'grundy'\nto = ['2^20', '2^25']\noutput = '{to}.json'\n",
     );
     let child = lab.start("batch plan.toml --threads 1");
     lab.wait_for("2^20.json", 0);
     assert_eq!(signal(child, "TERM"), Some(130));
     lab.kill_repeatedly("batch plan.toml", 8);
     assert!(lab.json(0, "batch plan.toml")["skipped"].as_u64() >= Some(1));
-    assert_reference(&serde_json::from_slice(&lab.read("2^23.json")).unwrap(), 1 << 23);
+    assert_reference(&serde_json::from_slice(&lab.read("2^25.json")).unwrap(), 1 << 25);
+}
+
+#[test]
+fn the_finished_parts_of_version_1_are_honoured() {
+    let lab = Lab::new();
+    lab.copy("v1.parts");
+    lab.run("batch v1.parts/plan.toml --out-dir v1.parts");
+    assert!(lab.text("v1.parts/survey.csv").contains("proved,12,71,0,8,777\n\"0.07\",proved,34,"));
+    assert!(lab.text("v1.parts/claims.csv").contains("mod 5,5,refuted,777,1,(2) + (2)"));
+    assert!(lab.text("v1.parts/counts.csv").contains("mod 5,5,777,10,767,1"));
+    assert_eq!(lab.path("v1.parts/.mexlab/checkpoints").read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_survey_and_a_check_that_are_killed_give_the_tables_of_unbroken_runs() {
+    let lab = Lab::new();
+    let survey = "command = 'survey'\nfamily = '0.1??'\nto = 60000\noutput = 'survey.csv'";
+    let check = "command = 'verify'\nclaim = 'all'\nmod = '2..70'\nheaps = '2..3'\nexpect = 'refuted'\noutput = 'claims.csv'";
+    lab.write("plan.toml", format!("[[job]]\n{survey}\n[[job]]\n{check}\n"));
+    lab.kill_repeatedly("batch plan.toml", 14);
+    lab.run("batch plan.toml");
+    lab.run("batch plan.toml --out-dir unbroken");
+    for name in ["survey.csv", "claims.csv"] {
+        assert_eq!(lab.text(name), lab.text(&format!("unbroken/{name}")));
+    }
+}
+
+#[test]
+fn a_failed_job_keeps_its_checkpoint() {
+    let lab = Lab::new();
+    lab.write("plan.toml", "[[job]]\ncommand = 'sequence'\ngame = 'grundy'\nto = '2^22'\noutput = 'g.csv'\n");
+    assert_eq!(lab.shell("ulimit -f 4000; mexlab batch plan.toml").output().unwrap().status.code(), Some(3));
+    assert!(lab.json(0, "info .mexlab/checkpoints/*")["values"].as_u64() > Some(100_000));
+    assert!(!lab.path("g.csv").exists());
 }
 
 #[test]

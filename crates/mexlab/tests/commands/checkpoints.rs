@@ -40,13 +40,13 @@ pub(crate) fn signal(mut child: Child, name: &str) -> Option<i32> {
 
 #[test]
 fn twenty_kills_leave_the_digest_of_an_unbroken_run() {
-    let (lab, arguments) = (Lab::new(), "stats grundy --to 2^24 --checkpoint cp");
+    let (lab, arguments) = (Lab::new(), "stats grundy --to 2^26 --checkpoint cp");
     lab.kill_repeatedly(arguments, 20);
-    assert_reference(&lab.json(0, arguments), 1 << 24);
+    assert_reference(&lab.json(0, arguments), 1 << 26);
     let stamps =
         || ["cp/values", "cp/journal"].map(|name| lab.path(name).metadata().unwrap().modified().unwrap());
     let before = stamps();
-    assert_reference(&lab.json(0, arguments), 1 << 24);
+    assert_reference(&lab.json(0, arguments), 1 << 26);
     assert_eq!(stamps(), before, "a finished run only reads");
 }
 
@@ -113,10 +113,12 @@ fn a_full_disk_fails_and_the_run_resumes() {
 #[test]
 fn a_checkpoint_of_version_1_opens_whole_and_extends() {
     let lab = Lab::new();
-    lab.copy("v1.checkpoint");
-    assert_eq!(lab.json(0, "info v1.checkpoint")["values"], 401);
-    assert_eq!(
-        lab.run("sequence lasker --to 600 --checkpoint v1.checkpoint"),
-        lab.run("sequence lasker --to 600 --method naive")
-    );
+    for (fixture, game, values) in [("v1.checkpoint", "lasker", 401), ("v1.sets", "'0.[7]'", 201)] {
+        lab.copy(fixture);
+        assert_eq!(lab.json(0, &format!("info {fixture}"))["values"], values);
+        assert_eq!(
+            lab.run(&format!("sequence {game} --to 600 --checkpoint {fixture}")),
+            lab.run(&format!("sequence {game} --to 600 --method naive"))
+        );
+    }
 }
