@@ -1,8 +1,9 @@
 //! Finds each heap's candidate: the least common value that no option has.
 
-use rayon::prelude::*;
+use std::sync::RwLock;
 
 use super::band::Band;
+use super::crew::Crew;
 use super::near::{self, Choose, Near};
 use super::{MAX_PLANES, NO_INDEX, Planes, STEP, Tap};
 use crate::Ruleset;
@@ -13,11 +14,12 @@ use crate::store::Store;
 /// The farthest tap that reads from the window of indices. Taps beyond it read the stored values.
 const MAX_REACH: usize = if cfg!(test) { 1 << 14 } else { 1 << 23 };
 /// The most heaps of one call, which must not reach past the stored values by a tap beyond the window.
-pub(super) const MAX_CHUNK: usize = if cfg!(test) { 1 << 13 } else { 1 << 19 };
+pub(super) const MAX_CHUNK: usize = if cfg!(test) { 1 << 13 } else { 1 << 20 };
 /// Far taps per task, when there are threads to spare: enough to outweigh handing the task over.
 const TAPS_PER_TASK: usize = 256;
 /// The steps of a call that repay the search for layers.
 const LONG_RUN: usize = if cfg!(test) { 2 } else { 64 };
+const UNPOISONED: &str = "no thread panics while it writes to the window";
 
 pub(super) struct Candidates {
     level: Level,
@@ -25,14 +27,21 @@ pub(super) struct Candidates {
     near: Near,
     /// Taps within this step and the last, applied a near block at a time.
     inner: Band,
-    /// Taps that can be applied a step ahead, in tasks with their own output.
-    far: Vec<(Band, Aligned)>,
+    far: Vec<Far>,
     /// The indices of the heaps before `end`, at least `reach` of them, with `NO_INDEX` before heap 1.
     window: Vec<u8>,
     reach: usize,
     end: usize,
     /// Heaps before this one may have a rare heap as an option of common value, which no tap covers.
     scalar_until: usize,
+}
+
+/// A task of taps that can be applied a step ahead.
+struct Far {
+    band: Band,
+    targets: Aligned,
+    /// Whether it also applies the taps beyond the window.
+    has_remote: bool,
 }
 
 /// The textbook method for one heap, and the taps beyond the window.
@@ -135,13 +144,17 @@ impl Candidates {
         }
         let far = between(2 * STEP, usize::MAX);
         let tasks = (far.len() / TAPS_PER_TASK).min(rayon::current_num_threads() / 2).max(1);
-        let far = (0..tasks).map(|task| &far[far.len() * task / tasks..far.len() * (task + 1) / tasks]);
+        let far = (0..tasks).map(|task| Far {
+            band: Band::new(&far[far.len() * task / tasks..far.len() * (task + 1) / tasks], STEP, level),
+            targets: Aligned::default(),
+            has_remote: task == 0,
+        });
         let mut candidates = Self {
             level,
             near: Near::new(between(0, near::BLOCK)),
             inner: Band::new(between(near::BLOCK, 2 * STEP), near::BLOCK, level),
 
-            far: far.map(|taps| (Band::new(taps, STEP, level), Aligned::default())).collect(),
+            far: far.collect(),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
             scalar: Scalar { mask, taps, remote, takes },
             window: Vec::new(),
@@ -164,47 +177,44 @@ impl Candidates {
             Planes::suiting(&self.window[first.saturating_sub((count / 32).max(STEP))..], self.level);
 
         let steps = count.div_ceil(STEP);
-        let bands = self.far.iter_mut().map(|(band, _)| band).chain([&mut self.inner]);
+        let bands = self.far.iter_mut().map(|far| &mut far.band).chain([&mut self.inner]);
         bands.for_each(|band| band.start(planes, steps >= LONG_RUN, &self.window));
-        let (mut excluded, mut step) = (Aligned::default(), vec![NO_INDEX; 3 * STEP]);
-        for done in 0..=steps {
-            // The first round only starts the far taps, a step ahead of the rest.
-            let (level, window, scalar) = (self.level, &self.window, &self.scalar);
-            let (ahead_at, ahead_heap) = (first + done * STEP, self.end + done * STEP);
-            let far = &mut self.far;
-            let mut ahead = || {
-                far.par_iter_mut().enumerate().filter(|_| done < steps).for_each(|(task, (band, out))| {
-                    let targets = out.get(MAX_PLANES * STEP);
-                    targets[..planes.targets * STEP].fill(0);
-                    band.exclude(window, ahead_at, targets);
-                    if task == 0 {
-                        scalar.exclude_remote(store, ahead_heap, planes.targets, targets);
-                    }
+
+        let (level, scalar, end, scalar_until) = (self.level, &self.scalar, self.end, self.scalar_until);
+        // It grows only between steps, so nobody waits for this lock.
+        let window = RwLock::new(&mut self.window);
+        let ahead = |far: &mut Far, step: usize| {
+            let targets = &mut far.targets.get(MAX_PLANES * STEP)[..planes.targets * STEP];
+            targets.fill(0);
+            far.band.exclude(&window.read().expect(UNPOISONED), first + step * STEP, targets);
+            if far.has_remote {
+                scalar.exclude_remote(store, end + step * STEP, planes.targets, targets);
+            }
+        };
+        Crew::run(&mut self.far, ahead, |crew| {
+            let (mut excluded, mut recent) = (Aligned::default(), vec![NO_INDEX; 3 * STEP]);
+            let targets = excluded.get(planes.targets * STEP);
+            crew.begin();
+            for step in 0..steps {
+                targets.fill(0);
+                crew.collect(|far| {
+                    targets
+                        .iter_mut()
+                        .zip(far.targets.get(MAX_PLANES * STEP))
+                        .for_each(|(sum, byte)| *sum |= *byte)
                 });
-            };
-            if done == 0 {
-                ahead();
-            } else {
-                let finish = Finish {
-                    level,
-                    scalar,
-                    store,
-                    window,
-                    heap: ahead_heap - STEP,
-                    scalar_until: self.scalar_until,
-                    planes,
-                };
-                let (near, inner) = (&mut self.near, &mut self.inner);
-                let targets = excluded.get(MAX_PLANES * STEP);
-                rayon::join(|| finish.run(near, inner, targets, &mut step), ahead);
-                self.window.extend_from_slice(&step[2 * STEP..]);
+                if step > 0 {
+                    window.write().expect(UNPOISONED).extend_from_slice(&recent[2 * STEP..]);
+                }
+                if step + 1 < steps {
+                    crew.begin();
+                }
+                let (window, heap) = (&window.read().expect(UNPOISONED), end + step * STEP);
+                let finish = Finish { level, scalar, store, window, heap, scalar_until, planes };
+                finish.run(&mut self.near, &mut self.inner, targets, &mut recent);
             }
-            std::mem::swap(&mut excluded, &mut self.far[0].1);
-            for (_, other) in &mut self.far[1..] {
-                let other = &other.get(MAX_PLANES * STEP)[..planes.targets * STEP];
-                excluded.get(MAX_PLANES * STEP).iter_mut().zip(other).for_each(|(sum, byte)| *sum |= byte);
-            }
-        }
+            window.write().expect(UNPOISONED).extend_from_slice(&recent[2 * STEP..]);
+        });
         let fresh = &self.window[first..first + count];
         let count = if fresh.contains(&NO_INDEX) {
             fresh.iter().take_while(|&&index| index != NO_INDEX).count()

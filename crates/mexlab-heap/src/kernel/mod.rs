@@ -7,6 +7,7 @@ mod band;
 mod candidates;
 mod certify;
 mod cover;
+mod crew;
 mod near;
 mod pairing;
 mod planes;
@@ -36,6 +37,8 @@ const STEP: usize = 1024;
 const MAX_PLANES: usize = 16;
 /// A chunk is at most this share of the way since the last rare heap, which bounds the work lost to the next.
 const CHUNK_SHARE: usize = 4;
+/// The most heaps times rare heaps in a chunk, so that a run can stop within a second.
+const CHUNK_WORK: usize = 1 << 31;
 
 /// A way for a heap to reach a common value: `index` XOR the index of the common heap at `distance`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,8 +130,11 @@ impl Kernel {
     ) -> Result<T> {
         let (start, mask) = (store.len(), self.mask);
         let calm = start - self.rare.last().map_or(0, |&(heap, _)| heap);
-        let count =
-            (calm / CHUNK_SHARE).next_multiple_of(STEP).clamp(STEP, MAX_CHUNK).min(end.saturating_sub(start));
+        let count = (calm / CHUNK_SHARE)
+            .min(CHUNK_WORK / (1 + self.rare.len()))
+            .next_multiple_of(STEP)
+            .clamp(STEP, MAX_CHUNK)
+            .min(end.saturating_sub(start));
         let mut candidates = self.candidates.take();
         let ((bytes, wide), (wrong, output)) = rayon::join(
             || {
