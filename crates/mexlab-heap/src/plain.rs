@@ -3,6 +3,8 @@
 //! A tail of length q gives heap n all the options that it gave heap n - q, and a few more. So one
 //! growing set per residue stands for the whole tail, and games without splits take linear time.
 
+use std::time::Instant;
+
 use mexlab_core::Result;
 
 use crate::Ruleset;
@@ -72,8 +74,14 @@ impl Plain {
         self.splits.as_ref().map_or(0.0, Splits::memory)
     }
 
-    /// Advances by `count` heaps, and returns the values of those that are not stored yet.
-    pub(crate) fn next(&mut self, rules: &Ruleset, store: &Store, count: usize) -> Vec<u32> {
+    /// Advances by `count` heaps, or fewer if splits make that pass the `deadline`. Returns the values of those that are not stored yet.
+    pub(crate) fn next(
+        &mut self,
+        rules: &Ruleset,
+        store: &Store,
+        count: usize,
+        deadline: Instant,
+    ) -> Vec<u32> {
         let (stored, end) = (store.len(), self.heap + count);
         if self.head_to < end as u64 {
             self.head_to = 2 * end as u64;
@@ -92,8 +100,11 @@ impl Plain {
             let value = if heap < stored { store.get(heap) } else { self.value(heap as u64, earlier) };
             self.splits.iter_mut().for_each(|splits| splits.push(value));
             fresh.extend((heap >= stored).then_some(value));
+            self.heap = heap + 1;
+            if self.splits.is_some() && Instant::now() > deadline {
+                break;
+            }
         }
-        self.heap = end;
         fresh
     }
 

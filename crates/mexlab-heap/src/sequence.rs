@@ -318,7 +318,7 @@ impl Sequence {
                     let what = format!("the splits of {rules} beyond heap {}", store.len());
                     monitor
                         .require_memory(plain.memory(), &what, "lower --to")
-                        .map(|()| plain.next(rules, store, count))
+                        .map(|()| plain.next(rules, store, count, started + 2 * ROUND))
                 }
                 Solver::Idle | Solver::Kernel(_) => {
                     unreachable!("a solver was chosen, and the kernel has returned")

@@ -179,6 +179,8 @@ impl Cli {
 
     fn run_job(&self, job: &Job, terminal: &Terminal) -> Result<u8> {
         let (prepared, on_terminal) = (job.prepare()?, io::stdout().is_terminal());
+        // Before the estimate, which is slow for a job far past a limit.
+        prepared.check(terminal)?;
         let makes_table = prepared.task.makes_table();
         // A table that summarises is short enough to read whole.
         let preview = Target::Preview(if prepared.task.estimate().rows <= 1.0 {
