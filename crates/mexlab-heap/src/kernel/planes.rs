@@ -1,4 +1,4 @@
-//! Distant exclusions, for a block of heaps at once, by byte planes.
+//! Distant exclusions, for a block of heaps at once, from stored source planes.
 //!
 //! Byte n of plane j is the one-hot code of heap n's index if that lies in `8j..8j + 8`. A tap
 //! with index g excludes, in plane j, the bytes of plane `j ^ (g >> 3)` at its distance, with bit

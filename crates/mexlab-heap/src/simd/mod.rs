@@ -1,7 +1,7 @@
 //! A 64-byte vector with three back ends. Each algorithm is written once, over [`Simd`].
 //!
 //! The back ends use `std::arch` because the portable SIMD crates leave AVX-512 unused on Skylake
-//! servers, and the kernel is bound by the width of its loads.
+//! servers, and the kernel is bound by the width of its vectors.
 
 /// Bytes in a vector.
 pub(crate) const LANES: usize = 64;
