@@ -133,12 +133,10 @@ impl Candidates {
         }
         taps.sort_unstable();
         taps.dedup();
-
         let remote = taps.split_off(taps.partition_point(|tap| tap.distance <= MAX_REACH));
         let between = |low, high| {
             &taps[taps.partition_point(|t| t.distance < low)..taps.partition_point(|t| t.distance < high)]
         };
-
         if between(0, near::BLOCK).iter().any(|tap| tap.is_large()) {
             return None;
         }
@@ -153,7 +151,6 @@ impl Candidates {
             level,
             near: Near::new(between(0, near::BLOCK)),
             inner: Band::new(between(near::BLOCK, 2 * STEP), near::BLOCK, level),
-
             far: far.collect(),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
             scalar: Scalar { mask, taps, remote, takes },
@@ -243,7 +240,6 @@ impl Finish<'_> {
     /// Leaves the indices of the last two steps and this one in `step`.
     fn run(self, near: &mut Near, inner: &mut Band, targets: &mut [u8], step: &mut [u8]) {
         let Self { level, window, planes, .. } = self;
-
         step[..2 * STEP].copy_from_slice(&window[window.len() - 2 * STEP..]);
         for start in (0..STEP).step_by(near::BLOCK) {
             let (at, targets) = (STEP + start, &mut targets[start..]);
