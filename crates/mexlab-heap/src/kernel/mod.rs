@@ -12,6 +12,7 @@ mod near;
 mod pairing;
 mod planes;
 mod products;
+mod scalar;
 mod witness;
 
 use std::ops::Range;
