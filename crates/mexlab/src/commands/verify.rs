@@ -189,7 +189,8 @@ impl From<Kept> for Check {
 impl Verify {
     /// The check of each claim in one search, and then that of the conjecture.
     fn checks(&self, search: &Search, monitor: &dyn Monitor) -> mexlab_core::Result<Vec<Check>> {
-        let mut checks = search.verify(&self.claims, monitor)?;
+        let mut checks =
+            if self.claims.is_empty() { Vec::new() } else { search.verify(&self.claims, monitor)? };
         if let Some(text) = &self.conjecture {
             let mut conjecture = conjecture(text, search)?;
             checks.push(search.test(monitor, |position| {

@@ -125,6 +125,22 @@ fn a_failed_job_keeps_its_checkpoint() {
 }
 
 #[test]
+fn a_job_drops_its_own_checkpoint_if_that_is_what_failed() {
+    for damage in ["echo 'not a journal at all, but long enough' > journal", "rm journal"] {
+        let lab = Lab::new();
+        lab.write("plan.toml", "[[job]]\ncommand = 'stats'\ngame = 'grundy'\nto = '2^20'\n");
+        assert_eq!(
+            lab.shell("ulimit -f 400; mexlab batch plan.toml").output().unwrap().status.code(),
+            Some(3)
+        );
+        assert!(lab.shell(&format!("cd .mexlab/checkpoints/* && {damage}")).status().unwrap().success());
+        lab.exits(3, "batch plan.toml");
+        lab.run("batch plan.toml");
+        assert_reference(&serde_json::from_slice(&lab.read("1-stats.json")).unwrap(), 1 << 20);
+    }
+}
+
+#[test]
 fn a_mistake_is_reported_with_its_line_before_anything_runs() {
     let lab = Lab::new();
     let list = format!("{:?}", (1..=1000).collect::<Vec<_>>());
