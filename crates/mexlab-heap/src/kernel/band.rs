@@ -1,79 +1,21 @@
-//! A tier of distant taps, in the form that suits the CPU.
+//! A tier of distant taps, and the layers that they share.
 
+use super::form::{Form, Taps};
 use super::pairing::{Layer, MAX_GAP, pair};
-use super::planes::Clusters;
-use super::products::Products;
-use super::{MAX_PLANES, NO_INDEX, Planes, STEP, Tap};
+use super::{MAX_PLANES, Planes, STEP, Tap};
 use crate::simd::{Aligned, LANES, Level, Simd, Task};
 
 /// Bytes in a plane of a layer. The odd number of cache lines spreads the rows over the cache's sets.
 pub(super) const ROW: usize = MAX_GAP + STEP + LANES;
 pub(super) const LAYER: usize = MAX_PLANES * ROW;
-/// A source plane costs as much as applying one heap in this many on its own.
-const SOURCE_PAYS_AT: usize = 400;
-
-/// What the parts of a form cost.
-struct Costs {
-    /// Target planes come in sets of this many.
-    planes: usize,
-    /// A set costs as much as finding one candidate in this many by the scalar method.
-    pays_at: usize,
-    /// A layer costs as much as this many taps.
-    layer: usize,
-}
-
-fn costs(level: Level) -> Costs {
-    match level.has_ternary_logic() {
-        true => Costs { planes: 2, pays_at: 300, layer: 10 },
-        false => Costs { planes: 1, pays_at: 150, layer: 25 },
-    }
-}
-
-impl Planes {
-    /// The cheapest planes for indices like the `recent` ones.
-    pub(super) fn suiting(recent: &[u8], level: Level) -> Self {
-        let mut per_plane = [0; 32];
-        recent
-            .iter()
-            .filter(|&&index| index != NO_INDEX)
-            .for_each(|&index| per_plane[usize::from(index / 8)] += 1);
-        let cheapest = |most: usize, step: usize, pays_at: usize| {
-            let cost = |&planes: &usize| {
-                planes / step * recent.len() + pays_at * per_plane[planes..].iter().sum::<usize>()
-            };
-            (step..=most).step_by(step).min_by_key(cost).unwrap_or(most)
-        };
-        let Costs { planes: step, pays_at, .. } = costs(level);
-        // The last plane would hold `NO_INDEX`.
-        Self {
-            sources: cheapest(per_plane.len() - 1, 1, SOURCE_PAYS_AT),
-            targets: cheapest(MAX_PLANES, step, pays_at),
-        }
-    }
-}
-
-enum Form {
-    Planes(Clusters),
-    /// One for each layer.
-    Products(Vec<Products>),
-}
-
-impl Form {
-    fn new(taps: &[(Tap, usize)], layers: usize, block: usize, level: Level) -> Self {
-        let of_layer = |layer| taps.iter().filter(move |own| own.1 == layer).map(|own| own.0);
-        match level.has_ternary_logic() {
-            true => Self::Products((0..=layers).map(|layer| Products::new(of_layer(layer))).collect()),
-            false => Self::Planes(Clusters::new(taps, block)),
-        }
-    }
-}
 
 /// A set of taps, all at least a block away.
 pub(super) struct Band {
     level: Level,
+    form: Form,
     /// The taps, until they have been paired.
     unpaired: Option<Vec<Tap>>,
-    form: Form,
+    taps: Taps,
     layers: Vec<Layer>,
     /// A row for each plane of each layer: the latest `MAX_GAP` sums, and then the block's.
     sums: Aligned,
@@ -83,12 +25,12 @@ pub(super) struct Band {
 
 impl Band {
     /// `taps` are sorted by distance. They will be applied `block` heaps at a time.
-    pub(super) fn new(taps: &[Tap], block: usize, level: Level) -> Self {
-        let form = Form::new(&taps.iter().map(|&tap| (tap, 0)).collect::<Vec<_>>(), 0, block, level);
+    pub(super) fn new(taps: &[Tap], block: usize, form: Form, level: Level) -> Self {
         Self {
             level,
-            unpaired: Some(taps.to_vec()),
             form,
+            unpaired: Some(taps.to_vec()),
+            taps: form.arrange(&taps.iter().map(|&tap| (tap, 0)).collect::<Vec<_>>(), 0, block),
             layers: Vec::new(),
             sums: Aligned::default(),
             block,
@@ -100,13 +42,11 @@ impl Band {
     /// Only a `long` run repays the search for layers.
     pub(super) fn start(&mut self, planes: Planes, long: bool, indices: &[u8]) {
         if let Some(taps) = self.unpaired.take_if(|_| long) {
-            let (layers, taps) = pair(&taps, costs(self.level).layer);
-            (self.form, self.layers) = (Form::new(&taps, layers.len(), self.block, self.level), layers);
+            let (layers, taps) = pair(&taps, self.form.costs().layer);
+            (self.taps, self.layers) = (self.form.arrange(&taps, layers.len(), self.block), layers);
         }
         self.targets = planes.targets;
-        if let Form::Planes(clusters) = &mut self.form {
-            clusters.start(planes);
-        }
+        self.taps.start(planes);
         // The layers carry sums over from the last step. Whatever they held before it has left them by then.
         if !self.layers.is_empty() {
             let targets = &mut [0; MAX_PLANES * STEP];
@@ -138,14 +78,7 @@ impl Task for Exclude<'_> {
         let Self { band, indices, at, targets } = self;
         let (block, planes) = (band.block, band.targets);
         let sums = band.sums.get((1 + band.layers.len()) * LAYER);
-        match &mut band.form {
-            Form::Planes(clusters) => clusters.exclude(simd, indices, at, &mut sums[MAX_GAP..]),
-            Form::Products(layers) => {
-                for (products, sums) in layers.iter().zip(sums.chunks_mut(LAYER)) {
-                    products.exclude(simd, indices, at, block, planes, &mut sums[MAX_GAP..]);
-                }
-            }
-        }
+        band.taps.exclude(simd, indices, at, block, planes, &mut sums[MAX_GAP..]);
         for (i, layer) in band.layers.iter().enumerate().rev() {
             let (lower, own) = sums.split_at_mut((i + 1) * LAYER);
             for (plane, row) in own.chunks_mut(ROW).take(planes).enumerate() {
@@ -181,6 +114,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
+    use super::super::NO_INDEX;
     use super::*;
 
     proptest! {
@@ -200,11 +134,15 @@ mod tests {
             }
             taps.sort_unstable();
             taps.dedup();
-            for level in Level::available() {
-                let mut band = Band::new(&taps, block, level);
+            // Each form runs on any CPU, though perhaps slowly.
+            let others = [Form::OneHots, Form::Nibbles, Form::Products].map(|form| (form, Level::best()));
+            let own = Level::available().into_iter().map(|level| (Form::suiting(level), level));
+            for (form, level) in own.filter(|own| !others.contains(own)).chain(others) {
+                let mut band = Band::new(&taps, block, form, level);
                 for (run, (sources, pairs)) in runs.into_iter().enumerate() {
                     // The runs overlap, as they do after a step that was cut short.
                     let start = 9 * STEP + 1111 * run;
+                    let sources = sources.next_multiple_of(form.costs().planes);
                     band.start(Planes { sources, targets: 2 * pairs }, run > 0, &indices[..start]);
                     prop_assert_eq!(band.layers.is_empty(), run == 0);
                     for at in (start..start + 2 * STEP).step_by(block) {
@@ -217,7 +155,7 @@ mod tests {
                                 expected[target / 8 * STEP + heap] |= 1 << (target % 8);
                             }
                         }
-                        prop_assert!(found == expected, "{level:?}, run {run}");
+                        prop_assert!(found == expected, "{form:?} on {level:?}, run {run}");
                     }
                 }
             }

@@ -4,6 +4,7 @@ use std::sync::RwLock;
 
 use super::band::Band;
 use super::crew::Crew;
+use super::form::Form;
 use super::near::{self, Choose, Near};
 use super::scalar::Scalar;
 use super::{MAX_PLANES, NO_INDEX, Planes, STEP, Tap};
@@ -78,17 +79,22 @@ impl Candidates {
         if between(0, near::BLOCK).iter().any(|tap| tap.is_large()) {
             return None;
         }
-        let far = between(2 * STEP, usize::MAX);
+        let (far, form) = (between(2 * STEP, usize::MAX), Form::suiting(level));
         let tasks = (far.len() / TAPS_PER_TASK).min(rayon::current_num_threads() / 2).max(1);
         let far = (0..tasks).map(|task| Far {
-            band: Band::new(&far[far.len() * task / tasks..far.len() * (task + 1) / tasks], STEP, level),
+            band: Band::new(
+                &far[far.len() * task / tasks..far.len() * (task + 1) / tasks],
+                STEP,
+                form,
+                level,
+            ),
             targets: Aligned::default(),
             has_remote: task == 0,
         });
         let mut candidates = Self {
             level,
             near: Near::new(between(0, near::BLOCK)),
-            inner: Band::new(between(near::BLOCK, 2 * STEP), near::BLOCK, level),
+            inner: Band::new(between(near::BLOCK, 2 * STEP), near::BLOCK, form, level),
             far: far.collect(),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
             scalar: Scalar { mask, taps, remote, takes },
@@ -109,7 +115,7 @@ impl Candidates {
         }
         let first = self.window.len();
         let planes =
-            Planes::suiting(&self.window[first.saturating_sub((count / 32).max(STEP))..], self.level);
+            Form::suiting(self.level).planes(&self.window[first.saturating_sub((count / 32).max(STEP))..]);
 
         let steps = count.div_ceil(STEP);
         let bands = self.far.iter_mut().map(|far| &mut far.band).chain([&mut self.inner]);

@@ -6,11 +6,15 @@
 mod band;
 mod candidates;
 mod certify;
+mod clusters;
 mod cover;
 mod crew;
+mod form;
 mod near;
+mod nibbles;
+mod one_hots;
 mod pairing;
-mod planes;
+
 mod products;
 mod scalar;
 mod witness;

@@ -9,8 +9,6 @@ pub(crate) const LANES: usize = 64;
 /// Vector operations. A value of an implementing type proves that the CPU has its instructions.
 pub(crate) trait Simd: Copy {
     type V: Copy;
-    /// How many vectors fit in registers, with room to work.
-    const REGISTERS: usize;
 
     fn read(self, bytes: &[u8; LANES]) -> Self::V;
     fn write(self, vector: Self::V, bytes: &mut [u8; LANES]);
@@ -32,8 +30,6 @@ pub(crate) trait Simd: Copy {
     fn lookup(self, table: &[u8; 16], places: Self::V) -> Self::V;
     /// The bytes of `set` where those of `tops` have their top bit, and of `clear` elsewhere.
     fn select(self, tops: Self::V, clear: Self::V, set: Self::V) -> Self::V;
-    /// `1 << x` for each byte x below 8, and zero for the others.
-    fn one_hot(self, a: Self::V) -> Self::V;
     /// Moves byte i to byte `i ^ k`, for k below 16.
     fn xor_bytes(self, a: Self::V, k: u8) -> Self::V;
     fn reverse(self, a: Self::V) -> Self::V;

@@ -29,7 +29,6 @@ fn pack(flags: [u8; LANES]) -> u64 {
 
 impl Simd for Portable {
     type V = V;
-    const REGISTERS: usize = 2;
 
     #[inline(always)]
     fn read(self, bytes: &[u8; LANES]) -> V {
@@ -87,17 +86,6 @@ impl Simd for Portable {
     #[inline(always)]
     fn select(self, tops: V, clear: V, set: V) -> V {
         from_fn(|i| clear[i] ^ (clear[i] ^ set[i]) & ((tops[i] >> 7 & 0x0101_0101_0101_0101) * 0xff))
-    }
-    #[inline(always)]
-    fn one_hot(self, a: V) -> V {
-        let a = bytes(a);
-        let mut out = [0; LANES];
-        for bit in 0..8 {
-            for i in 0..LANES {
-                out[i] |= u8::from(a[i] == bit) << bit;
-            }
-        }
-        vector(out)
     }
     #[inline(always)]
     fn xor_bytes(self, a: V, k: u8) -> V {

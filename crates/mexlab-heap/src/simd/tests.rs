@@ -25,7 +25,6 @@ impl Task for Everything {
             simd.earlier_words(a, b),
             simd.lookup(&self.0.as_chunks().0[0], b),
             simd.select(a, b, low),
-            simd.one_hot(a),
             simd.xor_bytes(high, k % 16),
             simd.reverse(a),
             simd.count_eq(high, a, b),

@@ -42,17 +42,13 @@ macro_rules! methods {
     )*};
 }
 
-/// The table that `one_hot` looks up, and the bytes 0 to 15, as halves of a 16-byte block.
-const POWERS: i64 = 0x8040_2010_0804_0201_u64 as i64;
+/// The bytes 0 to 15, as halves of a 16-byte block.
 const COUNTING: (i64, i64) = (0x0f0e_0d0c_0b0a_0908, 0x0706_0504_0302_0100);
-/// Added with saturation, it sets the top bit of each byte from 16 up, which a shuffle turns to zero.
-const OUT_OF_TABLE: i8 = 0x70;
 
 type Z = __m512i;
 
 impl Simd for Avx512 {
     type V = Z;
-    const REGISTERS: usize = 16;
 
     methods! {
         fn read(bytes: &[u8; LANES]) -> Z { _mm512_loadu_si512(bytes.as_ptr().cast()) }
@@ -71,10 +67,6 @@ impl Simd for Avx512 {
             _mm512_shuffle_epi8(_mm512_broadcast_i32x4(_mm_loadu_si128(table.as_ptr().cast())), places)
         }
         fn select(tops: Z, clear: Z, set: Z) -> Z { _mm512_mask_blend_epi8(_mm512_movepi8_mask(tops), clear, set) }
-        fn one_hot(a: Z) -> Z {
-            let table = _mm512_broadcast_i32x4(_mm_set_epi64x(0, POWERS));
-            _mm512_shuffle_epi8(table, _mm512_adds_epu8(a, _mm512_set1_epi8(OUT_OF_TABLE)))
-        }
         fn xor_bytes(a: Z, k: u8) -> Z {
             let counting = _mm512_broadcast_i32x4(_mm_set_epi64x(COUNTING.0, COUNTING.1));
             _mm512_shuffle_epi8(a, _mm512_xor_si512(counting, _mm512_set1_epi8(k as i8)))
@@ -102,7 +94,6 @@ macro_rules! halves {
 
 impl Simd for Avx2 {
     type V = Y;
-    const REGISTERS: usize = 4;
 
     methods! {
         fn read(bytes: &[u8; LANES]) -> Y { bytes.as_ptr().cast::<Y>().read_unaligned() }
@@ -125,10 +116,6 @@ impl Simd for Avx2 {
         }
         fn select(tops: Y, clear: Y, set: Y) -> Y {
             [_mm256_blendv_epi8(clear[0], set[0], tops[0]), _mm256_blendv_epi8(clear[1], set[1], tops[1])]
-        }
-        fn one_hot(a: Y) -> Y {
-            let places = halves!(_mm256_adds_epu8, a, [_mm256_set1_epi8(OUT_OF_TABLE); 2]);
-            halves!(_mm256_shuffle_epi8, [_mm256_set_epi64x(0, POWERS, 0, POWERS); 2], places)
         }
         fn xor_bytes(a: Y, k: u8) -> Y {
             let counting = _mm256_set_epi64x(COUNTING.0, COUNTING.1, COUNTING.0, COUNTING.1);

@@ -1,32 +1,32 @@
-//! Distant exclusions, for a block of heaps at once, from stored source planes.
+//! Distant exclusions, for a block of heaps at once, from stored rows of sources.
 //!
-//! Byte n of plane j is the one-hot code of heap n's index if that lies in `8j..8j + 8`. A tap
-//! with index g excludes, in plane j, the bytes of plane `j ^ (g >> 3)` at its distance, with bit
-//! i moved to `i ^ (g & 7)`. The few heaps beyond the source planes are applied one by one.
+//! Each row stands for a range of indices, and has a byte for each heap. XOR by the high bits of a
+//! tap's index picks the row that it reads, and a [`Pass`] does the XOR by the low bits. The few heaps
+//! beyond the rows are applied one by one.
 
 use super::band::{LAYER, ROW};
 use super::{NO_INDEX, Planes, Tap};
 use crate::bitset::members;
 use crate::simd::{Aligned, LANES, Simd};
 
-/// The span of distances that share planes.
+/// The span of distances that share rows.
 const CLUSTER_SPAN: usize = 40 << 10;
-/// The values of `g & 7` in Gray order: one swap of bits leads from each to the next (Horner's rule).
-const GRAY: [u8; 8] = [4, 5, 7, 6, 2, 3, 1, 0];
 
-/// The loads that make one plane of a layer.
-#[derive(Default)]
-struct Pass {
-    /// Where the plane starts in the sums.
-    target: usize,
-    /// Byte offsets from the window's start, in the order of `GRAY`.
-    offsets: Vec<u32>,
-    /// Where each group ends.
-    ends: [usize; 8],
+/// A form of rows, and some taps that read them for one range of target indices.
+pub(super) trait Pass {
+    /// The indices of a row.
+    const INDICES: usize;
+
+    /// The bytes of row 0.
+    fn encode<S: Simd>(simd: S, indices: S::V) -> S::V;
+    /// Takes each tap's offset into the rows, and its index modulo `INDICES`.
+    fn new(taps: &[(u32, u8)]) -> Self;
+    /// ORs the exclusions of a `block` of heaps into the first planes of `targets`.
+    fn apply<S: Simd>(&self, simd: S, rows: &[u8], block: usize, targets: &mut [u8]);
 }
 
-/// Taps at similar distances, and a sliding window of the planes that they read.
-struct Cluster {
+/// Taps at similar distances, and a sliding window of the rows that they read.
+struct Cluster<P> {
     nearest: usize,
     /// The farthest tap's distance less the nearest's.
     span: usize,
@@ -34,15 +34,16 @@ struct Cluster {
     taps: Vec<(u32, u8, usize)>,
     /// For each vector of the window, how many of `taps` lie before it.
     taps_before: Vec<u32>,
-    passes: Vec<Pass>,
-    /// A row of `row` bytes for each source plane.
+    /// Each pass, and where its planes start in the sums.
+    passes: Vec<(usize, P)>,
+    /// The rows, of `row` bytes each.
     rows: Aligned,
     row: usize,
     /// Where the window ends in each row, or 0 if it must be built afresh.
     end: usize,
 }
 
-impl Cluster {
+impl<P: Pass> Cluster<P> {
     fn new(taps: &[(Tap, usize)], block: usize) -> Self {
         let (nearest, farthest) = (taps[0].0.distance, taps[taps.len() - 1].0.distance);
         let span = farthest - nearest;
@@ -68,28 +69,27 @@ impl Cluster {
     fn plan(&mut self, planes: Planes) {
         let mut taps = self.taps.clone();
         taps.sort_by_key(|&(.., layer)| layer);
-        let pass = |taps: &[(u32, u8, usize)], target: usize| {
-            let mut pass = Pass { target: taps[0].2 * LAYER + target * ROW, ..Pass::default() };
-            for (group, low) in GRAY.into_iter().enumerate() {
-                for &(offset, index, _) in taps.iter().filter(|(_, index, _)| index % 8 == low) {
-                    let source = target ^ usize::from(index / 8);
-                    pass.offsets
-                        .extend((source < planes.sources).then_some((source * self.row) as u32 + offset));
+        self.passes.clear();
+        for taps in taps.chunk_by(|a, b| a.2 == b.2) {
+            for first in (0..8 * planes.targets).step_by(P::INDICES) {
+                let loads = taps.iter().filter_map(|&(offset, index, _)| {
+                    let source = first ^ usize::from(index);
+                    let (row, low) = (source / P::INDICES, source % P::INDICES);
+                    (source < 8 * planes.sources).then_some(((row * self.row) as u32 + offset, low as u8))
+                });
+                let loads: Vec<_> = loads.collect();
+                if !loads.is_empty() {
+                    self.passes.push((taps[0].2 * LAYER + first / 8 * ROW, P::new(&loads)));
                 }
-                pass.ends[group] = pass.offsets.len();
             }
-            pass
-        };
-        let passes = (0..planes.targets)
-            .flat_map(|target| taps.chunk_by(|a, b| a.2 == b.2).map(move |taps| pass(taps, target)));
-        self.passes = passes.filter(|pass| !pass.offsets.is_empty()).collect();
+        }
     }
 
     /// Moves the window on by a block, to cover `indices`. Returns the rows from the window's start.
     #[inline(always)]
-    fn slide<S: Simd>(&mut self, simd: S, indices: &[u8], sources: usize) -> (&[u8], &[Pass]) {
+    fn slide<S: Simd>(&mut self, simd: S, indices: &[u8], sources: usize) -> (&[u8], &[(usize, P)]) {
         let (row, home) = (self.row, self.span.next_multiple_of(LANES));
-        let rows = self.rows.get(sources * row);
+        let rows = self.rows.get(8 * sources / P::INDICES * row);
         let fresh = if self.end == 0 { indices } else { &indices[self.span..] };
         let block = indices.len() - self.span;
         if self.end + block > row {
@@ -97,11 +97,11 @@ impl Cluster {
         }
         self.end = block + if self.end == 0 || self.end + block > row { home } else { self.end };
         let start = self.end - fresh.len();
-        for (plane, row) in rows.chunks_mut(row).enumerate() {
-            let first = simd.splat(8 * plane as u8);
-            simd.store(simd.one_hot(simd.xor(simd.load(fresh, 0), first)), row, start);
+        for (number, row) in rows.chunks_mut(row).enumerate() {
+            let first = simd.splat((number * P::INDICES) as u8);
+            simd.store(P::encode(simd, simd.xor(simd.load(fresh, 0), first)), row, start);
             for (from, to) in fresh.as_rchunks().1.iter().zip(row[start..self.end].as_rchunks_mut().1) {
-                simd.write(simd.one_hot(simd.xor(simd.read(from), first)), to);
+                simd.write(P::encode(simd, simd.xor(simd.read(from), first)), to);
             }
         }
         (&rows[self.end - indices.len()..], &self.passes)
@@ -125,13 +125,13 @@ impl Cluster {
     }
 }
 
-pub(super) struct Clusters {
-    clusters: Vec<Cluster>,
+pub(super) struct Clusters<P> {
+    clusters: Vec<Cluster<P>>,
     block: usize,
     planes: Planes,
 }
 
-impl Clusters {
+impl<P: Pass> Clusters<P> {
     /// `taps` are sorted by distance, each with its layer. They will be applied `block` heaps at a time.
     pub(super) fn new(taps: &[(Tap, usize)], block: usize) -> Self {
         let runs = taps.chunk_by(|a, b| b.0.distance - a.0.distance <= CLUSTER_SPAN / 4);
@@ -157,23 +157,12 @@ impl Clusters {
     /// ORs the exclusions of the block at `at` into the target planes.
     #[inline(always)]
     pub(super) fn exclude<S: Simd>(&mut self, simd: S, indices: &[u8], at: usize, targets: &mut [u8]) {
-        match S::REGISTERS {
-            4.. => self.tiled::<S, 4>(simd, indices, at, targets),
-            _ => self.tiled::<S, 2>(simd, indices, at, targets),
-        }
-    }
-
-    /// Works in tiles of N vectors, whose sums stay in registers.
-    #[inline(always)]
-    fn tiled<S: Simd, const N: usize>(&mut self, simd: S, indices: &[u8], at: usize, targets: &mut [u8]) {
         let Self { block, planes, .. } = *self;
         for cluster in &mut self.clusters {
             let window = &indices[at - cluster.nearest - cluster.span..][..cluster.span + block];
             let (rows, passes) = cluster.slide(simd, window, planes.sources);
-            for pass in passes {
-                for tile in (0..block).step_by(N * LANES) {
-                    apply::<S, N>(simd, pass, &rows[tile..], &mut targets[pass.target + tile..]);
-                }
+            for (target, pass) in passes {
+                pass.apply(simd, rows, block, &mut targets[*target..]);
             }
             // The last vector overlaps the one before, which does no harm.
             let (last, end) = (simd.splat(8 * planes.sources as u8 - 1), window.len() - LANES);
@@ -187,23 +176,5 @@ impl Clusters {
                 }
             }
         }
-    }
-}
-
-#[inline(always)]
-fn apply<S: Simd, const N: usize>(simd: S, pass: &Pass, rows: &[u8], target: &mut [u8]) {
-    let (mut sums, mut start) = ([simd.splat(0); N], 0);
-    for (group, &end) in pass.ends.iter().enumerate() {
-        if start > 0 {
-            simd.xor_bits(&mut sums, GRAY[group - 1] ^ GRAY[group]);
-        }
-        for &offset in &pass.offsets[start..end] {
-            simd.accumulate(&mut sums, rows, offset as usize);
-        }
-        start = end;
-    }
-    simd.accumulate(&mut sums, target, 0);
-    for (sum, out) in sums.iter().zip(target.as_chunks_mut().0) {
-        simd.write(*sum, out);
     }
 }

@@ -1,0 +1,117 @@
+//! The forms in which distant taps are applied: which suits a CPU, and what each costs.
+
+use super::band::LAYER;
+use super::clusters::Clusters;
+use super::nibbles::Nibbles;
+use super::one_hots::OneHots;
+use super::products::Products;
+use super::{MAX_PLANES, NO_INDEX, Planes, Tap};
+use crate::simd::{Level, Simd};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    OneHots,
+    Nibbles,
+    Products,
+}
+
+/// What the parts of a form cost.
+pub(super) struct Costs {
+    /// Planes come in sets of this many.
+    pub(super) planes: usize,
+    /// A set of targets costs as much as finding one candidate in this many by the scalar method.
+    target: usize,
+    /// A set of sources costs as much as applying one heap in this many on its own. Products store none.
+    source: usize,
+    /// A layer costs as much as this many taps.
+    pub(super) layer: usize,
+}
+
+impl Form {
+    pub(super) fn suiting(level: Level) -> Self {
+        match level {
+            Level::Portable => Self::OneHots,
+            _ if level.has_ternary_logic() => Self::Products,
+            _ => Self::Nibbles,
+        }
+    }
+
+    pub(super) fn costs(self) -> Costs {
+        match self {
+            Self::OneHots => Costs { planes: 1, target: 150, source: 400, layer: 25 },
+            Self::Nibbles => Costs { planes: 2, target: 250, source: 1000, layer: 15 },
+            Self::Products => Costs { planes: 2, target: 300, source: 0, layer: 10 },
+        }
+    }
+
+    /// The cheapest planes for indices like the `recent` ones.
+    pub(super) fn planes(self, recent: &[u8]) -> Planes {
+        let mut per_plane = [0; 32];
+        recent
+            .iter()
+            .filter(|&&index| index != NO_INDEX)
+            .for_each(|&index| per_plane[usize::from(index / 8)] += 1);
+        let Costs { planes: step, target, source, .. } = self.costs();
+        let cheapest = |most: usize, pays_at: usize| {
+            let cost = |&planes: &usize| {
+                planes / step * recent.len() + pays_at * per_plane[planes..].iter().sum::<usize>()
+            };
+            (step..=most).step_by(step).min_by_key(cost).unwrap_or(most)
+        };
+        // The last plane would hold `NO_INDEX`.
+        Planes { sources: cheapest(per_plane.len() - 1, source), targets: cheapest(MAX_PLANES, target) }
+    }
+
+    /// `taps` are sorted by distance, each with its layer. They will be applied `block` heaps at a time.
+    pub(super) fn arrange(self, taps: &[(Tap, usize)], layers: usize, block: usize) -> Taps {
+        let of_layer = |layer| taps.iter().filter(move |own| own.1 == layer).map(|own| own.0);
+        match self {
+            Self::OneHots => Taps::OneHots(Clusters::new(taps, block)),
+            Self::Nibbles => Taps::Nibbles(Clusters::new(taps, block)),
+            Self::Products => {
+                Taps::Products((0..=layers).map(|layer| Products::new(of_layer(layer))).collect())
+            }
+        }
+    }
+}
+
+/// Taps, arranged for one form.
+pub(super) enum Taps {
+    OneHots(Clusters<OneHots>),
+    Nibbles(Clusters<Nibbles>),
+    /// One for each layer.
+    Products(Vec<Products>),
+}
+
+impl Taps {
+    /// Prepares for a run of consecutive blocks.
+    pub(super) fn start(&mut self, planes: Planes) {
+        match self {
+            Self::OneHots(clusters) => clusters.start(planes),
+            Self::Nibbles(clusters) => clusters.start(planes),
+            Self::Products(_) => {}
+        }
+    }
+
+    /// ORs the exclusions of the `block` heaps from `at` into the `planes` of their layers' `sums`.
+    #[inline(always)]
+    pub(super) fn exclude<S: Simd>(
+        &mut self,
+        simd: S,
+        indices: &[u8],
+        at: usize,
+        block: usize,
+        planes: usize,
+        sums: &mut [u8],
+    ) {
+        match self {
+            Self::OneHots(clusters) => clusters.exclude(simd, indices, at, sums),
+            Self::Nibbles(clusters) => clusters.exclude(simd, indices, at, sums),
+            Self::Products(layers) => {
+                for (products, sums) in layers.iter().zip(sums.chunks_mut(LAYER)) {
+                    products.exclude(simd, indices, at, block, planes, sums);
+                }
+            }
+        }
+    }
+}

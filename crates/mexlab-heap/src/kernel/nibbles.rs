@@ -1,0 +1,65 @@
+//! Source rows of sixteen indices, for CPUs with vector lookups.
+//!
+//! Byte n of row j has the low half of heap n's index if the high half is j, and else its top bit
+//! set, which a lookup turns to zero. So one load serves two target planes. The tables of a tap's
+//! lookups do its XOR, so the taps can go by distance, and share cache lines.
+
+use super::band::ROW;
+use super::clusters::Pass;
+use crate::simd::{LANES, Simd};
+
+/// Vectors of heaps whose sums stay in registers.
+const TILE: usize = 2;
+
+/// For each of two planes, the bit that each low half of a source excludes.
+type Tables = [[u8; 16]; 2];
+
+/// By the low half of a tap's index.
+static TABLES: [Tables; 16] = {
+    let (mut tables, mut both) = ([[[0; 16]; 2]; 16], 0);
+    while both < 256 {
+        let (tap, source) = (both / 16, both % 16);
+        tables[tap][(tap ^ source) / 8][source] = 1 << ((tap ^ source) % 8);
+        both += 1;
+    }
+    tables
+};
+
+pub(super) struct Nibbles(Vec<(u32, Tables)>);
+
+impl Pass for Nibbles {
+    const INDICES: usize = 16;
+
+    #[inline(always)]
+    fn encode<S: Simd>(simd: S, indices: S::V) -> S::V {
+        let capped = simd.min(indices, simd.splat(16));
+        simd.or(capped, simd.shl(simd.and(capped, simd.splat(16)), 3))
+    }
+
+    fn new(taps: &[(u32, u8)]) -> Self {
+        Self(taps.iter().map(|&(offset, low)| (offset, TABLES[usize::from(low)])).collect())
+    }
+
+    #[inline(always)]
+    fn apply<S: Simd>(&self, simd: S, rows: &[u8], block: usize, targets: &mut [u8]) {
+        for tile in (0..block).step_by(TILE * LANES) {
+            let (rows, targets) = (&rows[tile..], &mut targets[tile..][..ROW + TILE * LANES]);
+            let mut sums = [[simd.splat(0); TILE]; 2];
+            for (offset, tables) in &self.0 {
+                let sources = rows[*offset as usize..*offset as usize + TILE * LANES].as_chunks().0;
+                for i in 0..TILE {
+                    let places = simd.read(&sources[i]);
+                    for (sums, table) in sums.iter_mut().zip(tables) {
+                        sums[i] = simd.or(sums[i], simd.lookup(table, places));
+                    }
+                }
+            }
+            for (plane, sums) in sums.iter_mut().enumerate() {
+                simd.accumulate(sums, targets, plane * ROW);
+                for (i, &sum) in sums.iter().enumerate() {
+                    simd.store(sum, targets, plane * ROW + i * LANES);
+                }
+            }
+        }
+    }
+}
