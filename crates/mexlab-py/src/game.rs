@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use mexlab_core::{Error, ImpartialGame, Play};
 use pyo3::prelude::*;
 
-use crate::supervise::Watch;
+use crate::supervise::{Machine, Watch};
 
 /// A guess at the bytes that Python keeps for a position.
 const POSITION_BYTES: usize = 300;
@@ -48,14 +48,8 @@ impl Solver {
     fn new(options: Py<PyAny>, misere: bool) -> Self {
         let watch = Watch::default();
         let rules = Rules { options, stop: watch.stop.clone(), raised: Mutex::default() };
-        Self {
-            solver: mexlab_core::Solver::new(rules).with_play(if misere {
-                Play::Misere
-            } else {
-                Play::Normal
-            }),
-            watch,
-        }
+        let play = if misere { Play::Misere } else { Play::Normal };
+        Self { solver: mexlab_core::Solver::new(rules).with_play(play).with_monitor(&Machine), watch }
     }
 
     /// The values of `positions`.

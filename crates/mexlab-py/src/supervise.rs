@@ -14,6 +14,15 @@ const POLL: Duration = Duration::from_millis(50);
 
 static MEMORY_LIMIT: LazyLock<u64> = LazyLock::new(mexlab::default_memory_limit);
 
+/// Gives only the machine's memory limit, to a solver that outlives a call.
+pub(crate) struct Machine;
+
+impl Monitor for Machine {
+    fn memory_limit(&self) -> u64 {
+        *MEMORY_LIMIT
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Watch {
     pub(crate) stop: Arc<AtomicBool>,
