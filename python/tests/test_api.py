@@ -1,5 +1,6 @@
 import _thread
 import io
+import signal
 import subprocess
 import sys
 import threading
@@ -95,14 +96,31 @@ def test_bad_input_raises_the_commands_message():
         mexlab.mum_positions(mod=5, heaps=2, raech="any")
 
 
-@pytest.mark.parametrize(
-    "call", [lambda: mexlab.stats("grundy", 10**8), lambda: mexlab.Game(lambda n: [n + 1]).grundy(0)]
-)
-def test_ctrl_c_stops_a_call(call):
+@pytest.fixture
+def ctrl_c():
+    # A shell starts its background jobs with SIGINT ignored, and Python then sets no handler.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can only fire if the call lets go of the GIL.
-    threading.Timer(0.3, _thread.interrupt_main).start()
+    timer = threading.Timer(0.3, _thread.interrupt_main)
+    timer.start()
+    yield
+    timer.cancel()
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_stops_a_command_and_saves(tmp_path, ctrl_c):
     with pytest.raises(KeyboardInterrupt):
-        call()
+        mexlab.stats("grundy", 2**28, checkpoint=tmp_path / "cp")
+    assert mexlab.info(tmp_path / "cp")["values"] < 2**28
+
+
+def test_ctrl_c_stops_a_game_from_a_function(ctrl_c):
+    def options(n):
+        assert n < 5 * 10**6, "the search went on"
+        return [n + 1]
+
+    with pytest.raises(KeyboardInterrupt):
+        mexlab.Game(options).grundy(0)
 
 
 def test_a_long_call_shows_progress(monkeypatch, capsys):
