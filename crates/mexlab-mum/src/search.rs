@@ -281,6 +281,7 @@ impl Search {
 
     /// Runs `work` on each of `searches` in parallel, the largest first, as many at a time as memory allows.
     /// It gets a monitor whose progress is that search's share of the whole.
+    #[doc(hidden)]
     pub fn map_all<T: Send>(
         searches: &[Self],
         monitor: &dyn Monitor,
