@@ -108,7 +108,7 @@ def ctrl_c():
     signal.signal(signal.SIGINT, before)
 
 
-def test_ctrl_c_stops_a_command_and_saves(tmp_path, ctrl_c):
+def test_ctrl_c_stops_a_command_before_its_end(tmp_path, ctrl_c):
     with pytest.raises(KeyboardInterrupt):
         mexlab.stats("grundy", 2**28, checkpoint=tmp_path / "cp")
     assert mexlab.info(tmp_path / "cp")["values"] < 2**28

@@ -74,7 +74,8 @@ impl Plain {
         self.splits.as_ref().map_or(0.0, Splits::memory)
     }
 
-    /// Advances by `count` heaps, or fewer if splits make that pass the `deadline`. Returns the values of those that are not stored yet.
+    /// Advances by `count` heaps, or fewer if splits make that pass the `deadline`.
+    /// Returns the values of those that are not stored yet.
     pub(crate) fn next(
         &mut self,
         rules: &Ruleset,

@@ -14,7 +14,6 @@ mod near;
 mod nibbles;
 mod one_hots;
 mod pairing;
-
 mod products;
 mod scalar;
 mod witness;

@@ -268,7 +268,6 @@ impl Task for Survey {
                 ]
                 .concat();
                 rows.push(&row)?;
-
                 conjecture
                     .as_mut()
                     .map(|conjecture| tally.add(conjecture, game, &found, &row))
