@@ -42,7 +42,7 @@ class Answer:
 def build(kind: type[A], json: dict[str, Any], text: str, **extra: object) -> A:
     moves = [Move(m["heap"], m["from"], m["to"], m["remove"]) for m in json.get("winning_moves", [])]
     values = {**json, "winning_moves": moves, "json": json, "text": text, **extra}
-    return kind(**{own.name: values[own.name] for own in fields(kind)})
+    return kind(**{key.name: values[key.name] for key in fields(kind)})
 
 
 @dataclass(frozen=True, repr=False)

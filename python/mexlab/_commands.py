@@ -100,7 +100,9 @@ def info(file: Path) -> Answer:
 
 def _items(key: str, values: Iterable[object]) -> list[tuple[str, object]]:
     """One entry for each value, with lists among them opened."""
-    nested = (own if isinstance(own, Iterable) and not isinstance(own, str) else [own] for own in values)
+    nested = (
+        value if isinstance(value, Iterable) and not isinstance(value, str) else [value] for value in values
+    )
     return [(key, item) for items in nested for item in items]
 
 
@@ -118,8 +120,8 @@ def solve(
 ) -> Solution:
     """Solves a sum: `solve("nim:5", "kayles:11")` or `solve({"nim": 5, "kayles": [11, 3]})`."""
     terms = [
-        [f"{game}:{spell(sizes)}" for game, sizes in own.items()] if isinstance(own, Mapping) else own
-        for own in heaps
+        [f"{game}:{spell(sizes)}" for game, sizes in term.items()] if isinstance(term, Mapping) else term
+        for term in heaps
     ]
     result = run("solve", _items("heaps", terms), misere=misere, max_moves=max_moves, period_to=period_to)
     return build(Solution, result.json, result.text)

@@ -26,7 +26,7 @@ class Game(Generic[P]):
             return numbers[position]
 
         # The solver's callback must not hold `self`, or the garbage collector could never free either.
-        self._solver = _native.Solver(lambda i: [number(own) for own in options(positions[i])], misere)
+        self._solver = _native.Solver(lambda i: [number(option) for option in options(positions[i])], misere)
         self._number = number
         self._options = options
 
@@ -41,5 +41,5 @@ class Game(Generic[P]):
     def winning_moves(self, position: P) -> list[P]:
         """The options that are P-positions."""
         options = list(self._options(position))
-        values = self._solver.values([self._number(own) for own in options])
-        return [own for own, value in zip(options, values, strict=True) if value == 0]
+        values = self._solver.values([self._number(option) for option in options])
+        return [option for option, value in zip(options, values, strict=True) if value == 0]

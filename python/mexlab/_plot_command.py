@@ -24,13 +24,15 @@ def _parser() -> argparse.ArgumentParser:
     kinds = parser.add_subparsers(dest="kind", required=True)
     for name, function in KINDS.items():
         summary = (function.__doc__ or "").splitlines()[0]
-        own = kinds.add_parser(name, help=summary, description=summary, argument_default=argparse.SUPPRESS)
-        own.add_argument("-o", "--output", required=True, type=pathlib.Path, help="a .png or .svg file")
-        own.add_argument("--threads", type=int)
-        own.add_argument("-q", "--quiet", action="store_true")
-        own.add_argument("--portable", action="store_true")
+        command = kinds.add_parser(
+            name, help=summary, description=summary, argument_default=argparse.SUPPRESS
+        )
+        command.add_argument("-o", "--output", required=True, type=pathlib.Path, help="a .png or .svg file")
+        command.add_argument("--threads", type=int)
+        command.add_argument("-q", "--quiet", action="store_true")
+        command.add_argument("--portable", action="store_true")
         if name in ("mum", "claims"):
-            own.add_argument("--mod", required=name == "claims")
+            command.add_argument("--mod", required=name == "claims")
             for flag in (
                 "--field" if name == "mum" else "--heaps",
                 "--max-heap",
@@ -38,10 +40,10 @@ def _parser() -> argparse.ArgumentParser:
                 "--synonyms",
                 "--consolidation",
             ):
-                own.add_argument(flag)
+                command.add_argument(flag)
         else:
-            own.add_argument("source", help="a game, or a file that `mexlab sequence` wrote")
-            own.add_argument("--to", metavar="N")
+            command.add_argument("source", help="a game, or a file that `mexlab sequence` wrote")
+            command.add_argument("--to", metavar="N")
     kinds.choices["wrapped"].add_argument("--width", type=int)
     kinds.choices["claims"].add_argument("claim", nargs="?", default="all")
     return parser

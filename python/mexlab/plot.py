@@ -13,6 +13,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
+from . import _native
 from ._commands import mum_positions, period, verify
 from ._job import Number, Numbers, spell
 from ._source import Source, Values, load
@@ -106,10 +107,8 @@ def histogram(source: Source, to: Number | None = None, *, mask: int | None = No
     counts = np.sum([np.bincount(part, minlength=size) for part in parts], axis=0)
     every = np.arange(size)
     is_even = np.array([value.bit_count() % 2 == 0 for value in range(size)])
-    if mask is None and data.name == "grundy":
-        mask = max(size - 2, 0)
-    elif mask is None:
-        mask = min(range(size), key=lambda own: int(counts[is_even[every & own]].sum()))
+    if mask is None:
+        mask = _native.rare_mask(counts.tolist(), data.name == "grundy")
     rare = is_even[every & mask]
     figure, axes = _axes(_title(data, "how often each value occurs"), "nim-value", "heaps")
     axes.bar(
@@ -230,7 +229,7 @@ def claim_map(
         rows = result.table.filter(verdict=verdict)
         axes.scatter(
             rows["order"],
-            [claims.index(own) for own in rows["claim"]],
+            [claims.index(name) for name in rows["claim"]],
             s=size,
             marker=marker,
             color=colour,

@@ -73,6 +73,16 @@ def test_files_of_other_writers_are_compared(tmp_path):
     assert mexlab.info(tmp_path / "arrow.parquet")["intact"] is None
 
 
+@pytest.mark.parametrize("codec", ["snappy", "zstd", "gzip", "lz4", "brotli"])
+def test_parquet_is_read_with_every_codec(tmp_path, codec):
+    table = mexlab.sequence("grundy", 5000)
+    table.write_parquet(tmp_path / "polars.parquet", compression=codec)
+    pq.write_table(table.to_arrow(), tmp_path / "arrow.parquet", compression=codec)
+    for name in ("polars.parquet", "arrow.parquet"):
+        comparison = mexlab.compare(tmp_path / name, "grundy")
+        assert (comparison.equal, comparison.compared) == (True, 5001)
+
+
 def test_answers_are_typed_and_display():
     assert mexlab.nim(3, 4, 5).winning_moves == [mexlab.Move(heap=1, from_=3, to=[1], remove=2)]
     assert mexlab.nim([2**100, 1]).grundy == 2**100 + 1

@@ -1,5 +1,7 @@
 //! The ways in which a computation can end without an answer.
 
+use std::{fmt, io};
+
 /// Why a computation gave no answer. Each message names the cause.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -16,6 +18,34 @@ pub enum Error {
     /// The [`Monitor`](crate::Monitor) asked to stop.
     #[error("interrupted")]
     Interrupted,
+    /// A checkpoint is beyond repair, and only removing it helps.
+    #[error("{0}")]
+    Damaged(String),
+    /// The reader of the output has gone.
+    #[error("the output was closed")]
+    Closed,
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::Closed,
+            _ => Self::Failed(error.to_string()),
+        }
+    }
+}
+
+impl Error {
+    /// Says where the bad input stands.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn at(self, place: impl fmt::Display) -> Self {
+        match self {
+            Self::Input(message) => Self::Input(format!("{place}: {message}")),
+            Self::TooLarge(message) => Self::TooLarge(format!("{place}: {message}")),
+            other => other,
+        }
+    }
 }
 
 /// A result whose error is [`Error`].

@@ -1,14 +1,23 @@
 //! Nimbers, impartial games, a parallel memoised solver, and Nim.
 //!
-//! To solve a game of your own, implement [`ImpartialGame`] and hand it to a [`Solver`].
+//! To solve a game of your own, implement [`ImpartialGame`] and hand it to a [`Solver`]. A game on heaps
+//! implements [`HeapGame`], which every command of mexlab takes.
 
 mod error;
+mod game;
 mod monitor;
 pub mod nim;
 mod nimber;
+mod schedule;
+mod search;
 mod solver;
 
 pub use error::{Error, Result};
+pub use game::{HeapGame, ImpartialGame, MAX_COORDINATES, Shortcut, ShortcutUse, UNKNOWN, heap_label};
 pub use monitor::{Monitor, Share, Unmonitored, human_bytes};
 pub use nimber::{Nimber, Outcome, Play, mex};
-pub use solver::{ImpartialGame, Solver};
+#[doc(hidden)]
+pub use schedule::{Needs, schedule, schedule_all};
+#[doc(hidden)]
+pub use search::{Memo, Search};
+pub use solver::Solver;

@@ -24,12 +24,16 @@ pub trait Monitor: Sync {
         if self.should_stop() { Err(Error::Interrupted) } else { Ok(()) }
     }
 
-    /// Refuses `what` if it needs more than the memory limit. `way_out` tells the user what to do.
+    /// Refuses `what` if it needs more than the memory limit. `way_out`, unless empty, tells what to do.
     fn require_memory(&self, bytes: f64, what: &str, way_out: &str) -> Result<()> {
         let limit = self.memory_limit() as f64;
         if bytes > limit {
-            let (needed, limit) = (human_bytes(bytes), human_bytes(limit));
-            crate::too_large!("{what} would need {needed} of memory, and the limit is {limit}; {way_out}");
+            let needed = human_bytes(bytes);
+            let limit = human_bytes(limit);
+            let joint = if way_out.is_empty() { "" } else { "; " };
+            crate::too_large!(
+                "{what} would need {needed} of memory, and the limit is {limit}{joint}{way_out}"
+            );
         }
         Ok(())
     }
@@ -73,8 +77,8 @@ impl<'a> Share<'a> {
 
 impl Monitor for Share<'_> {
     fn progress(&self, done: u64, total: u64) {
-        let own = (self.weight as f64 * done.min(total) as f64 / total.max(1) as f64) as u64;
-        let gain = own.saturating_sub(self.reported.fetch_max(own, Relaxed));
+        let reached = (self.weight as f64 * done.min(total) as f64 / total.max(1) as f64) as u64;
+        let gain = reached.saturating_sub(self.reported.fetch_max(reached, Relaxed));
         self.whole.progress(self.done.fetch_add(gain, Relaxed) + gain, self.total);
     }
 

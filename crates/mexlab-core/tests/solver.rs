@@ -58,3 +58,43 @@ fn an_endless_descent_meets_the_memory_limit() {
     let solver = Solver::new(Rules::<u64>(|n| vec![n + 1])).with_monitor(&Small);
     assert!(matches!(solver.value(&0), Err(Error::TooLarge(_))));
 }
+
+/// Rows of pins in Kayles. With `in_parts`, several rows are said to be a sum.
+struct Rows {
+    in_parts: bool,
+}
+
+impl ImpartialGame for Rows {
+    type Position = Vec<u32>;
+
+    fn options(&self, rows: &Vec<u32>) -> Result<Vec<Vec<u32>>> {
+        let mut options = Vec::new();
+        for (i, &row) in rows.iter().enumerate() {
+            for rest in row.saturating_sub(2)..row {
+                for left in 0..=rest / 2 {
+                    let mut after = [&rows[..i], &[left, rest - left], &rows[i + 1..]].concat();
+                    after.retain(|&row| row > 0);
+                    after.sort_unstable();
+                    options.push(after);
+                }
+            }
+        }
+        Ok(options)
+    }
+
+    fn parts(&self, rows: &Vec<u32>) -> Option<Vec<Vec<u32>>> {
+        (self.in_parts && rows.len() > 1).then(|| rows.iter().map(|&row| vec![row]).collect())
+    }
+}
+
+#[test]
+fn positions_that_fall_into_parts_keep_their_values_and_shrink_the_search() {
+    for play in [Play::Normal, Play::Misere] {
+        let [whole, parted] = [false, true].map(|in_parts| Solver::new(Rows { in_parts }).with_play(play));
+        for rows in [vec![14], vec![3, 5, 9], vec![]] {
+            assert_eq!(parted.value(&rows), whole.value(&rows));
+            assert_eq!(parted.winning_moves(&rows), whole.winning_moves(&rows));
+        }
+        assert_eq!(parted.positions() == 15, play == Play::Normal);
+    }
+}

@@ -36,7 +36,7 @@ impl BitSet {
 
     pub(crate) fn union(&mut self, other: &Self) {
         self.grow(other.words.len());
-        self.words.iter_mut().zip(&other.words).for_each(|(own, other)| *own |= other);
+        self.words.iter_mut().zip(&other.words).for_each(|(word, other)| *word |= other);
     }
 
     /// Adds the members of `other`, each XORed with `value`.
@@ -47,7 +47,8 @@ impl BitSet {
             let steps = (0..6).filter(|step| value >> step & 1 == 1);
             self.words[i ^ high] |= steps.fold(word, |word, step| {
                 // The bits whose place has bit `step` clear: 0x5555..., 0x3333..., and so on.
-                let (shift, low) = (1 << step, u64::MAX / ((1 << (1 << step)) + 1));
+                let shift = 1 << step;
+                let low = u64::MAX / ((1 << (1 << step)) + 1);
                 (word & low) << shift | word >> shift & low
             });
         }
@@ -69,7 +70,9 @@ impl BitSet {
 /// The places of the set bits.
 #[inline(always)]
 pub(crate) fn members(bits: &[u64]) -> impl Iterator<Item = usize> + '_ {
-    let (mut words, mut word, mut base) = (bits.iter(), 0u64, 0);
+    let mut words = bits.iter();
+    let mut word = 0u64;
+    let mut base = 0;
     std::iter::from_fn(move || {
         while word == 0 {
             (word, base) = (*words.next()?, base + 64);

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use memmap2::{Mmap, MmapOptions};
 use mexlab_core::{Error, Result, bad_input};
 
-use crate::Ruleset;
+use crate::wide::count_wide;
 
 const MAGIC: &[u8; 8] = b"MEXLABCP";
 const VERSION: u32 = 1;
@@ -57,8 +57,13 @@ impl CheckpointInfo {
         let Ok(journal) = fs::read(folder.join(JOURNAL)) else {
             bad_input!("{} is a folder, but holds no checkpoint", folder.display());
         };
-        Ok(scan(folder, &journal)?.info)
+        Ok(scan(folder, &journal).map_err(as_failure)?.info)
     }
+}
+
+/// For the functions that promise [`Error::Failed`] for a damaged checkpoint.
+pub(crate) fn as_failure(error: Error) -> Error {
+    if let Error::Damaged(message) = error { Error::Failed(message) } else { error }
 }
 
 fn failure(folder: &Path) -> impl Fn(io::Error) -> Error + '_ {
@@ -98,11 +103,12 @@ fn scan(folder: &Path, journal: &[u8]) -> Result<Scan> {
     let mut rest = journal.strip_prefix(MAGIC).unwrap_or_default();
     let Some((version, game)) = unframe(&mut rest).and_then(<[u8]>::split_first_chunk) else {
         let folder = folder.display();
-        return Err(Error::Failed(format!(
+        return Err(Error::Damaged(format!(
             "the checkpoint {folder} has a damaged header; remove the folder to start again"
         )));
     };
-    let (version, game) = (u32::from_le_bytes(*version), String::from_utf8_lossy(game).into_owned());
+    let version = u32::from_le_bytes(*version);
+    let game = String::from_utf8_lossy(game).into_owned();
     if version != VERSION {
         bad_input!(
             "the checkpoint {} has format version {version}; upgrade mexlab to open it",
@@ -125,7 +131,7 @@ fn scan(folder: &Path, journal: &[u8]) -> Result<Scan> {
         values.by_ref().take(len).read_to_end(&mut block).map_err(failure(folder))?;
         let intact = scan.info.values + block.len() as u64 == end
             && crc32fast::hash(&block).to_le_bytes() == *checksum;
-        if !intact || crate::store::count_wide(&block) != wide.len() {
+        if !intact || count_wide(&block) != wide.len() {
             break;
         }
         scan.wide.extend(wide.iter().copied().map(u32::from_le_bytes));
@@ -144,52 +150,59 @@ fn map(values: &File, len: usize) -> io::Result<Mmap> {
     unsafe { MmapOptions::new().len((2 * len).max(1 << 26)).map(values) }
 }
 
+fn open_file(folder: &Path, name: &str) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(folder.join(name))
+}
+
+/// Opens or creates the journal in `folder`, and keeps other runs out.
+fn lock_journal(folder: &Path) -> Result<File> {
+    let name = folder.display();
+    if folder.exists() && !folder.is_dir() {
+        bad_input!("the checkpoint {name} must be a folder, but is a file");
+    }
+    if folder.join(VALUES).exists() && !folder.join(JOURNAL).exists() {
+        return Err(Error::Damaged(format!(
+            "{name} has a file '{VALUES}' but no journal; remove it or use another folder"
+        )));
+    }
+    fs::create_dir_all(folder).map_err(failure(folder))?;
+    let journal = open_file(folder, JOURNAL).map_err(failure(folder))?;
+    match journal.try_lock() {
+        Ok(()) => Ok(journal),
+        Err(TryLockError::WouldBlock) => {
+            bad_input!("the checkpoint {name} is in use by another run; wait for it, or use another folder")
+        }
+        Err(TryLockError::Error(error)) => Err(failure(folder)(error)),
+    }
+}
+
 impl Checkpoint {
     /// Opens or creates a checkpoint, and cuts it back to its last good block.
     /// Returns it with its wide values, and what was found.
-    pub(crate) fn open(folder: &Path, rules: &Ruleset) -> Result<(Self, Vec<u32>, CheckpointInfo)> {
+    pub(crate) fn open(folder: &Path, game: &str) -> Result<(Self, Vec<u32>, CheckpointInfo)> {
         let failed = failure(folder);
-        if folder.exists() && !folder.is_dir() {
-            bad_input!("the checkpoint {} must be a folder, but is a file", folder.display());
-        }
-        if folder.join(VALUES).exists() && !folder.join(JOURNAL).exists() {
-            let folder = folder.display();
-            return Err(Error::Failed(format!(
-                "{folder} has a file '{VALUES}' but no journal; remove it or use another folder"
-            )));
-        }
-        fs::create_dir_all(folder).map_err(&failed)?;
-        let open = |name| {
-            File::options().read(true).write(true).create(true).truncate(false).open(folder.join(name))
-        };
-        let mut journal = open(JOURNAL).map_err(&failed)?;
-        match journal.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => {
-                bad_input!(
-                    "the checkpoint {} is in use by another run; wait for it, or use another folder",
-                    folder.display()
-                )
-            }
-            Err(TryLockError::Error(error)) => return Err(failed(error)),
-        }
+        let mut journal = lock_journal(folder)?;
         let mut text = Vec::new();
         journal.read_to_end(&mut text).map_err(&failed)?;
-        let game = rules.to_string();
-        let header = header(&game);
+        let header = header(game);
         if text.len() < header.len() && header.starts_with(&text) {
             journal.write_all_at(&header, 0).map_err(&failed)?;
             text.clone_from(&header);
         }
         let Scan { info, wide, journal_len } = scan(folder, &text)?;
         if info.game != game {
+            let folder = folder.display();
+            if game.contains('\n') || info.game.contains('\n') {
+                bad_input!(
+                    "the checkpoint {folder} belongs to another game, or other rules; use another folder"
+                );
+            }
             bad_input!(
-                "the checkpoint {} belongs to another game, {}, not {game}; use another folder",
-                folder.display(),
+                "the checkpoint {folder} belongs to another game, {}, not {game}; use another folder",
                 info.game
             );
         }
-        let values = open(VALUES).map_err(&failed)?;
+        let values = open_file(folder, VALUES).map_err(&failed)?;
         for (file, len) in [(&journal, journal_len), (&values, info.values)] {
             if file.metadata().map_err(&failed)?.len() != len {
                 file.set_len(len).map_err(&failed)?;

@@ -1,6 +1,7 @@
 //! Take-and-break games: rules, nim-value sequences, periods, sums and misère play.
 //!
-//! Parse a [`Ruleset`], and extend its [`Sequence`]. The solvers run on rayon's current pool.
+//! Parse a [`Ruleset`], and extend its [`Sequence`]. [`Sequence::open`] takes any other
+//! [`HeapGame`](mexlab_core::HeapGame). The solvers run on rayon's current pool.
 
 // Digests and bitmaps read words as bytes.
 #[cfg(target_endian = "big")]
@@ -8,32 +9,33 @@ compile_error!("mexlab needs a little-endian target");
 
 mod bitset;
 mod checkpoint;
+mod engine;
 mod kernel;
+mod listed;
 mod mask;
-mod misere;
-mod naive;
 mod notation;
 mod period;
-mod plain;
 mod rules;
 mod sequence;
-mod sieve;
 mod simd;
-mod sparse;
-mod splits;
 mod stats;
 mod store;
 mod sum;
 #[cfg(test)]
 mod tests;
+mod wide;
 
 pub use checkpoint::CheckpointInfo;
-pub use misere::{Genus, MAX_MISERE_HEAP, genera};
-pub use period::{DEFAULT_PERIOD_LIMIT, Pattern, Period, Periodicity, Theorem};
+pub use listed::Listed;
+pub use mexlab_misere::Genus;
+pub use period::{Pattern, Period, Periodicity, Theorem};
 pub use rules::Ruleset;
-pub use sequence::{Method, Options, Sequence};
-pub use stats::{Occurrence, Stats};
-pub use sum::{Component, SumOptions, SumSolution, solve_sum};
+pub use sequence::{Cost, DEFAULT_PERIOD_LIMIT, Method, Options, Sequence};
+pub use stats::{Occurrence, Stats, Tally, rare_mask};
+pub use sum::{
+    Component, MAX_MISERE_HEAP, Solution, Step, SumOptions, SumSolution, Term, genera, misere_genera,
+    misere_values, solve_sum, solve_terms,
+};
 
 /// The vector instructions that the solvers use on this machine: `"avx512"`, `"avx2"` or `"portable"`.
 pub fn vector_level() -> &'static str {

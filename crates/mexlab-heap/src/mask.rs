@@ -1,18 +1,41 @@
 //! The sparse space: a mask that sorts heaps into rare and common.
 
-use std::iter::repeat;
-
-use crate::Ruleset;
-use crate::store::{Store, WIDE};
+use crate::rules::Ruleset;
+use crate::store::Store;
+use crate::wide::WIDE;
 
 /// Replaces counts by value with, for each mask, the count of even parity minus the count of odd.
-pub(crate) fn walsh_hadamard(counts: &mut [i64]) {
+fn walsh_hadamard(counts: &mut [i64]) {
     for half in (0..counts.len().ilog2()).map(|level| 1 << level) {
         for pair in counts.chunks_mut(2 * half) {
             let (low, high) = pair.split_at_mut(half);
             low.iter_mut().zip(high).for_each(|(a, b)| (*a, *b) = (*a + *b, *a - *b));
         }
     }
+}
+
+/// Given each value's count, the least mask under which even parity outnumbers odd the least, and by how much.
+/// A single value has only the mask 0.
+pub(crate) fn least_excess(mut counts: Vec<i64>) -> (u32, i64) {
+    counts.resize(counts.len().next_power_of_two(), 0);
+    walsh_hadamard(&mut counts);
+    let mask = (1..counts.len()).min_by_key(|&mask| counts[mask]).unwrap_or(0);
+    (mask as u32, counts[mask])
+}
+
+/// For the even and the odd heaps in `1..len`, how many have each value. The values are below a power of two.
+fn counts_by_parity(store: &Store, len: usize) -> [Vec<i64>; 2] {
+    let mut narrow = [[0; 256]; 2];
+    for pair in store.bytes()[len.min(1)..len].chunks(2) {
+        pair.iter().zip([1, 0]).for_each(|(&byte, parity)| narrow[parity][usize::from(byte)] += 1);
+    }
+    let wide = store.wide_heaps(len);
+    let top_byte = (0..256).rfind(|&byte| narrow[0][byte] + narrow[1][byte] > 0).unwrap_or(0);
+    let top = wide.iter().map(|&(_, value)| value as usize).fold(top_byte, usize::max);
+    let mut counts = narrow.map(|counts| counts[..WIDE.into()].to_vec());
+    counts.iter_mut().for_each(|counts| counts.resize((top + 1).next_power_of_two().max(2), 0));
+    wide.iter().for_each(|&(heap, value)| counts[heap % 2][value as usize] += 1);
+    counts
 }
 
 /// A classification in which two common heaps can only split into a rare value.
@@ -26,39 +49,26 @@ pub(crate) struct Mask {
 impl Mask {
     /// The mask with the fewest rare heaps among the first `len`, and their number.
     pub(crate) fn best(rules: &Ruleset, store: &Store, len: usize) -> (Self, usize) {
-        let wide = store.wide_heaps(len);
-        let top = wide
-            .iter()
-            .map(|&(_, value)| value)
-            .max()
-            .or(store.bytes()[..len].iter().max().map(|&byte| byte.into()));
-        let values = (top.unwrap_or(0) as usize + 1).next_power_of_two().max(2);
-        let mut narrow = [[0; 256]; 2];
-        for pair in store.bytes()[len.min(1)..len].chunks(2) {
-            pair.iter().zip([1, 0]).for_each(|(&byte, parity)| narrow[parity][usize::from(byte)] += 1);
-        }
-        let mut counts = narrow
-            .map(|own| own[..WIDE.into()].iter().copied().chain(repeat(0)).take(values).collect::<Vec<_>>());
-        wide.iter().for_each(|&(heap, value)| counts[heap % 2][value as usize] += 1);
-        counts.iter_mut().for_each(|counts| walsh_hadamard(counts));
-
+        let [even, odd] = counts_by_parity(store, len);
+        let best_with = |flip: [u32; 2]| {
+            let signs = flip.map(|flip| 1 - 2 * i64::from(flip));
+            let counts = even.iter().zip(&odd).map(|(even, odd)| signs[0] * even + signs[1] * odd);
+            let (bits, excess) = least_excess(counts.collect());
+            // The bits that no value has yet are free. The next power of two comes as a mex, so most likely as a common value.
+            let free_bits = !(even.len() as u32 - 1);
+            let heaps = len.saturating_sub(1) as i64;
+            (Self { bits: bits | free_bits, flip }, (heaps + excess) as usize / 2)
+        };
         // The heap's parity may join the mask only if all splits remove tokens of one parity.
         let removes =
             |parity| rules.places.iter().any(|&(place, digit)| digit.splits(2) && place % 2 == parity);
         let flips = [Some([0, 0]), (!removes(1)).then_some([0, 1]), (!removes(0)).then_some([1, 0])];
-        let masks = flips
+        flips
             .into_iter()
             .flatten()
-            .flat_map(|flip| (1..values as u32).map(move |bits| Self { bits, flip }));
-        let rare = |mask: Self| {
-            let signed =
-                |parity: usize| counts[parity][mask.bits as usize] * (1 - 2 * i64::from(mask.flip[parity]));
-            (len as i64 - 1 + signed(0) + signed(1)) as usize / 2
-        };
-        let (mask, rare) =
-            masks.map(|mask| (mask, rare(mask))).min_by_key(|&(_, rare)| rare).expect("1 is always a mask");
-        // The bits that no value has yet are free. The next power of two comes as a mex, so most likely as a common value.
-        (Self { bits: mask.bits | !(values as u32 - 1), ..mask }, rare)
+            .map(best_with)
+            .min_by_key(|&(_, rare)| rare)
+            .expect("one flip always suits")
     }
 
     /// Whether `value` is rare at `heap`.
@@ -101,9 +111,10 @@ impl Mask {
             .filter(|&(heap, &byte)| suspect[heap % 2][usize::from(byte)]);
         let mut rare = Vec::new();
         suspects.for_each(|(heap, _)| {
-            rare.extend(
-                Some((heap, store.get(heap))).filter(|&(_, value)| heap > 0 && self.is_rare(value, heap)),
-            )
+            let value = store.get(heap);
+            if heap > 0 && self.is_rare(value, heap) {
+                rare.push((heap, value));
+            }
         });
         rare
     }

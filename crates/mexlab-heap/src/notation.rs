@@ -151,7 +151,8 @@ fn parse_set(kind: &str, body: &str) -> Result<Ruleset, String> {
     let mut set = Vec::new();
     for item in body.split([',', ';', ' ']).filter(|item| !item.is_empty()) {
         let (low, high) = item.split_once("..").unwrap_or((item, item));
-        let (low, high) = (number(low)?, number(high.trim_start_matches('='))?);
+        let low = number(low)?;
+        let high = number(high.trim_start_matches('='))?;
         if low > high {
             return Err(format!("the range {item} is empty"));
         }

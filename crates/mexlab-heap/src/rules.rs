@@ -1,6 +1,9 @@
 //! What a move may do to a heap.
 
+use std::any::Any;
 use std::fmt;
+
+use mexlab_core::{HeapGame, Monitor, Result};
 
 /// A restriction on the heaps that a split leaves. It does not affect moves that leave fewer than two.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -140,7 +143,24 @@ pub struct Ruleset {
     pub(crate) family: Option<Family>,
 }
 
+impl HeapGame for Ruleset {
+    fn options(&self, heap: &[u64], _: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
+        self.for_each_option(heap[0], visit);
+        Ok(())
+    }
+
+    fn largest_take(&self) -> Option<u64> {
+        (self.is_finite() && self.most_parts() == 1).then(|| self.last_place())
+    }
+}
+
 impl Ruleset {
+    /// The code of `game`, if it has one. The tuned solvers and most theorems are for codes.
+    #[doc(hidden)]
+    pub fn of(game: &dyn HeapGame) -> Option<&Self> {
+        (game as &dyn Any).downcast_ref()
+    }
+
     /// Whether the rules are those of Grundy's game.
     pub(crate) fn is_grundy(&self) -> bool {
         self.is_finite() && self.places == [(0, Digit { bits: 4, modifier: Modifier::Distinct })]

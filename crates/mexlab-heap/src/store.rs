@@ -5,20 +5,10 @@ use std::ops::Range;
 use mexlab_core::{Result, too_large};
 
 use crate::checkpoint::Checkpoint;
+use crate::wide::{WIDE, count_wide, narrow};
 
-/// The byte of a heap whose value is 255 or more, and stands in a list apart.
-pub(crate) const WIDE: u8 = 255;
 /// Heaps per entry of the rank directory: it costs under 1% of the table, and a short scan.
 const PAGE: usize = 1024;
-
-pub(crate) fn narrow(value: u32) -> u8 {
-    value.min(WIDE.into()) as u8
-}
-
-pub(crate) fn count_wide(bytes: &[u8]) -> usize {
-    // Sums in bytes vectorise far better than sums in words.
-    bytes.chunks(128).map(|run| usize::from(run.iter().map(|&b| u8::from(b == WIDE)).sum::<u8>())).sum()
-}
 
 enum Bytes {
     Memory(Vec<u8>),
@@ -114,7 +104,7 @@ impl Store {
         if let Bytes::Memory(bytes) = &mut self.bytes
             && bytes.try_reserve_exact(len.saturating_sub(bytes.len())).is_err()
         {
-            too_large!("the system refused memory for {len} values; keep them on disk with --checkpoint DIR");
+            too_large!("the system refused memory for {len} values");
         }
         Ok(())
     }

@@ -5,9 +5,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rayon::prelude::*;
 
+use crate::engine::Kind;
 use crate::kernel::Kernel;
 use crate::mask::Mask;
-use crate::sequence::Solver;
 use crate::simd::Level;
 use crate::store::Store;
 use crate::{Method, Options, Ruleset, Sequence};
@@ -24,7 +24,8 @@ fn by(method: Method, rules: &Ruleset, to: u64) -> Vec<u32> {
 /// A sequence that computes every value, even after a period could be proved.
 fn without_periods(rules: &Ruleset, level: Level) -> Sequence {
     let mut sequence = Sequence::new(rules.clone());
-    (sequence.level, sequence.period_at) = (level, usize::MAX);
+    sequence.driver.level = level;
+    sequence.driver.policy.period_at = usize::MAX;
     sequence
 }
 
@@ -37,13 +38,13 @@ fn store_of(values: &[u32]) -> Store {
 /// Continues `prefix` on the kernel alone, in chunks that stop at `ends`. Gives the values and the rollbacks.
 fn by_kernel(rules: &Ruleset, prefix: &[u32], ends: &[usize], level: Level) -> Option<(Vec<u32>, usize)> {
     let mut store = store_of(prefix);
-    let mut kernel = Kernel::new(rules, Mask::best(rules, &store, prefix.len()).0, &store, level)?;
+    let mut kernel = Kernel::new(rules.clone(), Mask::best(rules, &store, prefix.len()).0, &store, level)?;
     for &end in ends {
-        while kernel.certified() < end && !kernel.is_stuck(&store) {
-            kernel.round(&mut store, end, |_| ()).unwrap();
+        while kernel.certified < end && !kernel.is_stuck(&store) {
+            kernel.advance(&mut store, end, |_| ()).unwrap();
         }
     }
-    Some((store.iter(0..kernel.certified()).collect(), kernel.rollbacks))
+    Some((store.iter(0..kernel.certified).collect(), kernel.rollbacks))
 }
 
 fn octal_codes() -> Vec<String> {
@@ -74,7 +75,8 @@ fn check_code(code: &str, to: usize, level: Level) -> bool {
 
 #[test]
 fn a_seeded_sample_of_octal_codes_equals_the_naive_method() {
-    let (codes, levels) = (octal_codes(), Level::available());
+    let codes = octal_codes();
+    let levels = Level::available();
     let sample =
         (0..48usize).into_par_iter().map(|i| (&codes[(i * 227 + 3) % codes.len()], levels[i % levels.len()]));
     assert!(sample.filter(|&(code, level)| check_code(code, 5000, level)).count() >= 30);
@@ -167,7 +169,8 @@ proptest! {
         let found = Sequence::new(rules.clone()).find_period(pattern, Some(500), &Unmonitored).unwrap();
         if let Some(period) = found.proved() {
             let all = values(without_periods(&rules, Level::best()), 2500);
-            let (p, e) = (period.period as usize, period.preperiod as usize);
+            let p = period.period as usize;
+            let e = period.preperiod as usize;
             let holds = |p: usize, n: usize, saltus: u64| match outcomes {
                 true => (all[n + p] == 0) == (all[n] == 0),
                 false => u64::from(all[n + p]) == u64::from(all[n]) + saltus,
@@ -218,13 +221,13 @@ fn the_method_follows_the_game() {
     let solver_at = |code: &str, to| {
         let mut sequence = Sequence::new(code.parse().unwrap());
         sequence.extend(to, &Unmonitored).unwrap();
-        sequence.solver
+        sequence.driver.kind()
     };
-    assert!(matches!(solver_at("grundy", 60_000), Solver::Kernel(_)));
-    assert!(matches!(solver_at("0.106", 60_000), Solver::Kernel(_)));
-    assert!(matches!(solver_at("0.007", 10_000), Solver::Plain(_)));
-    assert!(matches!(solver_at("0.07", 10_000), Solver::Periodic(_)));
-    assert!(matches!(solver_at("sub{squares}", 10_000), Solver::Plain(_)));
+    assert_eq!(solver_at("grundy", 60_000), Some(Kind::Kernel));
+    assert_eq!(solver_at("0.106", 60_000), Some(Kind::Kernel));
+    assert_eq!(solver_at("0.007", 10_000), Some(Kind::Plain));
+    assert_eq!(solver_at("0.07", 10_000), Some(Kind::Periodic));
+    assert_eq!(solver_at("sub{squares}", 10_000), Some(Kind::Plain));
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn moves(sum: &[Component], play: Play, most: usize) -> (Outcome, Vec<(usize, Ve
     let mut moves: Vec<_> = solution
         .winning_moves
         .iter()
-        .map(|own| (own.heap, own.to.iter().map(|part| part.try_into().unwrap()).collect()))
+        .map(|play| (play.heap, play.to.iter().map(|part| part.try_into().unwrap()).collect()))
         .collect();
     moves.sort();
     (solution.outcome, moves)
@@ -51,7 +51,7 @@ proptest! {
     fn small_sums_equal_a_full_search(terms in prop::collection::vec((CODE, 0..9u64), 1..4), misere: bool) {
         let play = if misere { Play::Misere } else { Play::Normal };
         let sum: Vec<_> = terms.iter().map(|(code, heap)| Component { rules: code.parse().unwrap(), heap: (*heap).into() }).collect();
-        let solver = Solver::new(Plain(sum.iter().map(|own| own.rules.clone()).collect())).with_play(play);
+        let solver = Solver::new(Plain(sum.iter().map(|component| component.rules.clone()).collect())).with_play(play);
         let heaps: Vec<_> = terms.iter().map(|&(_, heap)| heap).enumerate().collect();
         let mut expected = Vec::new();
         for &(i, heap) in &heaps {

@@ -66,7 +66,8 @@ impl Algebra {
 
     /// The field of this order with a polynomial written as `283`, `0x11b` or `x^8+x^4+x^3+x+1`.
     pub fn field_with(order: u64, polynomial: &str) -> Result<Self> {
-        let ((p, degree), text) = (prime_power(order)?, polynomial.trim().to_lowercase());
+        let (p, degree) = prime_power(order)?;
+        let text = polynomial.trim().to_lowercase();
         let radix = [("0x", 16), ("0b", 2), ("", 10)].into_iter();
         let code = radix
             .filter_map(|(prefix, radix)| u128::from_str_radix(text.strip_prefix(prefix)?, radix).ok())
@@ -137,7 +138,8 @@ impl Algebra {
 
     /// The element of `heap`, or the reason that the heap is not legal.
     pub(crate) fn unit(&self, heap: &BigUint) -> Result<u64> {
-        let (element, order) = (self.element(heap), self.order);
+        let element = self.element(heap);
+        let order = self.order;
         match &self.field {
             _ if heap.is_zero() => bad_input!("a heap must be positive: 0 is not a unit"),
             _ if self.is_unit(element) => Ok(element),

@@ -7,9 +7,13 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use crate::lone::Lone;
-use crate::table::{BIG, REPORT_EVERY};
 use crate::units::Units;
 use crate::{Game, Reach, Synonyms};
+
+/// Positions between reports to the monitor.
+pub(crate) const REPORT_EVERY: usize = 1 << 16;
+/// In a table, any value that no mex reaches.
+pub(crate) const BIG: u16 = u16::MAX;
 
 /// A legal heap, and its options as places among the legal heaps.
 pub(crate) struct Heap {
@@ -41,10 +45,13 @@ pub(crate) struct Board {
 
 impl Board {
     pub(crate) fn new(game: &Game, max_heap: u64, monitor: &dyn Monitor) -> Result<Self> {
-        let (units, mut heaps) = (Units::new(&game.algebra)?, Vec::<Heap>::new());
-        let (order, mut latest, mut first) = (game.algebra.order(), vec![None; units.ranks.len()], 0);
+        let units = Units::new(&game.algebra)?;
+        let mut heaps = Vec::<Heap>::new();
+        let order = game.algebra.order();
+        let mut latest = vec![None; units.ranks.len()];
+        let mut first = 0;
         for (size, element) in units.heaps().take_while(|&(size, _)| size <= max_heap) {
-            if heaps.len() % REPORT_EVERY == 0 {
+            if heaps.len().is_multiple_of(REPORT_EVERY) {
                 monitor.check()?;
             }
             let first_before = first;

@@ -169,24 +169,24 @@ impl Claim {
         let factors = self
             .other_searches(search)
             .into_iter()
-            .map(|own| Solved::new(&own.game, own.max_heap, progress.monitor));
+            .map(|factor| Solved::new(&factor.game, factor.max_heap, progress.monitor));
         let mut factors: Vec<_> = factors.collect::<Result<_>>()?;
         for &k in search.heaps.iter().filter(|&&k| k == 1 || self != Self::SingleHeap) {
             (if self.is_about_pairs() { 1 } else { k }..=k).try_for_each(|k| solved.solve(k, progress))?;
             factors.iter_mut().try_for_each(|factor| factor.solve(k, progress))?;
             let solved = &*solved;
             match self {
-                Self::Bouton => {
-                    each(solved, k, progress, &mut check, |own| (own.grundy() == 0) == (own.product() == 1))
-                }
-                Self::MumberProduct => {
-                    each(solved, k, progress, &mut check, |own| own.mumber() == Some(own.product()))
-                }
+                Self::Bouton => each(solved, k, progress, &mut check, |position| {
+                    (position.grundy() == 0) == (position.product() == 1)
+                }),
+                Self::MumberProduct => each(solved, k, progress, &mut check, |position| {
+                    position.mumber() == Some(position.product())
+                }),
                 Self::Crt => check_factors(solved, &factors, k, progress, &mut check),
                 Self::SingleHeap => {
                     let is_p = subtraction_outcomes(search.game.algebra.order(), search.max_heap);
-                    each(solved, k, progress, &mut check, |own| {
-                        own.heaps().all(|heap| is_p[heap as usize - 1] == (own.grundy() == 0))
+                    each(solved, k, progress, &mut check, |position| {
+                        position.heaps().all(|heap| is_p[heap as usize - 1] == (position.grundy() == 0))
                     })
                 }
                 Self::UnionProduct | Self::DisjunctiveProduct => {
@@ -198,7 +198,8 @@ impl Claim {
     }
 
     fn check_pairs(self, solved: &Solved, k: usize, progress: &Progress, check: &mut Check) -> Result<()> {
-        let (board, mut pooled) = (&solved.board, Vec::new());
+        let board = &solved.board;
+        let mut pooled = Vec::new();
         let sizes =
             |places: &[usize]| places.iter().map(|&place| board.heaps[place].size).collect::<Vec<_>>();
         for fewer in 1..=k / 2 {
@@ -221,7 +222,8 @@ impl Claim {
                         (value == second.grundy()) == (product == Some(1))
                     };
                     check.record_with(holds, pooled.iter().map(|&place| board.heaps[place].size), || {
-                        let (mut heaps, mut parts) = (sizes(&pooled), [sizes(&first), sizes(second.places)]);
+                        let mut heaps = sizes(&pooled);
+                        let mut parts = [sizes(&first), sizes(second.places)];
                         heaps.sort_unstable();
                         parts.sort();
                         Counterexample { heaps, parts: Some(parts) }
@@ -262,7 +264,7 @@ fn check_factors(
             .board
             .heaps
             .iter()
-            .map(|heap| factor.board.heaps.partition_point(|own| own.size < heap.size))
+            .map(|heap| factor.board.heaps.partition_point(|other| other.size < heap.size))
             .collect::<Vec<_>>()
     };
     let (maps, mut places): (Vec<_>, _) = (factors.iter().map(places_in).collect(), Vec::new());

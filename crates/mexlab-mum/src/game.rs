@@ -122,7 +122,8 @@ impl Game {
 
     /// The legal heaps that `heap` may move to, from the largest down.
     pub(crate) fn moves<'a>(&'a self, heap: &'a BigUint) -> impl Iterator<Item = BigUint> + 'a {
-        let (algebra, own) = (&self.algebra, self.algebra.element(heap));
+        let algebra = &self.algebra;
+        let current = self.algebra.element(heap);
         let most = if self.reach == Reach::Bounded { algebra.order() - 1 } else { u64::MAX };
         let smaller = (1..=most)
             .map(BigUint::from)
@@ -130,7 +131,7 @@ impl Game {
             .map(move |removed| heap - removed);
         smaller.filter(move |left| {
             let element = algebra.element(left);
-            algebra.is_unit(element) && (element != own || self.synonyms == Synonyms::Allow)
+            algebra.is_unit(element) && (element != current || self.synonyms == Synonyms::Allow)
         })
     }
 

@@ -45,7 +45,8 @@ impl Lines {
     pub(crate) fn add(&mut self, line: usize, value: u16) {
         if usize::from(value) < 64 * self.words {
             let at = 64 * self.words * line + usize::from(value);
-            let (word, bit) = (&mut self.bits[at / 64], 1 << (at % 64));
+            let word = &mut self.bits[at / 64];
+            let bit = 1 << (at % 64);
             if *word & bit != 0 {
                 self.repeats[at] += 1;
                 self.has_repeats = true;

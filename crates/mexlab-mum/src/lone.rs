@@ -45,7 +45,9 @@ pub(crate) struct Lone {
 impl Lone {
     /// Solves the lone heaps. Where the state never repeats, in a field with bounded reach, it does so up to `max_heap`.
     pub(crate) fn new(game: &Game, units: &Units, max_heap: u64, monitor: &dyn Monitor) -> Result<Self> {
-        let (order, width, mut blocks) = (game.algebra.order(), units.list.len(), Vec::new());
+        let order = game.algebra.order();
+        let width = units.list.len();
+        let mut blocks = Vec::new();
         if game.is_nim() {
             return Ok(Self { blocks });
         }
@@ -58,13 +60,15 @@ impl Lone {
                 "choose smaller heaps",
             )?;
         }
-        let (mut tally, mut window, mut heaps) =
-            (Tally::default(), VecDeque::<(u64, usize)>::new(), units.heaps());
+        let mut tally = Tally::default();
+        let mut window = VecDeque::<(u64, usize)>::new();
+        let mut heaps = units.heaps();
         // The values that each element has among the heaps in reach.
         let mut by_element = vec![Vec::new(); width];
         loop {
             monitor.check()?;
-            let (mut block, mut grew) = (vec![0; width], false);
+            let mut block = vec![0; width];
+            let mut grew = false;
             for (heap, element) in heaps.by_ref().take(width) {
                 while let Some((_, rank)) = window.pop_front_if(|&mut (earlier, _)| heap - earlier >= order) {
                     tally.remove(by_element[rank].remove(0));
@@ -106,7 +110,8 @@ impl Lone {
     }
 
     pub(crate) fn big_value(&self, units: &Units, heap: &BigUint) -> BigUint {
-        let (order, element) = (units.algebra.order(), units.algebra.element(heap) as u32);
+        let order = units.algebra.order();
+        let element = units.algebra.element(heap) as u32;
         match (heap.to_u64(), self.blocks.last()) {
             (Some(heap), _) => self.value(units, heap, element).into(),
             (None, Some(values)) => values[units.ranks[element as usize] as usize].into(),

@@ -62,11 +62,12 @@ impl Over {
     /// The remainder of `a` by the monic `modulus`.
     pub(crate) fn reduce(self, mut a: Polynomial, modulus: &[u64]) -> Polynomial {
         while a.len() >= modulus.len() {
-            let (start, minus) = (a.len() - modulus.len(), self.0 - a[a.len() - 1]);
+            let start = a.len() - modulus.len();
+            let minus = self.0 - a[a.len() - 1];
             a[start..]
                 .iter_mut()
                 .zip(modulus)
-                .for_each(|(own, &c)| *own = (*own + mul_mod(minus, c, self.0)) % self.0);
+                .for_each(|(term, &c)| *term = (*term + mul_mod(minus, c, self.0)) % self.0);
             a = trim(a);
         }
         a
@@ -78,7 +79,7 @@ impl Over {
             product[i..]
                 .iter_mut()
                 .zip(b)
-                .for_each(|(own, &y)| *own = (*own + mul_mod(x, y, self.0)) % self.0);
+                .for_each(|(term, &y)| *term = (*term + mul_mod(x, y, self.0)) % self.0);
         }
         self.reduce(trim(product), modulus)
     }

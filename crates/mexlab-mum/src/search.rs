@@ -3,12 +3,11 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mexlab_core::{Monitor, Outcome, Result, Share, bad_input, too_large};
+use mexlab_core::{Monitor, Needs, Outcome, Result, bad_input, schedule_all, too_large};
 use num_bigint::BigUint;
-use rayon::prelude::*;
 
-use crate::board::Board;
-use crate::table::{REPORT_EVERY, Table, advance, multisets};
+use crate::board::{Board, REPORT_EVERY};
+use crate::table::{Table, advance, multisets};
 use crate::units::MAX_ORDER;
 use crate::{Algebra, Game, Reach};
 
@@ -166,8 +165,12 @@ impl Solved {
         progress: &Progress,
         mut visit: impl FnMut(&Position) -> Result<()>,
     ) -> Result<()> {
-        let (board, table, mut places) = (&self.board, self.table(k), vec![0; k]);
-        let (mut rank, mut reported, mut more) = (0, 0, !board.heaps.is_empty());
+        let board = &self.board;
+        let table = self.table(k);
+        let mut places = vec![0; k];
+        let mut rank = 0;
+        let mut reported = 0;
+        let mut more = !board.heaps.is_empty();
         while more {
             // A run of positions that differ only in their smallest heap.
             let others = places[1..]
@@ -234,7 +237,8 @@ impl Search {
 
     /// The number of legal heaps. In a field it may be one too many.
     pub(crate) fn legal_heaps(&self) -> f64 {
-        let (algebra, order) = (&self.game.algebra, self.game.algebra.order());
+        let algebra = &self.game.algebra;
+        let order = self.game.algebra.order();
         (self.max_heap / order) as f64 * algebra.unit_count() as f64
             + algebra.units_below(self.max_heap % order + 1) as f64
     }
@@ -247,7 +251,8 @@ impl Search {
 
     /// The bytes of memory that it is expected to take.
     pub fn memory_needed(&self) -> f64 {
-        let (legal, k) = (self.legal_heaps(), self.most_heaps());
+        let legal = self.legal_heaps();
+        let k = self.most_heaps();
         let values = (self.game.algebra.unit_count() as f64).min(k as f64 * legal);
         let smaller: f64 = (2..k).map(|k| 2.0 * multisets(legal, k)).sum();
         Table::memory(legal, k, values) + smaller + 100.0 * legal + 150.0 * self.game.algebra.order() as f64
@@ -255,16 +260,18 @@ impl Search {
 
     /// Refuses the search if it is past a limit.
     pub fn check_limits(&self, monitor: &dyn Monitor) -> Result<()> {
-        let (algebra, k, size) = (&self.game.algebra, self.most_heaps(), self.size());
+        let algebra = &self.game.algebra;
+        let k = self.most_heaps();
+        let size = self.size();
         let size = if size < 1e15 { size.to_string() } else { format!("{size:.2e}") };
         let what = format!("a search of {size} positions in {algebra}");
-        monitor.require_memory(self.memory_needed(), &what, "lower the order, --heaps or --max-heap")?;
+        monitor.require_memory(self.memory_needed(), &what, "")?;
         if algebra.order() > MAX_ORDER {
             too_large!("{what} is too large: the order may be at most {MAX_ORDER}");
         }
         let largest = BigUint::from(self.max_heap.min(algebra.order() - 1)).pow(k as u32);
         if self.game.is_nim() && self.game.merges(true) && !algebra.is_field() && largest.bits() > 63 {
-            too_large!("{what} has merged heaps whose values pass 64 bits; lower --heaps");
+            too_large!("{what} has merged heaps whose values pass 64 bits");
         }
         Ok(())
     }
@@ -287,25 +294,19 @@ impl Search {
         monitor: &dyn Monitor,
         work: impl Fn(&Self, &dyn Monitor) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
-        let Progress { done: all, total, .. } = Self::begin(searches, monitor)?;
-        let mut queue: Vec<_> = searches.iter().map(Self::memory_needed).zip(0..).collect();
-        queue.sort_by(|a: &(f64, usize), b| b.0.total_cmp(&a.0));
-        let fit = queue.first().map_or(1, |(largest, _)| (monitor.memory_limit() as f64 / largest) as usize);
-        let next = AtomicU64::new(0);
-        let worker = |_| {
-            let mut done = Vec::new();
-            while let Some(&(_, i)) = queue.get(next.fetch_add(1, Relaxed) as usize) {
-                let share = Share::new(monitor, &all, total / 2, searches[i].size() as u64);
-                let result = work(&searches[i], &share).inspect(|_| share.progress(1, 1));
-                next.fetch_add(if result.is_err() { queue.len() as u64 } else { 0 }, Relaxed);
-                done.push((i, result));
-            }
-            done
+        searches.iter().rev().try_for_each(|search| search.check_limits(monitor))?;
+        let needs = |search: &Self| Needs {
+            memory: search.memory_needed(),
+            weight: search.size() as u64,
+            turn: None,
         };
-        let mut results: Vec<_> =
-            (0..rayon::current_num_threads().min(fit.max(1))).into_par_iter().flat_map_iter(worker).collect();
-        results.sort_by_key(|&(i, _)| i);
-        results.into_iter().map(|(_, result)| result).collect()
+        let mut queue: Vec<_> = searches.iter().map(needs).enumerate().collect();
+        queue.sort_by(|(_, a), (_, b)| b.memory.total_cmp(&a.memory));
+        let (order, needs): (Vec<_>, Vec<_>) = queue.into_iter().unzip();
+        let results = schedule_all(&needs, monitor, |task, monitor| work(&searches[order[task]], monitor))?;
+        let mut results: Vec<_> = order.into_iter().zip(results).collect();
+        results.sort_by_key(|&(place, _)| place);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 
     fn each(&self, progress: &Progress, mut visit: impl FnMut(&Position) -> Result<()>) -> Result<()> {

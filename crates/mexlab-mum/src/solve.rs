@@ -133,7 +133,7 @@ impl Oracle<'_> {
         let value = match self {
             Self::Table(board, table) if heaps.len() > 1 => {
                 let place =
-                    |heap: &BigUint| board.heaps.partition_point(|own| BigUint::from(own.size) < *heap);
+                    |heap: &BigUint| board.heaps.partition_point(|legal| BigUint::from(legal.size) < *heap);
                 let places: Vec<_> = heaps.iter().map(place).collect();
                 table.value(board, &places, table.rank(&places)).into()
             }
@@ -153,8 +153,9 @@ impl Game {
         may_cite: bool,
         monitor: &'a dyn Monitor,
     ) -> Result<Oracle<'a>> {
-        let (order, k, largest) =
-            (self.algebra.order(), heaps.len(), heaps[heaps.len() - 1].to_u64().unwrap_or(u64::MAX));
+        let order = self.algebra.order();
+        let k = heaps.len();
+        let largest = heaps[heaps.len() - 1].to_u64().unwrap_or(u64::MAX);
         let may_cite = may_cite && *self == Self::new(self.algebra.clone(), Rules::default());
         // Tables of a field's units are slow to build.
         if may_cite && order > if self.algebra.is_field() { MAX_ORDER / 64 } else { MAX_ORDER } {
@@ -240,7 +241,8 @@ impl Game {
 
     /// Solves a position. Under the default rules only, one too large to search is solved by the theorem.
     pub fn solve(&self, given: &[BigUint], monitor: &dyn Monitor) -> Result<Solution> {
-        let (heaps, start) = (self.checked(given)?, self.start(given));
+        let heaps = self.checked(given)?;
+        let start = self.start(given);
         let oracle = self.oracle(&start, true, monitor)?;
         let (grundy, mumber) = oracle.value(self, &start)?;
         let candidates: Box<dyn Iterator<Item = (usize, BigUint)>> = match &oracle {
@@ -284,7 +286,8 @@ impl Game {
         given: &[BigUint],
         monitor: &dyn Monitor,
     ) -> Result<(BigUint, Option<u64>, Vec<Reply>)> {
-        let (heaps, start) = (self.checked(given)?, self.start(given));
+        let heaps = self.checked(given)?;
+        let start = self.start(given);
         let oracle = self.oracle(&start, false, monitor)?;
         let (grundy, mumber) = oracle.value(self, &start)?;
         let distinct = heaps.iter().enumerate().filter(|&(i, heap)| !heaps[..i].contains(heap));

@@ -6,11 +6,8 @@
 
 use mexlab_core::{Monitor, Result, too_large};
 
-use crate::board::Board;
+use crate::board::{BIG, Board, REPORT_EVERY};
 use crate::lines::Lines;
-
-/// Positions between reports to the monitor.
-pub(crate) const REPORT_EVERY: usize = 1 << 16;
 
 /// The number of multisets of `k` among `n` things.
 pub(crate) fn multisets(n: f64, k: usize) -> f64 {
@@ -39,8 +36,6 @@ pub(crate) struct Table {
     unmerged: Vec<u16>,
 }
 
-pub(crate) const BIG: u16 = u16::MAX;
-
 impl Table {
     /// The bytes that a table takes while it is solved, for `heaps` legal heaps and values below `values`.
     pub(crate) fn memory(heaps: f64, k: usize, values: f64) -> f64 {
@@ -66,11 +61,7 @@ impl Table {
                 multisets(limit as f64, k),
                 board.game.algebra
             );
-            monitor.require_memory(
-                Self::memory(limit as f64, k, 64.0 * words as f64),
-                &what,
-                "lower --heaps or --max-heap",
-            )?;
+            monitor.require_memory(Self::memory(limit as f64, k, 64.0 * words as f64), &what, "")?;
             if limit >= BIG.into() || 64 * words >= BIG.into() {
                 too_large!("{what} is too large: it may have at most {} legal heaps and values", BIG - 1);
             }
@@ -107,7 +98,8 @@ impl Table {
 
     #[inline(always)]
     fn option_rank(&self, places: &[usize], rank: usize, i: usize, to: usize) -> usize {
-        let (mut rank, mut j) = (rank - self.step(i, places[i]), i);
+        let mut rank = rank - self.step(i, places[i]);
+        let mut j = i;
         while j > 0 && places[j - 1] > to {
             rank += self.step(j, places[j - 1]) - self.step(j - 1, places[j - 1]);
             j -= 1;
@@ -124,21 +116,24 @@ impl Table {
         monitor: &dyn Monitor,
         report: &dyn Fn(u64),
     ) -> Result<bool> {
-        let (mut places, mut own, last) = (vec![0; k], Vec::new(), vec![self.limit - 1; k]);
+        let mut places = vec![0; k];
+        let mut through = Vec::new();
+        let last = vec![self.limit - 1; k];
         let mut lines = Lines::new(self.rank(&last[1..]) + 1, words);
         (self.cells, self.unmerged) = (Vec::with_capacity(self.rank(&last) + 1), Vec::new());
-        let (has_synonyms, mut reported) = (board.heaps.iter().any(|heap| heap.synonym.is_some()), 0);
+        let has_synonyms = board.heaps.iter().any(|heap| heap.synonym.is_some());
+        let mut reported = 0;
         loop {
             let is_unmerged_start =
                 board.is_small(&places) && board.game.merges(false) && !board.game.merges(true);
             if !has_synonyms && !is_unmerged_start && places[0] < places[1] {
-                self.find_lines(&places, &mut own);
-                if self.fill_run(board, &mut places, &own, &mut lines).is_none() {
+                self.find_lines(&places, &mut through);
+                if self.fill_run(board, &mut places, &through, &mut lines).is_none() {
                     return Ok(false);
                 }
             }
-            self.find_lines(&places, &mut own);
-            if self.fill_one(board, &places, &own, &mut lines).is_none() {
+            self.find_lines(&places, &mut through);
+            if self.fill_one(board, &places, &through, &mut lines).is_none() {
                 return Ok(false);
             }
             if self.cells.len() - reported >= REPORT_EVERY {
@@ -153,13 +148,13 @@ impl Table {
 
     /// Lists the lines through a position, each with the number of the heap that is free on it. Equal heaps share one.
     #[inline]
-    fn find_lines(&self, places: &[usize], own: &mut Vec<(usize, usize)>) {
+    fn find_lines(&self, places: &[usize], through: &mut Vec<(usize, usize)>) {
         let mut line: usize = (1..places.len()).map(|j| self.step(j - 1, places[j])).sum();
-        own.clear();
-        own.push((0, line));
+        through.clear();
+        through.push((0, line));
         for i in (1..places.len()).filter(|&i| places[i - 1] != places[i]) {
             line = line + self.step(i - 1, places[i - 1]) - self.step(i - 1, places[i]);
-            own.push((i, line));
+            through.push((i, line));
         }
     }
 
@@ -169,18 +164,18 @@ impl Table {
         &mut self,
         board: &Board,
         places: &[usize],
-        own: &[(usize, usize)],
+        through: &[(usize, usize)],
         lines: &mut Lines,
     ) -> Option<()> {
         let rank = self.cells.len();
-        for &(i, line) in own {
+        for &(i, line) in through {
             board.heaps[places[i]].lost().for_each(|to| lines.remove(line, self.option(places, rank, i, to)));
         }
         let merged = board.game.merges(false) && board.is_small(places);
         let mut value = 0;
         if !(merged && board.game.merges(true)) {
             let on_synonyms = |lines: &mut Lines, change: fn(&mut Lines, usize, u16)| {
-                for &(i, line) in own {
+                for &(i, line) in through {
                     let heap = &board.heaps[places[i]];
                     let chain = std::iter::successors(heap.synonym, |&place| board.heaps[place].synonym);
                     chain
@@ -189,8 +184,8 @@ impl Table {
                 }
             };
             on_synonyms(lines, Lines::remove);
-            value =
-                lines.mex(|word| own.iter().fold(0, |seen, &(_, line)| seen | lines.bits(line, 1)[word]))?;
+            value = lines
+                .mex(|word| through.iter().fold(0, |seen, &(_, line)| seen | lines.bits(line, 1)[word]))?;
             on_synonyms(lines, Lines::add);
             self.unmerged.extend(merged.then_some(value));
         }
@@ -198,7 +193,7 @@ impl Table {
             value = board.merged_cell(places);
         }
         self.cells.push(value);
-        own.iter().for_each(|&(_, line)| lines.add(line, value));
+        through.iter().for_each(|&(_, line)| lines.add(line, value));
         Some(())
     }
 
@@ -209,10 +204,12 @@ impl Table {
         &mut self,
         board: &Board,
         places: &mut [usize],
-        own: &[(usize, usize)],
+        through: &[(usize, usize)],
         lines: &mut Lines,
     ) -> Option<()> {
-        let (start, count, (&(_, shared), others)) = (self.cells.len(), places[1], own.split_first()?);
+        let start = self.cells.len();
+        let count = places[1];
+        let (&(_, shared), others) = through.split_first()?;
         let mut seen = std::mem::take(&mut lines.scratch);
         seen.clear();
         seen.resize(count * lines.words, 0);

@@ -29,7 +29,9 @@ impl Units {
             too_large!("a search of {algebra} is too large: the order may be at most {MAX_ORDER}");
         }
         let list: Vec<_> = (1..order as u32).filter(|&element| algebra.is_unit(element.into())).collect();
-        let (mut ranks, mut logs, mut powers) = (vec![0; order as usize], Vec::new(), Vec::new());
+        let mut ranks = vec![0; order as usize];
+        let mut logs = Vec::new();
+        let mut powers = Vec::new();
         list.iter().zip(0..).for_each(|(&unit, rank)| ranks[unit as usize] = rank);
         if algebra.is_field() {
             let primes: Vec<_> =

@@ -97,10 +97,11 @@ proptest! {
         heaps.push(last);
         heaps.retain(|&heap| game.algebra().is_unit(game.algebra().element(&heap.into())));
         prop_assume!(!heaps.is_empty());
-        let (solution, twin) = (game.solve(&big(&heaps), &Unmonitored).unwrap(), Solver::new(game.clone()));
+        let solution = game.solve(&big(&heaps), &Unmonitored).unwrap();
+        let twin = Solver::new(game.clone());
         let start = game.start(&big(&heaps));
         prop_assert_eq!(solution.grundy, twin.value(&start).unwrap().0.into());
-        let mut reached: Vec<_> = solution.winning_moves.into_iter().map(|own| own.merged.map_or(own.heaps, |heap| vec![heap])).collect();
+        let mut reached: Vec<_> = solution.winning_moves.into_iter().map(|reply| reply.merged.map_or(reply.heaps, |heap| vec![heap])).collect();
         let mut expected = twin.winning_moves(&start).unwrap();
         for list in [&mut reached, &mut expected] {
             list.sort();
@@ -113,7 +114,8 @@ proptest! {
 #[test]
 fn values_beyond_the_first_word_of_bits_equal_the_twin() {
     let game = game(Algebra::modulo(3).unwrap(), "any", "allow", "always");
-    let (twin, mut top) = (Solver::new(game.clone()), 0);
+    let twin = Solver::new(game.clone());
+    let mut top = 0;
     let visit = |position: &mexlab_mum::Position| {
         top = top.max(position.grundy());
         let start = game.start(&big(&position.heaps().collect::<Vec<_>>()));
@@ -125,7 +127,8 @@ fn values_beyond_the_first_word_of_bits_equal_the_twin() {
 
 #[test]
 fn the_example_modulo_4() {
-    let (game, heaps) = (modulo(4), big(&[3, 3, 5]));
+    let game = modulo(4);
+    let heaps = big(&[3, 3, 5]);
     let solution = game.solve(&heaps, &Unmonitored).unwrap();
     assert_eq!((solution.outcome, solution.product, solution.mumber), (Outcome::P, 1, Some(1)));
     assert_eq!(game.options(&heaps).unwrap(), [big(&[1, 3, 5]), big(&[27])]);
@@ -134,7 +137,8 @@ fn the_example_modulo_4() {
 
 #[test]
 fn each_change_of_rule_has_its_least_counterexample() {
-    let (five, eight) = (Algebra::modulo(5).unwrap(), Algebra::field(8).unwrap());
+    let five = Algebra::modulo(5).unwrap();
+    let eight = Algebra::field(8).unwrap();
     for (game, heaps) in [
         (game(five.clone(), "", "", "after-move"), vec![2, 2]),
         (game(five.clone(), "", "", "never"), vec![2, 2]),

@@ -27,7 +27,7 @@ impl ImpartialGame for Rules {
         }
         Python::attach(|py| self.options.call1(py, (*position,))?.extract::<Vec<u64>>(py)).map_err(|error| {
             self.raised.lock().map(|mut raised| *raised = Some(error)).ok();
-            Error::Interrupted
+            Error::Failed("the game's function raised an exception".into())
         })
     }
 

@@ -42,12 +42,19 @@ fn run(
     progress: Option<Py<PyAny>>,
 ) -> PyResult<(String, String, Option<Frame>, Vec<String>)> {
     let mut settings = Settings::default();
-    (settings.portable, settings.target) = (portable, Some(Target::Memory));
+    settings.portable = portable;
+    settings.target = Some(Target::Memory);
     let answer = Watch::default().supervise(py, progress, |watch| {
         let job = Job::new(command, options)?;
         thread_pool(threads)?.install(|| job.run(&settings, watch))
     })?;
     Ok((answer.json.to_string(), answer.text, answer.frame.map(Frame), answer.notes))
+}
+
+/// The mask that `stats` reports for values that occur so many times each.
+#[pyfunction]
+fn rare_mask(counts: Vec<u64>, is_grundys_game: bool) -> u32 {
+    mexlab_heap::rare_mask(counts.into_iter(), is_grundys_game)
 }
 
 /// Runs the command line, and gives its exit code.
@@ -105,6 +112,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Frame>()?;
     module.add_class::<game::Solver>()?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(rare_mask, module)?)?;
     module.add_function(wrap_pyfunction!(run, module)?)?;
     module.add_function(wrap_pyfunction!(run_task, module)?)
 }

@@ -1,7 +1,6 @@
 //! Rows on their way to an encoder, held by column.
 
 use std::collections::HashMap;
-use std::io;
 
 /// The type of a column.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +32,12 @@ impl Column {
     /// Its name.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Its type.
+    #[doc(hidden)]
+    pub fn kind(&self) -> Kind {
+        self.kind
     }
 }
 
@@ -135,12 +140,4 @@ impl Cells {
 /// The number of rows in a block, which has at least one column.
 pub(crate) fn rows(block: &[Cells]) -> usize {
     block[0].codes.len()
-}
-
-/// Where blocks go.
-pub(crate) trait Encoder: Send {
-    fn write(&mut self, block: &[Cells]) -> io::Result<()>;
-
-    /// Completes the table, and fills in what there is to say of it.
-    fn finish(self: Box<Self>, written: &mut crate::Written) -> io::Result<()>;
 }

@@ -21,6 +21,16 @@ pub enum Error {
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+impl From<Error> for mexlab_core::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Input(message) => Self::Input(message),
+            Error::Failed(message) => Self::Failed(message),
+            Error::Closed => Self::Closed,
+        }
+    }
+}
+
 /// Turns the failure to `act` on `path` into an error that says whose fault it is.
 pub(crate) fn io_error<'a>(act: &'a str, path: &'a Path) -> impl Fn(io::Error) -> Error + 'a {
     use io::ErrorKind::*;

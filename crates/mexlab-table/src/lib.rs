@@ -13,23 +13,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod arrow;
 mod block;
-mod decode;
+mod encoder;
 mod error;
 mod file;
-mod pages;
-mod parquet;
+mod formats;
+mod frame;
 mod preview;
+mod provenance;
 mod read;
 mod table;
 mod text;
 
-pub use arrow::Frame;
 pub use block::{Cell, Column, Kind};
-pub use decode::{read_text, split_cells, without_comment};
+pub use encoder::Written;
 pub use error::{Error, Result};
 pub use file::{hex, sha256_of, write_atomically};
-pub use parquet::{ParquetInfo, Provenance};
-pub use read::read_sequence;
-pub use table::{Format, Table, Target, Written};
+pub use formats::Format;
+pub use frame::Frame;
+pub use provenance::Provenance;
+pub use read::{
+    Line, ParquetInfo, content_lines, find_header, read_sequence, read_text, split_cells, splits,
+};
+pub use table::{Table, Target};

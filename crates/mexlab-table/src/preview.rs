@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::io;
 
-use crate::Written;
-use crate::block::{Cell, Cells, Column, Encoder, Kind, rows};
+use crate::block::{Cell, Cells, Column, Kind, rows};
+use crate::encoder::{Encoder, Written};
 
 pub(crate) struct Preview {
     columns: Vec<Column>,
@@ -30,7 +30,8 @@ impl Encoder for Preview {
             });
             cells.collect()
         };
-        let (count, tail) = (rows(block), self.most / 4);
+        let count = rows(block);
+        let tail = self.most / 4;
         let head = (self.most - tail - self.head.len()).min(count);
         self.head.extend((0..head).map(show));
         self.tail.extend((count.saturating_sub(tail).max(head)..count).map(show));

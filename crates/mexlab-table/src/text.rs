@@ -1,67 +1,55 @@
-//! CSV, JSON Lines and b-files.
+//! The encoder of all formats that are lines of text.
 
 use std::io;
 
-use crate::block::{Cell, Cells, Column, Encoder, rows};
+use crate::block::{Cell, Cells, Column, rows};
+use crate::encoder::{Encoder, Written};
 use crate::file::Output;
-use crate::{Format, Written};
 
-pub(crate) struct Text {
-    output: Output,
-    format: Format,
+/// How a format spells a table.
+pub(crate) struct Style {
+    pub(crate) header: String,
     /// What stands before each cell of a row, and after the last.
-    joints: Vec<String>,
-    buffer: Vec<u8>,
+    pub(crate) joints: Vec<String>,
+    pub(crate) null: &'static str,
+    /// Spells a user's text so that it stays text.
+    pub(crate) quote: fn(&str) -> String,
 }
 
-/// Quotes text that holds a separator or would be read as a number, such as the game 0.10.
-/// An apostrophe keeps a spreadsheet from running text as a formula.
-fn csv_text(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
-    let plain = guard.is_empty()
-        && !text.is_empty()
-        && !text.contains([',', '"', '\n', '\r'])
-        && text.trim().parse::<f64>().is_err();
-    if plain { text.into() } else { format!("\"{guard}{}\"", text.replace('"', "\"\"")) }
-}
-
-fn json_text(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-impl Text {
-    pub(crate) fn new(output: Output, columns: &[Column], format: Format) -> Self {
-        let joint = |(i, column): (usize, &Column)| match format {
-            Format::JsonLines => format!("{}{}:", if i == 0 { '{' } else { ',' }, json_text(&column.name)),
-            _ if i == 0 => String::new(),
-            Format::BFile => " ".into(),
-            _ => ",".into(),
-        };
-        let end = if format == Format::JsonLines { "}\n" } else { "\n" };
-        let joints = columns.iter().enumerate().map(joint).chain([end.into()]).collect();
-        let header = columns.iter().map(|column| csv_text(&column.name)).collect::<Vec<_>>().join(",") + "\n";
-        Self {
-            output,
-            format,
-            joints,
-            buffer: if format == Format::Csv { header.into() } else { Vec::new() },
-        }
+impl Style {
+    /// Bare rows, with these marks before, between and after their cells.
+    pub(crate) fn rows(
+        columns: &[Column],
+        [before, between, after]: [&str; 3],
+        quote: fn(&str) -> String,
+    ) -> Self {
+        let joints =
+            [before].into_iter().chain(std::iter::repeat_n(between, columns.len() - 1)).chain([after]);
+        Self { header: String::new(), joints: joints.map(Into::into).collect(), null: "", quote }
     }
+
+    pub(crate) fn encoder(self, output: Output) -> Box<dyn Encoder> {
+        Box::new(Text { output, buffer: self.header.clone().into(), style: self })
+    }
+}
+
+struct Text {
+    output: Output,
+    style: Style,
+    buffer: Vec<u8>,
 }
 
 impl Encoder for Text {
     fn write(&mut self, block: &[Cells]) -> io::Result<()> {
-        let json = self.format == Format::JsonLines;
-        let quote = if json { json_text } else { csv_text };
+        let Style { joints, null, quote, .. } = &self.style;
         let texts: Vec<Vec<_>> =
             block.iter().map(|cells| cells.texts.iter().map(|text| quote(text)).collect()).collect();
         let mut digits = itoa::Buffer::new();
         for row in 0..rows(block) {
-            for ((cells, joint), texts) in block.iter().zip(&self.joints).zip(&texts) {
+            for ((cells, joint), texts) in block.iter().zip(joints).zip(&texts) {
                 self.buffer.extend(joint.bytes());
                 let text = match cells.get(row) {
-                    Cell::Null if json => "null",
-                    Cell::Null => "",
+                    Cell::Null => null,
                     Cell::Int(value) => digits.format(value),
                     Cell::Bool(true) => "true",
                     Cell::Bool(false) => "false",
@@ -69,7 +57,7 @@ impl Encoder for Text {
                 };
                 self.buffer.extend_from_slice(text.as_bytes());
             }
-            self.buffer.extend(self.joints[block.len()].bytes());
+            self.buffer.extend(joints[block.len()].bytes());
         }
         self.output.write(&self.buffer)?;
         self.buffer.clear();

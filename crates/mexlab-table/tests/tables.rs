@@ -55,7 +55,7 @@ fn no_flipped_byte_passes_for_intact() {
             .ok()
             .flatten()
             .and_then(|info| info.provenance)
-            .is_some_and(|own| own.intact)
+            .is_some_and(|provenance| provenance.intact)
     };
     assert!(is_intact());
     for at in 0..bytes.len() {
@@ -75,6 +75,9 @@ fn files_read_as_they_are_saved() {
         "n,g\n9.99E+02,4\n1.0000e3,5e0\n".into(),
         ",n,grundy\n0,999,4\n1,1000,5\n".into(),
         "{\"grundy\":4,\"n\":999}\n{\"n\":1000,\"grundy\":5}\n".into(),
+        utf16("n,g\n999,4\n1000,5\n"),
+        "999 4\n1000 5\n".encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        b"Gr\xf6\xdfen\nn;g\n999;4\n1\xa0000;5\n".into(),
         utf16("\u{feff}heap\tvalue\r\n999\t4\r\n1000\t5\r\n"),
     ] {
         assert_eq!(read_bytes(&bytes), Ok(vec![(999, 4), (1000, 5)]), "{}", String::from_utf8_lossy(&bytes));
@@ -109,4 +112,15 @@ fn text_stays_text() {
         std::fs::read_to_string(&file).unwrap(),
         "text\nP\n\"0.10\"\n\"'=1+1\"\n\"a \"\"b\"\", c\"\n\n"
     );
+}
+
+#[cfg(feature = "dataframe")]
+#[test]
+fn a_table_in_memory_is_a_dataframe() {
+    let columns = [Column::new("n", Kind::U64), Column::new("grundy", Kind::U32)];
+    let mut table = Target::Memory.open(&columns, "{}").unwrap();
+    table.push_sequence(5, &vec![2; 1_000_000]).unwrap();
+    let frame = table.finish().unwrap().frame.unwrap().to_dataframe().unwrap();
+    assert_eq!(frame.shape(), (1_000_000, 2));
+    assert_eq!(frame["n"].u64().unwrap().get(999_999), Some(1_000_004));
 }

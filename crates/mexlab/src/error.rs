@@ -1,4 +1,4 @@
-//! Errors, sorted by exit code.
+//! Errors, sorted by exit code. Inside this crate they are those of `mexlab_core`, which tell more kinds apart.
 
 use std::fmt;
 
@@ -21,7 +21,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Returns early with [`Error::Input`] and a formatted message.
 macro_rules! refuse {
-    ($($message:tt)*) => { return Err($crate::Error::Input(format!($($message)*))) };
+    ($($message:tt)*) => { return Err(mexlab_core::Error::Input(format!($($message)*)).into()) };
 }
 pub(crate) use refuse;
 
@@ -34,11 +34,6 @@ impl Error {
             Self::Failed(_) => 3,
             Self::Interrupted => 130,
         }
-    }
-
-    /// Says where the bad input stands.
-    pub(crate) fn at(self, place: impl fmt::Display) -> Self {
-        if let Self::Input(message) = self { Self::Input(format!("{place}: {message}")) } else { self }
     }
 }
 
@@ -58,7 +53,10 @@ impl From<mexlab_core::Error> for Error {
     fn from(error: mexlab_core::Error) -> Self {
         match error {
             mexlab_core::Error::Interrupted => Self::Interrupted,
-            mexlab_core::Error::Failed(message) => Self::Failed(message),
+            mexlab_core::Error::Closed => Self::Closed,
+            mexlab_core::Error::Failed(message) | mexlab_core::Error::Damaged(message) => {
+                Self::Failed(message)
+            }
             other => Self::Input(other.to_string()),
         }
     }
@@ -66,20 +64,49 @@ impl From<mexlab_core::Error> for Error {
 
 impl From<mexlab_table::Error> for Error {
     fn from(error: mexlab_table::Error) -> Self {
-        match error {
-            mexlab_table::Error::Closed => Self::Closed,
-            mexlab_table::Error::Input(message) => Self::Input(message),
-            other => Self::Failed(other.to_string()),
-        }
+        mexlab_core::Error::from(error).into()
     }
 }
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        if error.kind() == std::io::ErrorKind::BrokenPipe {
-            Self::Closed
-        } else {
-            Self::Failed(error.to_string())
-        }
+        mexlab_core::Error::from(error).into()
+    }
+}
+
+/// A refusal of a job's options, and the one at fault, so that a plan can name its line.
+#[derive(Debug)]
+pub(crate) struct Blamed {
+    pub(crate) key: Option<&'static str>,
+    pub(crate) error: mexlab_core::Error,
+}
+
+impl From<mexlab_core::Error> for Blamed {
+    fn from(error: mexlab_core::Error) -> Self {
+        Self { key: None, error }
+    }
+}
+
+impl From<Blamed> for Error {
+    fn from(blamed: Blamed) -> Self {
+        blamed.error.into()
+    }
+}
+
+pub(crate) trait Blame<T> {
+    /// Blames the option or argument `key`.
+    fn blame(self, key: &'static str) -> Result<T, Blamed>;
+
+    /// Also names it in the message, as a flag.
+    fn at_flag(self, key: &'static str) -> Result<T, Blamed>;
+}
+
+impl<T> Blame<T> for mexlab_core::Result<T> {
+    fn blame(self, key: &'static str) -> Result<T, Blamed> {
+        self.map_err(|error| Blamed { key: Some(key), error })
+    }
+
+    fn at_flag(self, key: &'static str) -> Result<T, Blamed> {
+        self.map_err(|error| error.at(format_args!("--{key}"))).blame(key)
     }
 }

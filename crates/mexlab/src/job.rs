@@ -1,110 +1,34 @@
 //! Jobs: what to compute, as it was typed.
 
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
-use clap::{Args, Subcommand};
-use mexlab_core::Monitor;
-use mexlab_table::{Format, Target};
+use mexlab_core::{HeapGame, Monitor, bad_input};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::commands::{
-    compare, info, mum_positions, mum_solve, nim, period, sequence, solve, stats, survey, verify,
-};
-use crate::error::{Error, Result, refuse};
+use crate::answer::Answer;
+use crate::command::{Command, Key};
+use crate::commands::COMMANDS;
+use crate::error::{Blame, Blamed, Result, refuse};
+use crate::games::{Games, Given};
 use crate::input::nearest;
-use crate::task::{Answer, Output, Prepared, Settings, Task};
+use crate::prepared::Prepared;
+use crate::task::Settings;
 
-/// A command's own options, and those for its output.
-#[derive(Debug, Clone, Args, Serialize, Deserialize)]
-pub(crate) struct With<A: Args> {
-    #[command(flatten)]
-    #[serde(flatten)]
-    own: A,
-    /// Write to FILE: a table (.parquet, .csv, .jsonl, .txt for a b-file) or the answer (.json); - is standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// The table's format, whatever the extension: parquet, csv, jsonl or bfile
-    #[arg(long)]
-    format: Option<String>,
-}
+static KEYS: LazyLock<Vec<Vec<Key>>> = LazyLock::new(|| COMMANDS.iter().map(Command::keys).collect());
 
-#[derive(Debug, Clone, Subcommand, Serialize, Deserialize)]
-#[serde(tag = "command", rename_all = "lowercase")]
-pub(crate) enum Command {
-    /// The nim-values of a game's heaps, as a table
-    Sequence(With<sequence::Arguments>),
-    /// Records, rare values, zeros and the histogram of a game's values
-    Stats(With<stats::Arguments>),
-    /// Find the least period of a game's values, and prove it
-    Period(With<period::Arguments>),
-    /// The first difference between two games or files
-    Compare(With<compare::Arguments>),
-    /// Solve a Nim position
-    Nim(With<nim::Arguments>),
-    /// Solve a sum of heaps from any games
-    Solve(With<solve::Arguments>),
-    /// Multiplicative Modular Nim
-    #[command(subcommand)]
-    Mum(Mum),
-    /// Check a claim or your own conjecture about MuM, by backward induction
-    Verify(With<verify::Arguments>),
-    /// Periods and statistics over a family of games
-    Survey(With<survey::Arguments>),
-    /// The provenance of a table or checkpoint, and a check of its digest
-    Info(With<info::Arguments>),
-}
-
-#[derive(Debug, Clone, Subcommand, Serialize, Deserialize)]
-#[serde(tag = "subcommand", rename_all = "lowercase")]
-pub(crate) enum Mum {
-    /// Solve a position
-    Solve(With<mum_solve::Arguments>),
-    /// List or count the positions of many algebras
-    Positions(With<mum_positions::Arguments>),
-}
-
-/// An option of a command, by its long name.
-pub(crate) struct Key {
-    pub(crate) name: String,
-    is_flag: bool,
-    is_required: bool,
-    /// Whether its value is a list, as heaps are.
-    pub(crate) is_list: bool,
-}
-
-/// Each command's options, read off the command line's definition so that the two cannot differ.
-static KEYS: LazyLock<Vec<(String, Vec<Key>)>> = LazyLock::new(|| {
-    let keys = |command: &clap::Command| {
-        let key = |argument: &clap::Arg| Key {
-            name: argument.get_long().unwrap_or(argument.get_id().as_str()).into(),
-            is_flag: matches!(argument.get_action(), clap::ArgAction::SetTrue),
-            is_required: argument.is_required_set(),
-            is_list: matches!(argument.get_action(), clap::ArgAction::Append),
-        };
-        command.get_arguments().map(key).collect()
-    };
-    let all = Command::augment_subcommands(clap::Command::new(""));
-    let nested = all.get_subcommands().flat_map(|outer| {
-        outer.get_subcommands().map(move |inner| (format!("{outer} {inner}"), keys(inner)))
-    });
-    all.get_subcommands()
-        .filter(|own| !own.has_subcommands())
-        .map(|own| (own.to_string(), keys(own)))
-        .chain(nested)
-        .collect()
-});
-
-/// A command's proper name and its options.
-pub(crate) fn keys_of(command: &str) -> Result<(&'static str, &'static [Key])> {
-    let name =
-        command.to_lowercase().replace(['-', '_', '.'], " ").split_whitespace().collect::<Vec<_>>().join(" ");
-    match KEYS.iter().find(|(known, _)| *known == name) {
-        Some((name, keys)) => Ok((name, keys)),
-        None => {
-            refuse!("'{command}' is no command{}", nearest(&name, KEYS.iter().map(|(known, _)| &**known)))
-        }
+/// The command that `name` means, and its options.
+pub(crate) fn find_command(name: &str) -> mexlab_core::Result<(&'static Command, &'static [Key])> {
+    let plain =
+        name.to_lowercase().replace(['-', '_', '.'], " ").split_whitespace().collect::<Vec<_>>().join(" ");
+    match COMMANDS.iter().position(|command| command.name == plain) {
+        Some(i) => Ok((&COMMANDS[i], &KEYS[i])),
+        None => bad_input!(
+            "'{name}' is no command{}",
+            nearest(&plain, COMMANDS.iter().map(|command| command.name))
+        ),
     }
 }
 
@@ -114,18 +38,29 @@ pub(crate) fn find_key<'a>(
     keys: &'a [Key],
     name: &str,
     others: &[&'a str],
-) -> Result<&'a Key> {
+) -> mexlab_core::Result<&'a Key> {
     let plain = name.to_lowercase().replace('_', "-");
     keys.iter().find(|key| key.name == plain).ok_or_else(|| {
         let names = keys.iter().map(|key| &*key.name).chain(others.iter().copied());
-        Error::Input(format!("'{name}' is no key of {command}{}", nearest(&plain, names)))
+        mexlab_core::Error::Input(format!("'{name}' is no key of {command}{}", nearest(&plain, names)))
     })
 }
 
 /// Something to compute. It serialises, so that it can be sent to another process.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Job(pub(crate) Command);
+pub struct Job {
+    #[serde(deserialize_with = "first_word")]
+    command: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    subcommand: Option<String>,
+    /// The text of each rule file that has been read for it, by its path.
+    #[serde(default, rename = "rule-files", skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) rule_files: BTreeMap<String, String>,
+    #[serde(flatten)]
+    options: Map<String, Value>,
+    #[serde(skip)]
+    given: Given,
+}
 
 impl Job {
     /// The job for a command, such as `"mum positions"`, and its options by their long names, with their values
@@ -134,71 +69,78 @@ impl Job {
         command: &str,
         options: impl IntoIterator<Item = (K, V)>,
     ) -> Result<Self> {
-        let (command, keys) = keys_of(command)?;
-        let mut job: Map<_, _> = ["command", "subcommand"]
-            .into_iter()
-            .zip(command.split(' '))
-            .map(|(key, name)| (key.into(), name.into()))
-            .collect();
-        for (name, value) in options {
-            let (key, value) = (find_key(command, keys, name.as_ref(), &[])?, value.as_ref());
-            match (job.entry(&key.name).or_insert(Value::Null), &*value.to_lowercase()) {
-                (Value::Array(items), _) => items.push(value.into()),
-                (slot @ Value::Null, _) if key.is_list => *slot = vec![value].into(),
-                (slot @ Value::Null, _) if !key.is_flag => *slot = value.into(),
-                (slot @ Value::Null, flag @ ("true" | "yes" | "false" | "no")) => {
-                    *slot = matches!(flag, "true" | "yes").into()
-                }
-                (Value::Null, _) => refuse!("'{}' must be true or false, not '{value}'", key.name),
-                _ => refuse!("'{}' is given twice", key.name),
-            }
+        Ok(Self::parse(command, options)?)
+    }
+
+    pub(crate) fn parse<K: AsRef<str>, V: AsRef<str>>(
+        name: &str,
+        given: impl IntoIterator<Item = (K, V)>,
+    ) -> Result<Self, Blamed> {
+        let (command, keys) = find_command(name)?;
+        let mut options = Map::new();
+        for (name, value) in given {
+            let key = find_key(command.name, keys, name.as_ref(), &[])?;
+            let slot = options.entry(&key.name).or_insert(Value::Null);
+            fill(slot, key, value.as_ref()).blame(&key.name)?;
         }
-        if let Some(missing) = keys.iter().find(|key| key.is_required && !job.contains_key(&key.name)) {
-            refuse!("{command} needs '{}'", missing.name);
+        if let Some(missing) = keys.iter().find(|key| key.is_required && !options.contains_key(&key.name)) {
+            refuse!("{} needs '{}'", command.name, missing.name);
         }
-        serde_json::from_value(job.into()).map_err(|error| Error::Input(error.to_string()))
+        let (command, subcommand) = match command.name.split_once(' ') {
+            Some((group, word)) => (group.into(), Some(word.into())),
+            None => (command.name.into(), None),
+        };
+        Ok(Self { command, subcommand, rule_files: BTreeMap::new(), options, given: Given::default() })
+    }
+
+    /// Lets the job's options call `game` by `name`. Such a game stays in this process: it is not serialised.
+    #[must_use]
+    pub fn with_game(mut self, name: &str, game: Arc<dyn HeapGame>) -> Self {
+        self.given.0.push((name.into(), game));
+        self
     }
 
     /// Checks the input and the limits, then computes, on rayon's current pool.
     pub fn run(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Answer> {
-        self.prepare()?.run(settings, monitor)
+        Ok(self.prepare()?.run(settings, monitor)?)
     }
 
-    pub(crate) fn prepare(&self) -> Result<Prepared> {
-        match &self.0 {
-            Command::Sequence(job) => job.prepare(sequence::Arguments::task),
-            Command::Stats(job) => job.prepare(stats::Arguments::task),
-            Command::Period(job) => job.prepare(period::Arguments::task),
-            Command::Compare(job) => job.prepare(compare::Arguments::task),
-            Command::Nim(job) => job.prepare(nim::Arguments::task),
-            Command::Solve(job) => job.prepare(solve::Arguments::task),
-            Command::Mum(Mum::Solve(job)) => job.prepare(mum_solve::Arguments::task),
-            Command::Mum(Mum::Positions(job)) => job.prepare(mum_positions::Arguments::task),
-            Command::Verify(job) => job.prepare(verify::Arguments::task),
-            Command::Survey(job) => job.prepare(survey::Arguments::task),
-            Command::Info(job) => job.prepare(info::Arguments::task),
-        }
+    pub(crate) fn set_output(&mut self, path: &Path) {
+        self.options.insert("output".into(), path.to_string_lossy().into());
+    }
+
+    pub(crate) fn prepare(&self) -> mexlab_core::Result<Prepared> {
+        self.prepare_in(Path::new("")).map_err(|blamed| blamed.error)
+    }
+
+    /// Rule files that it does not carry are found from `folder`.
+    pub(crate) fn prepare_in(&self, folder: &Path) -> Result<Prepared, Blamed> {
+        let (command, _) =
+            find_command(&format!("{} {}", self.command, self.subcommand.as_deref().unwrap_or_default()))?;
+        let games = Games::new(folder, self.rule_files.clone(), self.given.clone());
+        (command.from_json)(self.options.clone().into(), &games)
     }
 }
 
-impl<A: Args> With<A> {
-    fn prepare<T: Task + 'static>(&self, task: fn(&A) -> Result<T>) -> Result<Prepared> {
-        let task = Box::new(task(&self.own)?);
-        let output = match (self.output.as_deref(), self.format.as_deref().map(str::parse).transpose()?) {
-            (None, None) => Output::Unnamed,
-            (path, format) if path.is_none_or(|path| path == Path::new("-")) => {
-                Output::Table(Target::Stdout(format.unwrap_or(Format::Csv)))
-            }
-            (Some(path), None)
-                if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) =>
-            {
-                Output::Answer(path.into())
-            }
-            (path, format) => {
-                let path = path.unwrap_or(Path::new("-"));
-                Output::Table(Target::File(path.into(), format.map_or_else(|| Format::of(path), Ok)?))
-            }
-        };
-        Ok(Prepared { task, output })
+/// Puts one more `value` of `key` into its `slot`.
+fn fill(slot: &mut Value, key: &Key, value: &str) -> mexlab_core::Result<()> {
+    match (&mut *slot, &*value.to_lowercase()) {
+        (Value::Array(items), _) => items.push(value.into()),
+        (Value::Null, _) if key.is_list => *slot = vec![value].into(),
+        (Value::Null, _) if !key.is_flag => *slot = value.into(),
+        (Value::Null, "true" | "yes") => *slot = true.into(),
+        (Value::Null, "false" | "no") => *slot = false.into(),
+        (Value::Null, _) => bad_input!("'{}' must be true or false, not '{value}'", key.name),
+        _ => bad_input!("'{}' is given twice", key.name),
+    }
+    Ok(())
+}
+
+/// Reads the first word of a command's name, and refuses any other.
+fn first_word<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let word = String::deserialize(deserializer)?;
+    match COMMANDS.iter().any(|command| command.name.split(' ').next() == Some(&word)) {
+        true => Ok(word),
+        false => Err(serde::de::Error::custom(format!("'{word}' is no command"))),
     }
 }

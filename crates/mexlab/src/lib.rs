@@ -3,8 +3,7 @@
 //! A command line, a plan entry and a Python call each make the same [`Job`].
 //!
 //! ```
-//! use mexlab::{Job, Settings};
-//! use mexlab_core::Unmonitored;
+//! use mexlab::{Job, Settings, Unmonitored};
 //!
 //! let job = Job::new("period", [("game", "0.77")])?;
 //! let answer = job.run(&Settings::default(), &Unmonitored)?;
@@ -12,19 +11,35 @@
 //! # Ok::<(), mexlab::Error>(())
 //! ```
 
+mod answer;
 mod batch;
 pub mod cli;
+mod command;
 mod commands;
 mod conjecture;
 mod error;
+mod games;
 mod input;
 mod job;
 mod machine;
+mod manifest;
+mod moves;
+mod mum;
 mod parts;
+mod periods;
+mod prepared;
+mod rows;
+mod show;
+mod source;
+mod sums;
+mod survey;
 mod task;
 
+pub use answer::Answer;
 pub use batch::{Batch, Report};
 pub use error::{Error, Result};
 pub use job::Job;
 pub use machine::{default_memory_limit, thread_pool};
-pub use task::{Answer, Settings};
+pub use mexlab_core::{HeapGame, Monitor, Unmonitored};
+pub use mexlab_table::{Format, Frame, Target};
+pub use task::Settings;

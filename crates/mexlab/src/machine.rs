@@ -32,14 +32,16 @@ pub fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
 }
 
 /// Refuses to put `bytes` more at `path` if the disk clearly lacks the room.
-pub(crate) fn require_disk(path: &Path, bytes: f64) -> Result<()> {
-    if bytes <= DISK_SLACK || path.metadata().is_ok_and(|own| !own.is_file() && !own.is_dir()) {
+pub(crate) fn require_disk(path: &Path, bytes: f64) -> mexlab_core::Result<()> {
+    if bytes <= DISK_SLACK || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
         return Ok(());
     }
     let disk = path.ancestors().chain([Path::new(".")]).find_map(|folder| rustix::fs::statvfs(folder).ok());
     match disk.map(|disk| disk.f_bavail as f64 * disk.f_frsize as f64) {
         Some(free) if bytes > free + DISK_SLACK => {
-            let (path, bytes, free) = (path.display(), human_bytes(bytes), human_bytes(free));
+            let path = path.display();
+            let bytes = human_bytes(bytes);
+            let free = human_bytes(free);
             refuse!(
                 "{path} would need {bytes} of disk, and {free} is free; ask for less, or use another disk"
             )

@@ -12,7 +12,7 @@ use mexlab_core::{Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::task::{Settings, Task};
+use crate::task::Settings;
 
 const VERSION: u32 = 1;
 /// A job that ends sooner writes no file.
@@ -30,8 +30,8 @@ pub(crate) struct Parts {
 }
 
 impl Parts {
-    pub(crate) fn of(task: &dyn Task, settings: &Settings) -> Self {
-        Self::open(settings.checkpoint.clone(), task.describe().to_string())
+    pub(crate) fn of(settings: &Settings) -> Self {
+        Self::open(settings.checkpoint.clone(), settings.job.clone())
     }
 
     fn open(folder: Option<PathBuf>, job: String) -> Self {

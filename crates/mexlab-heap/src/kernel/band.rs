@@ -1,13 +1,10 @@
 //! A tier of distant taps, and the layers that they share.
 
 use super::form::{Form, Taps};
-use super::pairing::{Layer, MAX_GAP, pair};
-use super::{MAX_PLANES, Planes, STEP, Tap};
+use super::pairing::{Layer, pair};
+use super::planes::{LAYER, MAX_PLANES, Planes, ROW, Tap};
+use super::tuning::{MAX_GAP, STEP};
 use crate::simd::{Aligned, LANES, Level, Simd, Task};
-
-/// Bytes in a plane of a layer. The odd number of cache lines spreads the rows over the cache's sets.
-pub(super) const ROW: usize = MAX_GAP + STEP + LANES;
-pub(super) const LAYER: usize = MAX_PLANES * ROW;
 
 /// A set of taps, all at least a block away.
 pub(super) struct Band {
@@ -26,6 +23,7 @@ pub(super) struct Band {
 impl Band {
     /// `taps` are sorted by distance. They will be applied `block` heaps at a time.
     pub(super) fn new(taps: &[Tap], block: usize, form: Form, level: Level) -> Self {
+        debug_assert!(taps.is_sorted() && taps.iter().all(|tap| tap.distance >= block));
         Self {
             level,
             form,
@@ -43,7 +41,8 @@ impl Band {
     pub(super) fn start(&mut self, planes: Planes, long: bool, indices: &[u8]) {
         if let Some(taps) = self.unpaired.take_if(|_| long) {
             let (layers, taps) = pair(&taps, self.form.costs().layer);
-            (self.taps, self.layers) = (self.form.arrange(&taps, layers.len(), self.block), layers);
+            self.taps = self.form.arrange(&taps, layers.len(), self.block);
+            self.layers = layers;
         }
         self.targets = planes.targets;
         self.taps.start(planes);
@@ -76,12 +75,13 @@ impl Task for Exclude<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let Self { band, indices, at, targets } = self;
-        let (block, planes) = (band.block, band.targets);
+        let block = band.block;
+        let planes = band.targets;
         let sums = band.sums.get((1 + band.layers.len()) * LAYER);
         band.taps.exclude(simd, indices, at, block, planes, &mut sums[MAX_GAP..]);
         for (i, layer) in band.layers.iter().enumerate().rev() {
-            let (lower, own) = sums.split_at_mut((i + 1) * LAYER);
-            for (plane, row) in own.chunks_mut(ROW).take(planes).enumerate() {
+            let (lower, layer_sums) = sums.split_at_mut((i + 1) * LAYER);
+            for (plane, row) in layer_sums.chunks_mut(ROW).take(planes).enumerate() {
                 for (number, delay) in [(layer.nearer, 0), (layer.farther, layer.gap)] {
                     or_into(
                         simd,
@@ -114,7 +114,7 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::super::NO_INDEX;
+    use super::super::planes::NO_INDEX;
     use super::*;
 
     proptest! {
@@ -136,8 +136,8 @@ mod tests {
             taps.dedup();
             // Each form runs on any CPU, though perhaps slowly.
             let others = [Form::OneHots, Form::Nibbles, Form::Products].map(|form| (form, Level::best()));
-            let own = Level::available().into_iter().map(|level| (Form::suiting(level), level));
-            for (form, level) in own.filter(|own| !others.contains(own)).chain(others) {
+            let suited = Level::available().into_iter().map(|level| (Form::suiting(level), level));
+            for (form, level) in suited.filter(|pair| !others.contains(pair)).chain(others) {
                 let mut band = Band::new(&taps, block, form, level);
                 for (run, (sources, pairs)) in runs.into_iter().enumerate() {
                     // The runs overlap, as they do after a step that was cut short.
@@ -146,7 +146,8 @@ mod tests {
                     band.start(Planes { sources, targets: 2 * pairs }, run > 0, &indices[..start]);
                     prop_assert_eq!(band.layers.is_empty(), run == 0);
                     for at in (start..start + 2 * STEP).step_by(block) {
-                        let (mut found, mut expected) = (vec![0; 2 * pairs * STEP], vec![0; 2 * pairs * STEP]);
+                        let mut found = vec![0; 2 * pairs * STEP];
+                        let mut expected = vec![0; 2 * pairs * STEP];
                         band.exclude(&indices[..at], at, &mut found);
                         for (heap, tap) in (0..block).flat_map(|heap| taps.iter().map(move |tap| (heap, tap))) {
                             let source = indices[at + heap - tap.distance];

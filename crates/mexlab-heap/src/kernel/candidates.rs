@@ -5,22 +5,15 @@ use std::sync::RwLock;
 use super::band::Band;
 use super::crew::Crew;
 use super::form::Form;
-use super::near::{self, Choose, Near};
+use super::near::{Choose, Near};
+use super::planes::{MAX_PLANES, NO_INDEX, Planes, Tap};
 use super::scalar::Scalar;
-use super::{MAX_PLANES, NO_INDEX, Planes, STEP, Tap};
-use crate::Ruleset;
+use super::tuning::{LONG_RUN, MAX_CHUNK, MAX_REACH, NEAR_BLOCK, STEP, TAPS_PER_TASK};
 use crate::mask::Mask;
+use crate::rules::Ruleset;
 use crate::simd::{Aligned, Level};
 use crate::store::Store;
 
-/// The farthest tap that reads from the window of indices. Taps beyond it read the stored values.
-const MAX_REACH: usize = if cfg!(test) { 1 << 14 } else { 1 << 23 };
-/// The most heaps of one call, which must not reach past the stored values by a tap beyond the window.
-pub(super) const MAX_CHUNK: usize = if cfg!(test) { 1 << 13 } else { 1 << 20 };
-/// Far taps per task, when there are threads to spare: enough to outweigh handing the task over.
-const TAPS_PER_TASK: usize = 256;
-/// The steps of a call that repay the search for layers.
-const LONG_RUN: usize = if cfg!(test) { 2 } else { 64 };
 const UNPOISONED: &str = "no thread panics while it writes to the window";
 
 pub(super) struct Candidates {
@@ -46,6 +39,47 @@ struct Far {
     has_remote: bool,
 }
 
+impl Far {
+    /// The tasks that share `taps`.
+    fn share(taps: &[Tap], form: Form, level: Level) -> Vec<Self> {
+        let tasks = (taps.len() / TAPS_PER_TASK).min(rayon::current_num_threads() / 2).max(1);
+        let task = |number: usize| {
+            let share = &taps[taps.len() * number / tasks..taps.len() * (number + 1) / tasks];
+            Self {
+                band: Band::new(share, STEP, form, level),
+                targets: Aligned::default(),
+                has_remote: number == 0,
+            }
+        };
+        (0..tasks).map(task).collect()
+    }
+
+    /// ORs what it has excluded into `targets`.
+    fn add_to(&mut self, targets: &mut [u8]) {
+        targets.iter_mut().zip(self.targets.get(MAX_PLANES * STEP)).for_each(|(sum, byte)| *sum |= *byte);
+    }
+}
+
+/// By distance: a tap for each rare heap and each place that splits, and one for each take that keeps a value common.
+fn taps_of(rules: &Ruleset, mask: Mask, rare: &[(usize, u32)]) -> Vec<Tap> {
+    let mut taps = Vec::new();
+    for &(place, digit) in &rules.places {
+        let place = place as usize;
+        if digit.splits(2) {
+            taps.extend(
+                rare.iter()
+                    .map(|&(heap, value)| Tap { distance: heap + place, index: mask.index(value) as u8 }),
+            );
+        }
+        if digit.leaves(1) && mask.keeps_class(place) {
+            taps.push(Tap { distance: place, index: 0 });
+        }
+    }
+    taps.sort_unstable();
+    taps.dedup();
+    taps
+}
+
 impl Candidates {
     /// Prepares to continue `store`, whose `rare` heaps and other indices all fit in a byte.
     /// Gives `None` if a near tap's index is too large for the serial step.
@@ -56,46 +90,26 @@ impl Candidates {
         store: &Store,
         level: Level,
     ) -> Option<Self> {
-        let (mut taps, mut takes) = (Vec::new(), Vec::new());
-        for &(place, digit) in &rules.places {
-            let place = place as usize;
-            if digit.splits(2) {
-                taps.extend(
-                    rare.iter()
-                        .map(|&(heap, value)| Tap { distance: heap + place, index: mask.index(value) as u8 }),
-                );
-            }
-            if digit.leaves(1) {
-                takes.push(place);
-                taps.extend(mask.keeps_class(place).then_some(Tap { distance: place, index: 0 }));
-            }
-        }
-        taps.sort_unstable();
-        taps.dedup();
+        let mut taps = taps_of(rules, mask, rare);
+        let takes = rules
+            .places
+            .iter()
+            .filter(|(_, digit)| digit.leaves(1))
+            .map(|&(place, _)| place as usize)
+            .collect();
         let remote = taps.split_off(taps.partition_point(|tap| tap.distance <= MAX_REACH));
         let between = |low, high| {
             &taps[taps.partition_point(|t| t.distance < low)..taps.partition_point(|t| t.distance < high)]
         };
-        if between(0, near::BLOCK).iter().any(|tap| tap.is_large()) {
+        if between(0, NEAR_BLOCK).iter().any(|tap| tap.is_large()) {
             return None;
         }
-        let (far, form) = (between(2 * STEP, usize::MAX), Form::suiting(level));
-        let tasks = (far.len() / TAPS_PER_TASK).min(rayon::current_num_threads() / 2).max(1);
-        let far = (0..tasks).map(|task| Far {
-            band: Band::new(
-                &far[far.len() * task / tasks..far.len() * (task + 1) / tasks],
-                STEP,
-                form,
-                level,
-            ),
-            targets: Aligned::default(),
-            has_remote: task == 0,
-        });
+        let form = Form::suiting(level);
         let mut candidates = Self {
             level,
-            near: Near::new(between(0, near::BLOCK)),
-            inner: Band::new(between(near::BLOCK, 2 * STEP), near::BLOCK, form, level),
-            far: far.collect(),
+            near: Near::new(between(0, NEAR_BLOCK)),
+            inner: Band::new(between(NEAR_BLOCK, 2 * STEP), NEAR_BLOCK, form, level),
+            far: Far::share(between(2 * STEP, usize::MAX), form, level),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
             scalar: Scalar { mask, taps, remote, takes },
             window: Vec::new(),
@@ -114,14 +128,28 @@ impl Candidates {
             self.window.drain(..self.window.len() - self.reach);
         }
         let first = self.window.len();
-        let planes =
-            Form::suiting(self.level).planes(&self.window[first.saturating_sub((count / 32).max(STEP))..]);
+        let recent = &self.window[first.saturating_sub((count / 32).max(STEP))..];
+        let planes = Form::suiting(self.level).planes(recent);
+        self.run_steps(store, count.div_ceil(STEP), planes);
 
-        let steps = count.div_ceil(STEP);
+        let fresh = &self.window[first..first + count];
+        let count = if fresh.contains(&NO_INDEX) {
+            fresh.iter().take_while(|&&index| index != NO_INDEX).count()
+        } else {
+            count
+        };
+        self.window.truncate(first + count);
+        self.end += count;
+        &self.window[first..]
+    }
+
+    /// Adds the candidates of so many `steps` to the window.
+    fn run_steps(&mut self, store: &Store, steps: usize, planes: Planes) {
+        let first = self.window.len();
         let bands = self.far.iter_mut().map(|far| &mut far.band).chain([&mut self.inner]);
         bands.for_each(|band| band.start(planes, steps >= LONG_RUN, &self.window));
 
-        let (level, scalar, end, scalar_until) = (self.level, &self.scalar, self.end, self.scalar_until);
+        let Self { level, ref scalar, end, scalar_until, .. } = *self;
         // It grows only between steps, so nobody waits for this lock.
         let window = RwLock::new(&mut self.window);
         let ahead = |far: &mut Far, step: usize| {
@@ -133,38 +161,26 @@ impl Candidates {
             }
         };
         Crew::run(&mut self.far, ahead, |crew| {
-            let (mut excluded, mut recent) = (Aligned::default(), vec![NO_INDEX; 3 * STEP]);
+            let mut excluded = Aligned::default();
+            let mut recent = vec![NO_INDEX; 3 * STEP];
             let targets = excluded.get(planes.targets * STEP);
             crew.begin();
             for step in 0..steps {
                 targets.fill(0);
-                crew.collect(|far| {
-                    targets
-                        .iter_mut()
-                        .zip(far.targets.get(MAX_PLANES * STEP))
-                        .for_each(|(sum, byte)| *sum |= *byte)
-                });
+                crew.collect(|far| far.add_to(targets));
                 if step > 0 {
                     window.write().expect(UNPOISONED).extend_from_slice(&recent[2 * STEP..]);
                 }
                 if step + 1 < steps {
                     crew.begin();
                 }
-                let (window, heap) = (&window.read().expect(UNPOISONED), end + step * STEP);
+                let window = &window.read().expect(UNPOISONED);
+                let heap = end + step * STEP;
                 let finish = Finish { level, scalar, store, window, heap, scalar_until, planes };
                 finish.run(&mut self.near, &mut self.inner, targets, &mut recent);
             }
             window.write().expect(UNPOISONED).extend_from_slice(&recent[2 * STEP..]);
         });
-        let fresh = &self.window[first..first + count];
-        let count = if fresh.contains(&NO_INDEX) {
-            fresh.iter().take_while(|&&index| index != NO_INDEX).count()
-        } else {
-            count
-        };
-        self.window.truncate(first + count);
-        self.end += count;
-        &self.window[first..]
     }
 }
 
@@ -185,8 +201,9 @@ impl Finish<'_> {
     fn run(self, near: &mut Near, inner: &mut Band, targets: &mut [u8], step: &mut [u8]) {
         let Self { level, window, planes, .. } = self;
         step[..2 * STEP].copy_from_slice(&window[window.len() - 2 * STEP..]);
-        for start in (0..STEP).step_by(near::BLOCK) {
-            let (at, targets) = (STEP + start, &mut targets[start..]);
+        for start in (0..STEP).step_by(NEAR_BLOCK) {
+            let at = STEP + start;
+            let targets = &mut targets[start..];
             inner.exclude(step, STEP + at, targets);
             let scalar =
                 |indices: &[u8]| self.scalar.candidate(self.store, window, &indices[STEP..], self.heap);

@@ -3,20 +3,15 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::cover::{Bits, REACH, ROW, ROWS, SPAN, TILE, Tile, Witnesses, draw_bitmaps};
+use super::cover::{BITMAP_BYTES, Bits, Tile, Witnesses, draw_bitmaps};
+use super::tuning::{BITMAPS, NEW_REGIME, PREFIX, REACH, REGIMES, RESTART_FACTOR, RESTART_HEAPS, SPAN, TILE};
 use super::witness::{Prefix, Table};
 use crate::mask::Mask;
 use crate::simd::{Aligned, Simd, Task};
-use crate::store::WIDE;
+use crate::wide::WIDE;
 
-/// The early heaps that a search tries first.
-const PREFIX: usize = 1 << 14;
-/// The witnesses are learned afresh when the sequence has grown by this factor, or this many heaps.
-const RESTART: (usize, usize) = (64, 1 << 29);
-/// A histogram that differs from each known regime's by this percentage of its sum starts a new one.
-const NEW_REGIME: u32 = 35;
-/// The regimes that are remembered.
-const REGIMES: usize = 8;
+/// In a word of a bitmap, the heaps at even and at odd places.
+const PARITIES: [u64; 2] = [0x5555_5555_5555_5555, 0xaaaa_aaaa_aaaa_aaaa];
 
 /// The witnesses for one regime: the stretches of heaps whose values are spread alike.
 struct Regime {
@@ -52,12 +47,13 @@ impl Task for Certify<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Self::Output {
         let Self { certifier, table, mask, heaps, certified } = self;
+        debug_assert!(certified <= heaps.start && heaps.len() <= SPAN);
         let bytes = table.store.bytes();
         certifier.follow_regime(&bytes[..heaps.end]);
         let regime = &mut certifier.regimes[0];
         let reach = REACH.min((certified - table.rules.last_place() as usize - 1) / 2) / 64 * 64;
         certifier.prefix.extend(bytes, reach.min(PREFIX));
-        let bitmaps = certifier.bitmaps.get(ROWS * ROW);
+        let bitmaps = certifier.bitmaps.get(BITMAPS * BITMAP_BYTES);
         draw_bitmaps(
             simd,
             &regime.frequent,
@@ -65,58 +61,88 @@ impl Task for Certify<'_> {
             (REACH - reach) / 8,
             bitmaps,
         );
-        let mut ranks = [ROWS as u8; 256];
+        let mut ranks = [BITMAPS as u8; 256];
         regime.frequent.iter().zip(0..).for_each(|(&value, rank)| ranks[usize::from(value)] = rank);
 
         for start in heaps.clone().step_by(TILE) {
-            let own = &bytes[start..heaps.end.min(start + TILE)];
-            // Padded with zeros, which need no witness.
-            let mut candidates = [0; TILE];
-            candidates[..own.len()].copy_from_slice(own);
+            let end = heaps.end.min(start + TILE);
             let tile =
                 Tile { table, start, bitmaps: &bitmaps[(start - heaps.start) / 8..], ranks: &ranks, reach };
-            let mut wrong: Option<(usize, u32)> = None;
-            let mut greater = None;
-            for value in 0..candidates.iter().copied().max().unwrap_or(0) {
-                let parities = [(0, 0x5555_5555_5555_5555), (1, 0xaaaa_aaaa_aaaa_aaaa)];
-                let rare_at = parities
-                    .iter()
-                    .filter(|(i, _)| mask.is_rare(value.into(), start + i))
-                    .map(|(_, bits)| bits)
-                    .sum::<u64>();
-                // Only a common value can be a candidate, and so change the heaps above.
-                greater.take_if(|_| rare_at != u64::MAX);
-                if rare_at != 0 {
-                    let end = wrong.map_or(TILE, |(heap, _)| heap - start);
-                    if greater.is_none() {
-                        greater = Some(above(simd, &candidates, value));
-                    }
-                    let mut needy = greater.unwrap_or([0; TILE / 64]);
-                    needy.iter_mut().for_each(|word| *word &= rare_at);
-                    let witnesses = &mut regime.witnesses[usize::from(value)];
-                    if let Some(heap) =
-                        tile.first_unwitnessed(simd, value, &mut needy, witnesses, &mut certifier.prefix, end)
-                    {
-                        wrong = Some((heap, value.into()));
-                    }
-                }
-            }
-            let end = wrong.map_or(start + own.len(), |(heap, _)| heap);
-            for &(heap, candidate) in &table.wide[table.wide.partition_point(|&(heap, _)| heap < start)..] {
-                if heap >= end {
-                    break;
-                }
-                for value in (WIDE.into()..candidate).filter(|&value| mask.is_rare(value, heap)) {
-                    if !table.has_direct(heap, value) && !table.has_split(simd, heap, value) {
-                        return Some((heap, value));
-                    }
-                }
-            }
-            if wrong.is_some() {
-                return wrong;
+            let narrow =
+                first_lacking_narrow(simd, &tile, end, mask, &mut regime.witnesses, &mut certifier.prefix);
+            let before = start..narrow.map_or(end, |(heap, _)| heap);
+            if let Some(wrong) = first_lacking_wide(simd, table, before, mask).or(narrow) {
+                return Some(wrong);
             }
         }
         None
+    }
+}
+
+/// The first heap of a tile, before `end`, that lacks a narrow rare value below its candidate, and the least such value.
+#[inline(always)]
+fn first_lacking_narrow<S: Simd>(
+    simd: S,
+    tile: &Tile,
+    end: usize,
+    mask: Mask,
+    witnesses: &mut [Witnesses],
+    prefix: &mut Prefix,
+) -> Option<(usize, u32)> {
+    let start = tile.start;
+    // Padded with zeros, which need no witness.
+    let mut candidates = [0; TILE];
+    candidates[..end - start].copy_from_slice(&tile.table.store.bytes()[start..end]);
+    let mut wrong: Option<(usize, u32)> = None;
+    let mut greater = None;
+    for value in 0..candidates.iter().copied().max().unwrap_or(0) {
+        let rare_at: u64 =
+            (0..2).filter(|i| mask.is_rare(value.into(), start + i)).map(|i| PARITIES[i]).sum();
+        // Only a common value can be a candidate, and so change the heaps above.
+        greater.take_if(|_| rare_at != u64::MAX);
+        if rare_at == 0 {
+            continue;
+        }
+        // No closure here: it would be compiled without the back end's instructions.
+        let mut needy = match greater {
+            Some(heaps) => heaps,
+            None => *greater.insert(above(simd, &candidates, value)),
+        };
+        needy.iter_mut().for_each(|word| *word &= rare_at);
+        let places = wrong.map_or(TILE, |(heap, _)| heap - start);
+        let witnesses = &mut witnesses[usize::from(value)];
+        if let Some(heap) = tile.first_unwitnessed(simd, value, &mut needy, witnesses, prefix, places) {
+            wrong = Some((heap, value.into()));
+        }
+    }
+    wrong
+}
+
+/// The same for the wide rare values, among `heaps`.
+#[inline(always)]
+fn first_lacking_wide<S: Simd>(
+    simd: S,
+    table: Table,
+    heaps: Range<usize>,
+    mask: Mask,
+) -> Option<(usize, u32)> {
+    let later = &table.wide[table.wide.partition_point(|&(heap, _)| heap < heaps.start)..];
+    for &(heap, candidate) in later.iter().take_while(|&&(heap, _)| heap < heaps.end) {
+        for value in (WIDE.into()..candidate).filter(|&value| mask.is_rare(value, heap)) {
+            if !table.has_direct(heap, value) && !table.has_split(simd, heap, value) {
+                return Some((heap, value));
+            }
+        }
+    }
+    None
+}
+
+impl Regime {
+    fn new(histogram: [u32; 256]) -> Self {
+        let mut frequent: Vec<_> = (0..WIDE).filter(|&value| histogram[usize::from(value)] > 0).collect();
+        frequent.sort_by_key(|&value| Reverse(histogram[usize::from(value)]));
+        frequent.truncate(BITMAPS);
+        Self { histogram, frequent, witnesses: vec![Witnesses::default(); WIDE.into()] }
     }
 }
 
@@ -125,7 +151,7 @@ impl Certifier {
     fn follow_regime(&mut self, bytes: &[u8]) {
         if bytes.len() >= self.restart_at {
             self.regimes.clear();
-            self.restart_at = (bytes.len() * RESTART.0).min(bytes.len() + RESTART.1);
+            self.restart_at = (bytes.len() * RESTART_FACTOR).min(bytes.len() + RESTART_HEAPS);
         }
         let mut histogram = [0u32; 256];
         // A prime step is seldom in time with the sequence.
@@ -140,15 +166,8 @@ impl Certifier {
                 self.regimes[..=nearest].rotate_right(1)
             }
             _ => {
-                let mut frequent: Vec<_> =
-                    (0..WIDE).filter(|&value| histogram[usize::from(value)] > 0).collect();
-                frequent.sort_by_key(|&value| Reverse(histogram[usize::from(value)]));
-                frequent.truncate(ROWS);
                 self.regimes.truncate(REGIMES - 1);
-                self.regimes.insert(
-                    0,
-                    Regime { histogram, frequent, witnesses: vec![Witnesses::default(); WIDE.into()] },
-                );
+                self.regimes.insert(0, Regime::new(histogram));
             }
         }
     }
@@ -157,7 +176,8 @@ impl Certifier {
 /// The heaps whose candidate exceeds `value`.
 #[inline(always)]
 fn above<S: Simd>(simd: S, candidates: &[u8; TILE], value: u8) -> Bits {
-    let (mut bits, value) = ([0; TILE / 64], simd.splat(value));
+    let mut bits = [0; TILE / 64];
+    let value = simd.splat(value);
     for (word, heaps) in bits.iter_mut().zip(candidates.as_chunks().0) {
         *word = simd.gt(simd.read(heaps), value);
     }

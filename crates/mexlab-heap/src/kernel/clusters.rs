@@ -4,13 +4,10 @@
 //! tap's index picks the row that it reads, and a [`Pass`] does the XOR by the low bits. The few heaps
 //! beyond the rows are applied one by one.
 
-use super::band::{LAYER, ROW};
-use super::{NO_INDEX, Planes, Tap};
+use super::planes::{LAYER, NO_INDEX, Planes, ROW, Tap};
+use super::tuning::CLUSTER_SPAN;
 use crate::bitset::members;
 use crate::simd::{Aligned, LANES, Simd};
-
-/// The span of distances that share rows.
-const CLUSTER_SPAN: usize = 40 << 10;
 
 /// A form of rows, and some taps that read them for one range of target indices.
 pub(super) trait Pass {
@@ -45,7 +42,8 @@ struct Cluster<P> {
 
 impl<P: Pass> Cluster<P> {
     fn new(taps: &[(Tap, usize)], block: usize) -> Self {
-        let (nearest, farthest) = (taps[0].0.distance, taps[taps.len() - 1].0.distance);
+        let nearest = taps[0].0.distance;
+        let farthest = taps[taps.len() - 1].0.distance;
         let span = farthest - nearest;
         let taps: Vec<_> = taps
             .iter()
@@ -74,7 +72,8 @@ impl<P: Pass> Cluster<P> {
             for first in (0..8 * planes.targets).step_by(P::INDICES) {
                 let loads = taps.iter().filter_map(|&(offset, index, _)| {
                     let source = first ^ usize::from(index);
-                    let (row, low) = (source / P::INDICES, source % P::INDICES);
+                    let row = source / P::INDICES;
+                    let low = source % P::INDICES;
                     (source < 8 * planes.sources).then_some(((row * self.row) as u32 + offset, low as u8))
                 });
                 let loads: Vec<_> = loads.collect();
@@ -88,7 +87,8 @@ impl<P: Pass> Cluster<P> {
     /// Moves the window on by a block, to cover `indices`. Returns the rows from the window's start.
     #[inline(always)]
     fn slide<S: Simd>(&mut self, simd: S, indices: &[u8], sources: usize) -> (&[u8], &[(usize, P)]) {
-        let (row, home) = (self.row, self.span.next_multiple_of(LANES));
+        let row = self.row;
+        let home = self.span.next_multiple_of(LANES);
         let rows = self.rows.get(8 * sources / P::INDICES * row);
         let fresh = if self.end == 0 { indices } else { &indices[self.span..] };
         let block = indices.len() - self.span;
@@ -112,7 +112,8 @@ impl<P: Pass> Cluster<P> {
     fn push(&self, place: usize, source: u8, block: usize, targets: &mut [u8], limit: usize) {
         let first = self.taps_before[place.saturating_sub(block) / LANES] as usize;
         for &(offset, index, layer) in &self.taps[first..self.taps_before[place / LANES + 1] as usize] {
-            let (heap, target) = (place.wrapping_sub(offset as usize), usize::from(source ^ index));
+            let heap = place.wrapping_sub(offset as usize);
+            let target = usize::from(source ^ index);
             // A miss ORs zero into some other byte: a branch here would be taken at random.
             let hits = (target < limit) & (heap < block);
             let at = std::hint::select_unpredictable(
@@ -134,6 +135,7 @@ pub(super) struct Clusters<P> {
 impl<P: Pass> Clusters<P> {
     /// `taps` are sorted by distance, each with its layer. They will be applied `block` heaps at a time.
     pub(super) fn new(taps: &[(Tap, usize)], block: usize) -> Self {
+        debug_assert!(taps.is_sorted_by_key(|(tap, _)| tap.distance));
         let runs = taps.chunk_by(|a, b| b.0.distance - a.0.distance <= CLUSTER_SPAN / 4);
         let clusters = runs.flat_map(|run| {
             let cluster = move |(tap, _): &(Tap, usize)| (tap.distance - run[0].0.distance) / CLUSTER_SPAN;
@@ -165,7 +167,8 @@ impl<P: Pass> Clusters<P> {
                 pass.apply(simd, rows, block, &mut targets[*target..]);
             }
             // The last vector overlaps the one before, which does no harm.
-            let (last, end) = (simd.splat(8 * planes.sources as u8 - 1), window.len() - LANES);
+            let last = simd.splat(8 * planes.sources as u8 - 1);
+            let end = window.len() - LANES;
             for at in (0..end + LANES).step_by(LANES).map(|at| at.min(end)) {
                 let indices = simd.load(window, at);
                 let beyond = simd.gt(indices, last);

@@ -6,34 +6,20 @@
 
 use std::cmp::Reverse;
 
+use super::tuning::{
+    BATCH, BITMAPS, FEW, LEARNED, MAX_BATCHES, REACH, SAMPLE, SAMPLE_STEP, SPAN, TILE, TILE_VECTORS,
+};
 use super::witness::{Prefix, Table};
 use crate::bitset::members;
 use crate::simd::{LANES, Simd};
-use crate::store::WIDE;
+use crate::wide::WIDE;
 
-/// Vectors of bits in a tile: the heaps that are certified together.
-const TILE_VECTORS: usize = 8;
-const TILE_BYTES: usize = TILE_VECTORS * LANES;
-pub(super) const TILE: usize = 8 * TILE_BYTES;
-/// The heaps that one call certifies at most. The bitmaps cover them and the reach before them.
-pub(super) const SPAN: usize = 32 * TILE;
-/// The farthest learned witness.
-pub(super) const REACH: usize = 16 * TILE;
-/// Bytes per bitmap. The odd number of cache lines spreads the rows over the cache's sets.
-pub(super) const ROW: usize = (REACH + SPAN) / 8 + LANES;
-/// The values that have a bitmap.
-pub(super) const ROWS: usize = 32;
-/// Witnesses that are applied together. Their distances are equal modulo 8, so they share one bit shift.
-const BATCH: usize = 16;
-/// The most batches for one value.
-const MAX_BATCHES: usize = 48;
-/// With this few heaps of a tile left, searching for each is cheaper than another batch.
-const FEW: u32 = 16;
-/// Missed heaps that one round of learning looks at, and the batches that it adds.
-const SAMPLE: usize = 64;
-const LEARNED: usize = 3;
-/// One missed heap in this many joins the sample: learning from a heap costs many searches.
-const SAMPLE_STEP: usize = 8;
+const TILE_BYTES: usize = TILE / 8;
+/// Bytes per bitmap. The odd number of cache lines spreads the bitmaps over the cache's sets.
+pub(super) const BITMAP_BYTES: usize = (REACH + SPAN) / 8 + LANES;
+
+/// For each bit shift, the early heaps that might join a batch: the missed heaps that each witnesses, and its offset.
+type Scores = [Vec<(Reverse<u8>, u32)>; 8];
 
 pub(super) type Bits = [u64; TILE / 64];
 
@@ -55,12 +41,12 @@ pub(super) struct Witnesses {
 /// Draws each frequent value's bitmap over `bytes`, from byte `at` of its row.
 #[inline(always)]
 pub(super) fn draw_bitmaps<S: Simd>(simd: S, frequent: &[u8], bytes: &[u8], at: usize, bitmaps: &mut [u8]) {
-    for (tile, own) in bytes.chunks(TILE).enumerate() {
+    for (tile, values) in bytes.chunks(TILE).enumerate() {
         let mut padded = [WIDE; TILE];
-        padded[..own.len()].copy_from_slice(own);
+        padded[..values.len()].copy_from_slice(values);
         for (row, &value) in frequent.iter().enumerate() {
-            let (out, value) =
-                (&mut bitmaps[row * ROW..][..ROW][at + tile * TILE_BYTES..], simd.splat(value));
+            let out = &mut bitmaps[row * BITMAP_BYTES..][..BITMAP_BYTES][at + tile * TILE_BYTES..];
+            let value = simd.splat(value);
             for (word, heaps) in out.as_chunks_mut().0.iter_mut().zip(padded.as_chunks().0) {
                 *word = simd.eq(simd.read(heaps), value).to_le_bytes();
             }
@@ -73,7 +59,7 @@ pub(super) struct Tile<'a> {
     pub(super) start: usize,
     /// The bitmaps, from `REACH` heaps before the tile.
     pub(super) bitmaps: &'a [u8],
-    /// Each value's row, or `ROWS`.
+    /// Each value's row, or `BITMAPS`.
     pub(super) ranks: &'a [u8; 256],
     pub(super) reach: usize,
 }
@@ -90,7 +76,26 @@ impl Tile<'_> {
         prefix: &mut Prefix,
         end: usize,
     ) -> Option<usize> {
-        let (mut left, mut applied) = (count(needy), 0);
+        self.cover(simd, value, needy, witnesses);
+        let bytes = self.table.store.bytes();
+        'heaps: for heap in members(needy).take_while(|&place| place < end).map(|place| self.start + place) {
+            for &(place, digit) in &self.table.rules.places {
+                if digit.splits(2) && prefix.has_split(simd, bytes, heap - place as usize, value) {
+                    continue 'heaps;
+                }
+            }
+            if !self.table.has_direct(heap, value.into()) && !self.table.has_split(simd, heap, value.into()) {
+                return Some(heap);
+            }
+        }
+        None
+    }
+
+    /// Clears from `needy` the heaps that the learned witnesses cover, and learns more while many are left.
+    #[inline(always)]
+    fn cover<S: Simd>(&self, simd: S, value: u8, needy: &mut Bits, witnesses: &mut Witnesses) {
+        let mut left = count(needy);
+        let mut applied = 0;
         loop {
             while left > FEW && applied < witnesses.batches.len() {
                 // Counting costs half as much as a batch, and a batch removes about a third.
@@ -111,18 +116,6 @@ impl Tile<'_> {
                 break;
             }
         }
-        let bytes = self.table.store.bytes();
-        'heaps: for heap in members(needy).take_while(|&place| place < end).map(|place| self.start + place) {
-            for &(place, digit) in &self.table.rules.places {
-                if digit.splits(2) && prefix.has_split(simd, bytes, heap - place as usize, value) {
-                    continue 'heaps;
-                }
-            }
-            if !self.table.has_direct(heap, value.into()) && !self.table.has_split(simd, heap, value.into()) {
-                return Some(heap);
-            }
-        }
-        None
     }
 
     /// Clears from `needy` the heaps that a batch witnesses.
@@ -145,59 +138,82 @@ impl Tile<'_> {
     /// Adds the batches that witness the most of the missed heaps. Tells whether there were any.
     #[inline(always)]
     fn learn<S: Simd>(&self, simd: S, value: u8, witnesses: &mut Witnesses) -> bool {
-        let bytes = self.table.store.bytes();
         let mut missed = std::mem::take(&mut witnesses.missed);
         // Since they were sampled, a rollback may have taken some back, or the reach outgrown them.
-        missed.retain(|heap| (self.reach..bytes.len()).contains(heap));
-        let mut cut = 1;
-        let mut ranked: [Vec<(Reverse<u8>, u32)>; 8] = Default::default();
-        for &(place, _) in self.table.rules.places.iter().filter(|(_, digit)| digit.splits(2)) {
-            let place = place as usize;
-            for first in (1..self.reach.saturating_sub(place + 4 * LANES)).step_by(4 * LANES) {
-                // Lane i stands for the early heap `last - i`.
-                let last = first + 4 * LANES - 1;
-                let (mut wanted, mut counts) = ([simd.splat(0); 4], [simd.splat(0); 4]);
-                for (i, partners) in wanted.iter_mut().enumerate() {
-                    *partners = simd
-                        .xor(simd.reverse(simd.load(bytes, last + 1 - (i + 1) * LANES)), simd.splat(value));
-                }
-                for &heap in &missed {
-                    let partners = bytes[heap - place - last..][..4 * LANES].as_chunks().0;
-                    for i in 0..4 {
-                        counts[i] = simd.count_eq(counts[i], wanted[i], simd.read(&partners[i]));
-                    }
-                }
-                for (i, counts) in counts.into_iter().enumerate() {
-                    let mut hits = [0; LANES];
-                    simd.write(counts, &mut hits);
-                    for lane in members(&[simd.gt(counts, simd.splat(cut))]) {
-                        let early = last - i * LANES - lane;
-                        let (row, distance) =
-                            (usize::from(self.ranks[usize::from(bytes[early] ^ value)]), early + place);
-                        if row < ROWS && bytes[early] != WIDE {
-                            cut = cut.max(hits[lane] / 2);
-                            ranked[distance % 8]
-                                .push((Reverse(hits[lane]), (row * ROW + REACH / 8 - distance / 8) as u32));
-                        }
-                    }
-                }
-            }
-        }
-        let best = |(mut ranked, shift): (Vec<(Reverse<u8>, u32)>, u32)| {
-            if ranked.len() > BATCH {
-                ranked.select_nth_unstable(BATCH);
-            }
-            let hits: usize = ranked.iter().take(BATCH).map(|(hits, _)| usize::from(hits.0)).sum();
-            (hits > 0).then(|| {
-                (hits, Batch { shift, offsets: std::array::from_fn(|i| ranked[i % ranked.len()].1) })
-            })
-        };
-        let mut batches: Vec<_> = ranked.into_iter().zip(0..).filter_map(best).collect();
+        missed.retain(|heap| (self.reach..self.table.store.len()).contains(heap));
+        let scores = self.score(simd, value, &missed);
+        let mut batches: Vec<_> =
+            scores.into_iter().zip(0..).filter_map(|(scores, shift)| best_batch(scores, shift)).collect();
         batches.sort_by_key(|&(hits, _)| Reverse(hits));
         let found = !batches.is_empty();
         witnesses.batches.extend(batches.into_iter().take(LEARNED).map(|(_, batch)| batch));
         found
     }
+
+    /// Scores the early heaps by how many of the `missed` heaps they take to `value`.
+    #[inline(always)]
+    fn score<S: Simd>(&self, simd: S, value: u8, missed: &[usize]) -> Scores {
+        let bytes = self.table.store.bytes();
+        let mut scores = Scores::default();
+        // Heaps with no more hits than this are not worth keeping.
+        let mut cut = 1;
+        for &(place, _) in self.table.rules.places.iter().filter(|(_, digit)| digit.splits(2)) {
+            let place = place as usize;
+            for first in (1..self.reach.saturating_sub(place + 4 * LANES)).step_by(4 * LANES) {
+                let last = first + 4 * LANES - 1;
+                for (i, counts) in count_hits(simd, bytes, value, missed, place, last).into_iter().enumerate()
+                {
+                    let mut hits = [0; LANES];
+                    simd.write(counts, &mut hits);
+                    for lane in members(&[simd.gt(counts, simd.splat(cut))]) {
+                        let early = last - i * LANES - lane;
+                        let bitmap = usize::from(self.ranks[usize::from(bytes[early] ^ value)]);
+                        let distance = early + place;
+                        if bitmap < BITMAPS && bytes[early] != WIDE {
+                            cut = cut.max(hits[lane] / 2);
+                            let offset = bitmap * BITMAP_BYTES + REACH / 8 - distance / 8;
+                            scores[distance % 8].push((Reverse(hits[lane]), offset as u32));
+                        }
+                    }
+                }
+            }
+        }
+        scores
+    }
+}
+
+/// Lane i counts the `missed` heaps that have `value` after removing `place` tokens and splitting off heap `last - i`.
+#[inline(always)]
+fn count_hits<S: Simd>(
+    simd: S,
+    bytes: &[u8],
+    value: u8,
+    missed: &[usize],
+    place: usize,
+    last: usize,
+) -> [S::V; 4] {
+    let mut wanted = [simd.splat(0); 4];
+    for (i, partners) in wanted.iter_mut().enumerate() {
+        let early = simd.reverse(simd.load(bytes, last + 1 - (i + 1) * LANES));
+        *partners = simd.xor(early, simd.splat(value));
+    }
+    let mut counts = [simd.splat(0); 4];
+    for &heap in missed {
+        let partners = bytes[heap - place - last..][..4 * LANES].as_chunks().0;
+        for i in 0..4 {
+            counts[i] = simd.count_eq(counts[i], wanted[i], simd.read(&partners[i]));
+        }
+    }
+    counts
+}
+
+/// The batch of the best of the early heaps that share a `shift`, with its hits.
+fn best_batch(mut scores: Vec<(Reverse<u8>, u32)>, shift: u32) -> Option<(usize, Batch)> {
+    if scores.len() > BATCH {
+        scores.select_nth_unstable(BATCH);
+    }
+    let hits: usize = scores.iter().take(BATCH).map(|(hits, _)| usize::from(hits.0)).sum();
+    (hits > 0).then(|| (hits, Batch { shift, offsets: std::array::from_fn(|i| scores[i % scores.len()].1) }))
 }
 
 #[inline(always)]

@@ -1,11 +1,10 @@
 //! The forms in which distant taps are applied: which suits a CPU, and what each costs.
 
-use super::band::LAYER;
 use super::clusters::Clusters;
 use super::nibbles::Nibbles;
 use super::one_hots::OneHots;
+use super::planes::{LAYER, MAX_PLANES, NO_INDEX, Planes, Tap};
 use super::products::Products;
-use super::{MAX_PLANES, NO_INDEX, Planes, Tap};
 use crate::simd::{Level, Simd};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,7 +63,7 @@ impl Form {
 
     /// `taps` are sorted by distance, each with its layer. They will be applied `block` heaps at a time.
     pub(super) fn arrange(self, taps: &[(Tap, usize)], layers: usize, block: usize) -> Taps {
-        let of_layer = |layer| taps.iter().filter(move |own| own.1 == layer).map(|own| own.0);
+        let of_layer = |layer| taps.iter().filter(move |&&(_, number)| number == layer).map(|&(tap, _)| tap);
         match self {
             Self::OneHots => Taps::OneHots(Clusters::new(taps, block)),
             Self::Nibbles => Taps::Nibbles(Clusters::new(taps, block)),

@@ -3,11 +3,10 @@
 //! Here a set of indices is one 128-bit word per heap, so that a heap's candidate is a count of
 //! trailing ones.
 
-use super::{STEP, Tap};
+use super::planes::Tap;
+use super::tuning::{NEAR_BLOCK as BLOCK, STEP};
 use crate::simd::{Aligned, LANES, Simd, Task};
 
-/// The heaps of one call. Taps nearer than this belong to this module.
-pub(super) const BLOCK: usize = 256;
 /// Taps at least this far away are applied to this many heaps at once.
 const RUN: usize = 16;
 /// Bytes in a set of indices.
@@ -17,7 +16,8 @@ const QUAD: usize = LANES / SET;
 
 /// `1 << index`, and zero past the 128 indices of a set.
 static ONE_HOT: [[u8; SET]; 256] = {
-    let (mut table, mut index) = ([[0; SET]; 256], 0);
+    let mut table = [[0; SET]; 256];
+    let mut index = 0;
     while index < 8 * SET {
         table[index][index / 8] = 1 << (index % 8);
         index += 1;
@@ -39,12 +39,13 @@ type Pushes = [[u8; SET]; RUN + QUAD];
 impl Near {
     /// `taps` are sorted by distance, and have indices below 128.
     pub(super) fn new(taps: &[Tap]) -> Self {
+        debug_assert!(taps.is_sorted() && taps.iter().all(|tap| tap.distance < BLOCK && !tap.is_large()));
         let (serial, others) = taps.split_at(taps.partition_point(|tap| tap.distance < RUN));
         let mut pushes = vec![Pushes::default(); 256];
         for tap in serial {
-            for (index, own) in pushes[..8 * SET].iter_mut().enumerate() {
+            for (index, pushed) in pushes[..8 * SET].iter_mut().enumerate() {
                 let target = index ^ usize::from(tap.index);
-                own[tap.distance][target / 8] |= 1 << (target % 8);
+                pushed[tap.distance][target / 8] |= 1 << (target % 8);
             }
         }
         let mut others = others.to_vec();
@@ -81,6 +82,7 @@ impl<F: FnMut(&[u8]) -> u8> Task for Choose<'_, F> {
 
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
+        debug_assert!(self.at >= STEP && self.at.is_multiple_of(BLOCK) && self.planes <= SET);
         let Near { pushes, groups, history } = self.near;
         let history = &mut history.get((BLOCK + STEP) * SET)[(self.at - STEP) * SET..];
         let before = &self.indices[self.at - BLOCK..self.at];
@@ -106,7 +108,8 @@ impl<F: FnMut(&[u8]) -> u8> Task for Choose<'_, F> {
                 let mut sets = [0; LANES];
                 simd.write(simd.or(pushed[0], simd.load(&excluded, first * SET)), &mut sets);
                 // In integer registers, as each heap waits for the one before.
-                let (at, mut quad) = (self.at + start + first, [0; QUAD]);
+                let at = self.at + start + first;
+                let mut quad = [0; QUAD];
                 let mut sets: [u128; QUAD] = bytemuck::cast(sets);
                 for i in 0..QUAD {
                     let place = QUAD * (first + i) + start % LANES / RUN;
@@ -136,7 +139,8 @@ fn push<S: Simd>(simd: S, pushes: &[Pushes; 256], quad: [u8; QUAD], pushed: &mut
 
 #[inline(always)]
 fn exclude_run<S: Simd>(simd: S, groups: &[(u8, Vec<usize>)], history: &[u8], out: &mut [u8; RUN * SET]) {
-    let (mut sums, mut frame) = ([simd.splat(0); RUN * SET / LANES], 0);
+    let mut sums = [simd.splat(0); RUN * SET / LANES];
+    let mut frame = 0;
     // By falling index, so that the last frame is mostly 0 and needs no turn.
     for (i, (index, offsets)) in groups.iter().rev().enumerate() {
         if i > 0 {

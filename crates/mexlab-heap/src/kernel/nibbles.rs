@@ -4,8 +4,8 @@
 //! set, which a lookup turns to zero. So one load serves two target planes. The tables of a tap's
 //! lookups do its XOR, so the taps can go by distance, and share cache lines.
 
-use super::band::ROW;
 use super::clusters::Pass;
+use super::planes::ROW;
 use crate::simd::{LANES, Simd};
 
 /// Vectors of heaps whose sums stay in registers.
@@ -16,9 +16,11 @@ type Tables = [[u8; 16]; 2];
 
 /// By the low half of a tap's index.
 static TABLES: [Tables; 16] = {
-    let (mut tables, mut both) = ([[[0; 16]; 2]; 16], 0);
+    let mut tables = [[[0; 16]; 2]; 16];
+    let mut both = 0;
     while both < 256 {
-        let (tap, source) = (both / 16, both % 16);
+        let tap = both / 16;
+        let source = both % 16;
         tables[tap][(tap ^ source) / 8][source] = 1 << ((tap ^ source) % 8);
         both += 1;
     }
@@ -43,7 +45,8 @@ impl Pass for Nibbles {
     #[inline(always)]
     fn apply<S: Simd>(&self, simd: S, rows: &[u8], block: usize, targets: &mut [u8]) {
         for tile in (0..block).step_by(TILE * LANES) {
-            let (rows, targets) = (&rows[tile..], &mut targets[tile..][..ROW + TILE * LANES]);
+            let rows = &rows[tile..];
+            let targets = &mut targets[tile..][..ROW + TILE * LANES];
             let mut sums = [[simd.splat(0); TILE]; 2];
             for (offset, tables) in &self.0 {
                 let sources = rows[*offset as usize..*offset as usize + TILE * LANES].as_chunks().0;

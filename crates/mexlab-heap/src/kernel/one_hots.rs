@@ -49,7 +49,8 @@ impl Pass for OneHots {
 impl OneHots {
     #[inline(always)]
     fn tile<S: Simd>(&self, simd: S, rows: &[u8], target: &mut [u8]) {
-        let (mut sums, mut start) = ([simd.splat(0); TILE], 0);
+        let mut sums = [simd.splat(0); TILE];
+        let mut start = 0;
         for (group, &end) in self.ends.iter().enumerate() {
             if start > 0 {
                 simd.xor_bits(&mut sums, GRAY[group - 1] ^ GRAY[group]);

@@ -6,12 +6,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{STEP, Tap};
-
-/// The largest gap that a layer spans.
-pub(super) const MAX_GAP: usize = 384;
-/// How many of the following taps each one is tried with.
-const NEIGHBOURS: usize = 8;
+use super::planes::Tap;
+use super::tuning::{MAX_GAP, NEIGHBOURS, STEP};
 
 /// A sum that joins layer `nearer` as it is, and layer `farther` after `gap` heaps. Layer 0 is the result.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,7 +27,8 @@ struct Term {
 
 /// The sorted `terms`, with each pair that `layer` serves replaced by one term of layer `number`.
 fn merge(terms: &[Term], layer: Layer, number: usize) -> Vec<Term> {
-    let (mut merged, mut used) = (Vec::new(), vec![false; terms.len()]);
+    let mut merged = Vec::new();
+    let mut used = vec![false; terms.len()];
     for (i, &term) in terms.iter().enumerate() {
         if used[i] {
             continue;
@@ -53,7 +50,8 @@ pub(super) fn pair(taps: &[Tap], least_saving: usize) -> (Vec<Layer>, Vec<(Tap, 
     let mut terms: Vec<_> =
         taps.iter().map(|&Tap { distance, index }| Term { index, distance, layer: 0 }).collect();
     terms.sort_unstable();
-    let (mut layers, mut delays) = (Vec::new(), vec![0]);
+    let mut layers = Vec::new();
+    let mut delays = vec![0];
     loop {
         let mut counts = FxHashMap::<Layer, usize>::default();
         for (i, term) in terms.iter().enumerate() {

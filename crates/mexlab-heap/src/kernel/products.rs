@@ -3,8 +3,7 @@
 //! The one-hot code of a byte is the outer product of the codes of its two halves. So a tap takes one
 //! load, a lookup for each two planes, and one AND-OR for each plane, and needs no source planes.
 
-use super::band::ROW;
-use super::{NO_INDEX, Tap};
+use super::planes::{NO_INDEX, ROW, Tap};
 use crate::bitset::members;
 use crate::simd::{LANES, Simd};
 
@@ -15,7 +14,8 @@ const LOW: [[u8; 16]; 2] = [
 ];
 /// For each high half, the table that gives all ones for just that half.
 const HIGH: [[u8; 16]; 8] = {
-    let (mut tables, mut half) = ([[0; 16]; 8], 0);
+    let mut tables = [[0; 16]; 8];
+    let mut half = 0;
     while half < tables.len() {
         tables[half][half] = u8::MAX;
         half += 1;
@@ -51,20 +51,11 @@ impl Products {
         planes: usize,
         targets: &mut [u8],
     ) {
+        debug_assert!(planes.is_multiple_of(2) && block.is_multiple_of(LANES));
         for tile in (0..block).step_by(LANES).filter(|_| self.farthest > 0) {
-            let (window, targets) = (&indices[at + tile - self.farthest..], &mut targets[tile..]);
-            for tap in &self.large {
-                let sources = &window[self.farthest - tap.distance..];
-                let vector = simd.load(sources, 0);
-                for lane in
-                    members(&[simd.gt(vector, simd.splat(127)) & !simd.eq(vector, simd.splat(NO_INDEX))])
-                {
-                    let target = usize::from(sources[lane] ^ tap.index);
-                    if target < 8 * planes {
-                        targets[target / 8 * ROW + lane] |= 1 << (target % 8);
-                    }
-                }
-            }
+            let window = &indices[at + tile - self.farthest..];
+            let targets = &mut targets[tile..];
+            self.apply_large(simd, window, planes, targets);
             match planes / 2 {
                 1 => self.tile::<S, 1>(simd, window, targets),
                 2 => self.tile::<S, 2>(simd, window, targets),
@@ -74,6 +65,22 @@ impl Products {
                 6 => self.tile::<S, 6>(simd, window, targets),
                 7 => self.tile::<S, 7>(simd, window, targets),
                 _ => self.tile::<S, 8>(simd, window, targets),
+            }
+        }
+    }
+
+    /// Applies the large taps to one vector of heaps.
+    #[inline(always)]
+    fn apply_large<S: Simd>(&self, simd: S, window: &[u8], planes: usize, targets: &mut [u8]) {
+        for tap in &self.large {
+            let sources = &window[self.farthest - tap.distance..];
+            let vector = simd.load(sources, 0);
+            for lane in members(&[simd.gt(vector, simd.splat(127)) & !simd.eq(vector, simd.splat(NO_INDEX))])
+            {
+                let target = usize::from(sources[lane] ^ tap.index);
+                if target < 8 * planes {
+                    targets[target / 8 * ROW + lane] |= 1 << (target % 8);
+                }
             }
         }
     }

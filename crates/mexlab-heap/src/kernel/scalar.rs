@@ -1,8 +1,10 @@
 //! The textbook method for one heap's candidate, and the taps beyond the window of indices.
 
-use super::{NO_INDEX, STEP, Tap};
+use super::planes::{NO_INDEX, Tap};
+use super::tuning::STEP;
 use crate::mask::Mask;
-use crate::store::{Store, WIDE};
+use crate::store::Store;
+use crate::wide::WIDE;
 
 pub(super) struct Scalar {
     pub(super) mask: Mask,

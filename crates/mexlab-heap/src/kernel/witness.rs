@@ -1,8 +1,9 @@
 //! The search of one heap's options for a given value.
 
-use crate::Ruleset;
+use crate::rules::Ruleset;
 use crate::simd::{Aligned, LANES, Simd};
-use crate::store::{Store, WIDE};
+use crate::store::Store;
+use crate::wide::WIDE;
 
 /// The stored values, with the places of the wide ones.
 #[derive(Clone, Copy)]
@@ -23,7 +24,8 @@ impl Table<'_> {
     #[inline(always)]
     pub(super) fn has_split<S: Simd>(&self, simd: S, heap: usize, value: u32) -> bool {
         // In widening rounds, so that a place without a witness does not delay one that has it.
-        let (mut from, mut to) = (1, 1 << 12);
+        let mut from = 1;
+        let mut to = 1 << 12;
         while from < heap {
             for &(place, digit) in self.rules.places.iter().filter(|(_, digit)| digit.splits(2)) {
                 let rest = heap - place as usize;
@@ -41,7 +43,7 @@ impl Table<'_> {
             let rest = heap - place as usize;
             let wide = self.wide[..self.wide.partition_point(|&(part, _)| part < rest)].iter().rev();
             let mut allowed = wide.filter(|&&(part, _)| digit.gap() == 0 || 2 * part != rest);
-            allowed.any(|&(part, own)| self.store.get(rest - part) ^ own == value)
+            allowed.any(|&(part, wide_value)| self.store.get(rest - part) ^ wide_value == value)
         })
     }
 
@@ -55,10 +57,12 @@ impl Table<'_> {
         from: usize,
         to: usize,
     ) -> Option<usize> {
-        let (bytes, byte) = (self.store.bytes(), u8::try_from(value).ok()?);
+        let bytes = self.store.bytes();
+        let byte = u8::try_from(value).ok()?;
         let is_witness =
             |a: usize| bytes[a] ^ bytes[rest - a] == byte && bytes[a] != WIDE && bytes[rest - a] != WIDE;
-        let (wanted, mut a) = (simd.splat(byte), from);
+        let wanted = simd.splat(byte);
+        let mut a = from;
         while a + LANES <= to {
             let partners = simd.reverse(simd.load(bytes, rest - a - (LANES - 1)));
             let mut hits = simd.eq(simd.xor(simd.load(bytes, a), wanted), partners);
@@ -101,7 +105,8 @@ impl Prefix {
     #[inline(always)]
     pub(super) fn has_split<S: Simd>(&mut self, simd: S, bytes: &[u8], rest: usize, value: u8) -> bool {
         const BYTES: usize = Prefix::GROUP * LANES;
-        let (early, late) = (self.reversed.get(self.len), &bytes[rest - self.len..rest]);
+        let early = self.reversed.get(self.len);
+        let late = &bytes[rest - self.len..rest];
         let wanted = simd.splat(value);
         for (early, late) in early.as_chunks::<BYTES>().0.iter().zip(late.as_chunks::<BYTES>().0).rev() {
             let mut least = simd.splat(u8::MAX);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use mexlab_core::Monitor;
 
-use super::Period;
+use super::found::{Pattern, Period};
 use crate::store::Store;
 
 /// The hash works modulo this prime: powers of two collide on Thue-Morse patterns, which these games have.
@@ -45,8 +45,8 @@ impl Text<'_> {
 
     /// The symbols of `heaps`, last first.
     fn backwards(&self, heaps: Range<usize>) -> impl Iterator<Item = u64> + '_ {
-        let (symbols, mut values) =
-            (self.symbols, self.store.iter(heaps.start - self.first()..heaps.end).rev());
+        let symbols = self.symbols;
+        let mut values = self.store.iter(heaps.start - self.first()..heaps.end).rev();
         let mut later = if symbols == Symbols::Steps { values.next().unwrap_or(0) } else { 0 };
         values.map(move |value| match symbols {
             Symbols::Values => value.into(),
@@ -64,16 +64,24 @@ impl Text<'_> {
 
     /// What holds of `shift` as a period, unless the values fall with it.
     pub(super) fn period(&self, shift: usize) -> Option<Period> {
-        let (last, earlier) = (self.store.get(self.len - 1), self.store.get(self.len - 1 - shift));
+        let last = self.store.get(self.len - 1);
+        let earlier = self.store.get(self.len - 1 - shift);
         let saltus = if self.symbols == Symbols::Steps { last.checked_sub(earlier)? } else { 0 };
         let preperiod = (self.len - shift - self.matched(shift) - self.first()) as u64;
         Some(Period { period: shift as u64, preperiod, saltus: saltus.into(), theorem: None })
     }
 
+    /// The least period that covers half of the symbols, or else one that shows in their last quarter.
+    pub(super) fn likely_period(&self) -> Option<Period> {
+        let hint = self.least_period(self.len / 4)?;
+        let covers_half = self.len as u64 - hint.preperiod - hint.period >= self.len as u64 / 2;
+        Some(if covers_half { hint } else { self.least_period(self.len / 2).unwrap_or(hint) })
+    }
+
     /// The least period under which the last `window` symbols recur (Karp and Rabin's search, checked exactly).
     pub(super) fn least_period(&self, window: usize) -> Option<Period> {
-        let (first, start) =
-            (self.first(), self.len.checked_sub(window).filter(|&start| start > self.first())?);
+        let first = self.first();
+        let start = self.len.checked_sub(window).filter(|&start| start > self.first())?;
         let wanted = self.backwards(start..self.len).fold(0, |hash, symbol| mul_add(hash, BASE, symbol));
         let bits = (0..usize::BITS).rev().map(|bit| if window >> bit & 1 == 1 { BASE } else { 1 });
         let drop = PRIME - bits.fold(1, |power, factor| mul_add(mul_add(power, power, 0), factor, 0));
@@ -94,7 +102,14 @@ impl Text<'_> {
 }
 
 /// Whether an unproved period is worth reporting: it covers the last half of `len` values, three times over.
-pub(super) fn is_convincing(period: &Period, len: usize) -> bool {
+pub(crate) fn is_convincing(period: &Period, len: usize) -> bool {
     let covered = len as u64 - period.preperiod;
     2 * covered >= len as u64 && covered >= (3 * period.period).max(8)
+}
+
+/// The period that all of `store` shows, if that is convincing.
+pub(crate) fn apparent_period(store: &Store, pattern: Pattern, monitor: &dyn Monitor) -> Option<Period> {
+    let len = store.len();
+    let symbols = if pattern == Pattern::Outcomes { Symbols::Outcomes } else { Symbols::Steps };
+    Text { store, len, symbols, monitor }.likely_period().filter(|period| is_convincing(period, len))
 }

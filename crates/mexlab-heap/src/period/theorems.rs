@@ -1,85 +1,62 @@
 //! When a period seen in the values holds for all heaps.
 
-use mexlab_core::Monitor;
+use mexlab_core::{HeapGame, Monitor};
 
+use super::found::{Pattern, Period, Theorem};
 use super::search::{Symbols, Text};
-use super::{Pattern, Period};
-use crate::Ruleset;
 use crate::bitset::BitSet;
-use crate::rules::{Digit, Modifier};
+use crate::rules::{Digit, Modifier, Ruleset};
 use crate::store::Store;
 
-/// An argument that proves a period.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Theorem {
-    /// In a finite game without splits, a window as long as the largest move has recurred.
-    RepeatedWindow,
-    /// The periodicity theorem of Guy and Smith, for finite codes.
-    GuySmith,
-    /// The same with a longer check, for splits in two with modifiers.
-    GuySmithModified,
-    /// Austin's theorem, for a saltus in hexadecimal games.
-    Austin,
-    /// In a game that may take any large number of tokens, the state has recurred with a shift.
-    ShiftedState,
-}
-
-impl Theorem {
-    /// Its name in answers and tables.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::RepeatedWindow => "repeated-window",
-            Self::GuySmith => "guy-smith",
-            Self::GuySmithModified => "guy-smith-modified",
-            Self::Austin => "austin",
-            Self::ShiftedState => "shifted-state",
-        }
-    }
+/// The period of the first `len` values, if a theorem proves it.
+pub(crate) fn prove(game: &dyn HeapGame, store: &Store, len: usize, monitor: &dyn Monitor) -> Option<Period> {
+    examine(game, store, len, Pattern::Values, monitor).0.filter(|period| period.theorem.is_some())
 }
 
 /// The best period in the first `len` values, and the length at which it would be proved, if known.
 /// It may find nothing once `monitor` asks to stop.
-pub(super) fn examine(
-    rules: &Ruleset,
+pub(crate) fn examine(
+    game: &dyn HeapGame,
     store: &Store,
     len: usize,
     pattern: Pattern,
     monitor: &dyn Monitor,
 ) -> (Option<Period>, Option<usize>) {
     let text = |symbols| Text { store, len, symbols, monitor };
-    let windowed = rules.is_finite() && rules.most_parts() == 1;
-    if pattern == Pattern::Outcomes && !windowed {
-        let (values, needed) = examine(rules, store, len, Pattern::Values, monitor);
-        let proved = values.filter(|period| period.theorem.is_some());
+    let code = Ruleset::of(game);
+    let window = game.largest_take().map(|take| take.max(1));
+    if pattern == Pattern::Outcomes && window.is_none() {
+        let (values, needed) = examine(game, store, len, Pattern::Values, monitor);
         let outcomes = text(Symbols::Outcomes);
-        return (
-            proved.map_or_else(|| outcomes.least_period(len / 2), |values| outcome_period(outcomes, values)),
-            needed,
-        );
+        return match values.filter(|period| period.theorem.is_some()) {
+            Some(proved) => (outcome_period(outcomes, proved), needed),
+            None => (outcomes.least_period(len / 2), needed),
+        };
     }
+    // A finite octal game has no saltus (Austin).
+    let is_bounded =
+        window.is_some() || code.is_some_and(|rules| rules.is_finite() && rules.most_parts() <= 2);
     let text = text(match pattern {
         Pattern::Outcomes => Symbols::Outcomes,
-        // A finite octal game has no saltus (Austin).
-        _ if rules.is_finite() && rules.most_parts() <= 2 => Symbols::Values,
+        _ if is_bounded => Symbols::Values,
         _ => Symbols::Steps,
     });
     // A provable period covers the window, or half the values. Where it shows in a quarter, its proof is near.
-    let window = windowed.then(|| text.least_period((rules.last_place() as usize).max(1))).flatten();
-    let found = window.or_else(|| {
-        let hint = text.least_period(len / 4)?;
-        let covers_half = len as u64 - hint.preperiod - hint.period >= len as u64 / 2;
-        Some(if covers_half { hint } else { text.least_period(len / 2).unwrap_or(hint) })
-    });
+    let found = window.and_then(|window| text.least_period(window as usize)).or_else(|| text.likely_period());
     let Some(mut period) = found else { return (None, None) };
-    let proof = proof(rules, store, len, &period);
+    let proof = match window {
+        Some(window) => Some((Theorem::RepeatedWindow, period.preperiod.max(1) + period.period + window)),
+        None => code.and_then(|rules| proof(rules, store, len, &period)),
+    };
     period.theorem = proof.filter(|&(_, needed)| needed <= len as u64).map(|(theorem, _)| theorem);
     (Some(period), proof.map(|(_, needed)| needed as usize))
 }
 
 /// The period of the outcomes, from a proved period of the values, which `outcomes` holds twice.
 fn outcome_period(outcomes: Text, values: Period) -> Option<Period> {
-    let (store, start, period) = (outcomes.store, values.preperiod as usize, values.period as usize);
+    let store = outcomes.store;
+    let start = values.preperiod as usize;
+    let period = values.period as usize;
     let period = if values.saltus > 0 {
         // After the first period, all values are positive.
         let last_zero = (0..start + period).rfind(|&heap| store.get(heap) == 0)?;
@@ -92,13 +69,14 @@ fn outcome_period(outcomes: Text, values: Period) -> Option<Period> {
 
 /// A theorem that covers the rules and `period`, and the number of values that it must hold for.
 fn proof(rules: &Ruleset, store: &Store, len: usize, period: &Period) -> Option<(Theorem, u64)> {
-    let (p, t, k) = (period.period, rules.last_place(), rules.most_parts());
+    let p = period.period;
+    let t = rules.last_place();
+    let k = rules.most_parts();
     // With e = 0 the theorem is false: the empty heap is no part of a split.
     let e = period.preperiod.max(1);
     let has = |modifier| rules.digits().any(|digit| digit.modifier == modifier);
     let modified = rules.digits().any(|digit| digit.modifier != Modifier::Free);
     match (rules.is_finite(), period.saltus) {
-        (true, 0) if k == 1 => Some((Theorem::RepeatedWindow, e + p + t.max(1))),
         (true, 0) if !modified => Some((Theorem::GuySmith, k * (e + p) + t)),
         (true, 0) if k == 2 => {
             // Whether a heap splits into equal halves repeats with period 2.
@@ -117,7 +95,8 @@ fn proof(rules: &Ruleset, store: &Store, len: usize, period: &Period) -> Option<
 
 /// The number of values that Austin's theorem needs, for the least multiple of `period` that meets its conditions.
 fn austin(rules: &Ruleset, store: &Store, len: usize, period: &Period) -> Option<u64> {
-    let (e, t) = (period.preperiod.saturating_sub(1), rules.last_place());
+    let e = period.preperiod.saturating_sub(1);
+    let t = rules.last_place();
     let splits_at =
         |parity| rules.places.iter().any(|&(place, digit)| digit.leaves(3) && place % 2 == parity);
     let below =
@@ -142,11 +121,13 @@ fn austin(rules: &Ruleset, store: &Store, len: usize, period: &Period) -> Option
 /// For the tail `[3]` after place `t`: whether the state at heap `len` is that at `len - period`, raised by the saltus.
 /// The state is the last t values, and the set of all before them.
 fn shifted_state(t: usize, store: &Store, len: usize, period: &Period) -> bool {
-    let (p, s) = (period.period as usize, period.saltus as u32);
+    let p = period.period as usize;
+    let s = period.saltus as u32;
     if len < period.preperiod as usize + p + t + 1 {
         return false;
     }
-    let (mut raised, mut later) = (BitSet::default(), BitSet::default());
+    let mut raised = BitSet::default();
+    let mut later = BitSet::default();
     (0..s).chain(store.iter(0..len - p - t).map(|value| value + s)).for_each(|value| raised.insert(value));
     store.iter(0..len - t).for_each(|value| later.insert(value));
     raised.words == later.words

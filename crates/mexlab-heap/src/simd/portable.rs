@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use bytemuck::cast;
 
-use super::{LANES, Simd};
+use super::vector::{LANES, Simd};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Portable;
@@ -64,7 +64,8 @@ impl Simd for Portable {
     }
     #[inline(always)]
     fn min(self, a: V, b: V) -> V {
-        let (a, b) = (bytes(a), bytes(b));
+        let a = bytes(a);
+        let b = bytes(b);
         vector(from_fn(|i| a[i].min(b[i])))
     }
     #[inline(always)]
@@ -104,17 +105,21 @@ impl Simd for Portable {
     }
     #[inline(always)]
     fn eq(self, a: V, b: V) -> u64 {
-        let (a, b) = (bytes(a), bytes(b));
+        let a = bytes(a);
+        let b = bytes(b);
         pack(from_fn(|i| u8::from(a[i] == b[i])))
     }
     #[inline(always)]
     fn gt(self, a: V, b: V) -> u64 {
-        let (a, b) = (bytes(a), bytes(b));
+        let a = bytes(a);
+        let b = bytes(b);
         pack(from_fn(|i| u8::from(a[i] > b[i])))
     }
     #[inline(always)]
     fn count_eq(self, counts: V, a: V, b: V) -> V {
-        let (counts, a, b) = (bytes(counts), bytes(a), bytes(b));
+        let counts = bytes(counts);
+        let a = bytes(a);
+        let b = bytes(b);
         vector(from_fn(|i| counts[i].wrapping_add(u8::from(a[i] == b[i]))))
     }
     #[inline(always)]

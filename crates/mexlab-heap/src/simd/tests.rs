@@ -14,8 +14,11 @@ impl Task for Everything {
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Self::Output {
-        let (a, b, k) = (simd.read(&self.0), simd.read(&self.1), self.2);
-        let (mut turned, (low, high)) = ([a], simd.zip(a, b));
+        let a = simd.read(&self.0);
+        let b = simd.read(&self.1);
+        let k = self.2;
+        let mut turned = [a];
+        let (low, high) = simd.zip(a, b);
         simd.xor_bits(&mut turned, k % 8);
         let vectors = [
             simd.or(simd.splat16(u16::from(k) * 3), simd.splat32(u32::from(k) << 20)),

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{LANES, Simd, Task};
+use super::vector::{LANES, Simd, Task};
 
 /// Defines a token that exists only on a CPU with the given features.
 macro_rules! token {
@@ -87,7 +87,8 @@ type Y = [__m256i; 2];
 /// Applies an intrinsic to both halves.
 macro_rules! halves {
     ($op:ident, $a:expr, $b:expr) => {{
-        let (a, b) = ($a, $b);
+        let a = $a;
+        let b = $b;
         [$op(a[0], b[0]), $op(a[1], b[1])]
     }};
 }

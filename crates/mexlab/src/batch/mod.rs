@@ -1,25 +1,22 @@
 //! Plans of many jobs, which resume where they stopped.
 
+mod expand;
 mod plan;
-mod record;
 mod report;
-mod schedule;
+mod step;
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use mexlab_core::Monitor;
-use serde_json::{Value, json};
+use mexlab_core::{Monitor, Needs, schedule};
+use serde_json::json;
 
-use self::plan::Step;
-use self::record::{Record, Status};
 pub use self::report::Report;
+use self::step::{Outcome, Step, create_folder};
 use crate::error::{Error, Result, refuse};
+use crate::manifest::{Manifest, Record, STATE, Status};
 
-const MANIFEST: &str = "manifest.json";
-/// The folder, inside the output folder, of records and temporary checkpoints.
-const STATE: &str = ".mexlab";
 const TOUR: &str = include_str!("tour.toml");
 
 /// A checked plan, and the folder of its outputs.
@@ -29,17 +26,6 @@ pub struct Batch {
     out_dir: PathBuf,
     /// This run's shard, from 0, and their number.
     shard: (usize, usize),
-}
-
-/// The entry for `file` in the manifest of its folder, or of one above.
-pub(crate) fn manifest_entry(file: &Path) -> Option<Value> {
-    let file = fs::canonicalize(file).ok()?;
-    file.ancestors().skip(1).find_map(|folder| {
-        let mut manifest: Value = serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()?;
-        let output = file.strip_prefix(folder).ok()?.to_str()?;
-        let mut records = manifest.get_mut("jobs")?.as_array_mut()?.drain(..);
-        records.find(|record| record["output"] == output && record["status"] == "done")
-    })
 }
 
 impl Batch {
@@ -52,7 +38,7 @@ impl Batch {
         }
         let plan_dir = path.and_then(Path::parent).unwrap_or(Path::new(""));
         Ok(Self {
-            steps: plan::read(&text, &name, plan_dir, out_dir, monitor)?,
+            steps: expand::steps(&plan::entries(&text, &name)?, &name, plan_dir, out_dir, monitor)?,
             out_dir: out_dir.into(),
             shard: (0, 1),
         })
@@ -68,7 +54,8 @@ impl Batch {
 
     /// This shard's jobs, with their places in the plan, in groups that must run one after another.
     fn groups(&self) -> Vec<Vec<usize>> {
-        let (mut groups, mut by_checkpoint) = (Vec::<Vec<usize>>::new(), HashMap::new());
+        let mut groups = Vec::<Vec<usize>>::new();
+        let mut by_checkpoint = HashMap::new();
         for (i, step) in self.steps.iter().enumerate() {
             let group = step
                 .checkpoint
@@ -80,35 +67,56 @@ impl Batch {
         groups.into_iter().skip(self.shard.0).step_by(self.shard.1).collect()
     }
 
-    fn own(&self) -> Vec<usize> {
-        let mut own = self.groups().concat();
-        own.sort_unstable();
-        own
+    /// The places of this shard's jobs in the plan.
+    fn places(&self) -> Vec<usize> {
+        let mut places = self.groups().concat();
+        places.sort_unstable();
+        places
     }
 
     /// What a run would do, and roughly the time, memory and disk that it would take on `threads` threads.
     pub fn dry_run(&self, threads: usize) -> Result<Report> {
         let mut jobs = Vec::new();
-        for step in self.own().into_iter().map(|i| &self.steps[i]) {
+        for step in self.places().into_iter().map(|i| &self.steps[i]) {
             jobs.push((step, step.is_intact(&step.record(&step.job.prepare()?))));
         }
         Ok(Report::estimate(&jobs, threads))
     }
 
     /// Runs the jobs that are not done and intact, and writes the manifest. A job's failure is in the report.
-    /// Call it from outside `pool`.
     pub fn run(&self, pool: &rayon::ThreadPool, portable: bool, monitor: &dyn Monitor) -> Result<Report> {
-        self.create_folder()?;
-        let own = self.own();
+        create_folder(&self.out_dir.join(STATE))?;
         let mut results = HashMap::new();
-        for (i, result) in
-            schedule::run(&own.iter().map(|&i| &self.steps[i]).collect::<Vec<_>>(), pool, portable, monitor)
-        {
-            results.extend(result.ok().map(|result| (own[i], result)));
+        // Jobs that read files run last, as those may be the others' outputs.
+        for reads_files in [false, true] {
+            let mut wave = self.places();
+            wave.retain(|&place| self.steps[place].reads_files == reads_files);
+            let needs = self.needs(&wave, pool.current_num_threads());
+            // One job's failure does not stop the others.
+            let run = |i: usize, monitor: &dyn Monitor| Ok(self.steps[wave[i]].run(portable, monitor).ok());
+            let outcomes = pool.install(|| schedule(&needs, monitor, run));
+            results.extend(
+                wave.iter().zip(outcomes).filter_map(|(&place, outcome)| Some((place, outcome?.ok()??))),
+            );
         }
         let report = self.conclude(results);
         monitor.check()?;
         report
+    }
+
+    fn needs(&self, places: &[usize], threads: usize) -> Vec<Needs> {
+        let mut turns = HashMap::new();
+        let needs = |&place: &usize| {
+            let Step { estimate, checkpoint, .. } = &self.steps[place];
+            // A job without a sequence may spread over all threads, each with tables of its own.
+            let copies = if estimate.checkpoint > 0.0 { 1 } else { threads };
+            Needs {
+                memory: estimate.memory * copies as f64,
+                weight: (estimate.seconds * 1e3).clamp(1.0, 1e12) as u64,
+                turn: checkpoint.as_ref().map(|folder| *turns.entry(folder).or_insert(place)),
+            }
+        };
+        places.iter().map(needs).collect()
     }
 
     /// The jobs as text for [`run_task`](Self::run_task), for other processes that see the same files.
@@ -138,25 +146,17 @@ impl Batch {
 
     /// Writes the manifest, after the tasks that gave these `results`.
     pub fn finish(&self, results: &[String]) -> Result<Report> {
-        self.create_folder()?;
-        let parsed: Result<Vec<Vec<_>>, _> =
-            results.iter().map(|result| serde_json::from_str(result)).collect();
-        self.conclude(
-            parsed
-                .map_err(|error| Error::Input(format!("not a task's result: {error}")))?
-                .into_iter()
-                .flatten()
-                .collect(),
-        )
-    }
-
-    fn create_folder(&self) -> Result<()> {
-        fs::create_dir_all(self.out_dir.join(STATE))
-            .map_err(|error| Error::Failed(format!("cannot create {}: {error}", self.out_dir.display())))
+        create_folder(&self.out_dir.join(STATE))?;
+        let mut outcomes = HashMap::new();
+        for result in results {
+            let parsed = serde_json::from_str::<Vec<(usize, Outcome)>>(result);
+            outcomes.extend(parsed.map_err(|error| Error::Input(format!("not a task's result: {error}")))?);
+        }
+        self.conclude(outcomes)
     }
 
     /// Writes the manifest of the whole plan: this run's `results`, and the stored records of the other jobs.
-    fn conclude(&self, mut results: HashMap<usize, (Record, bool)>) -> Result<Report> {
+    fn conclude(&self, mut results: HashMap<usize, Outcome>) -> Result<Report> {
         // Shards take turns, so that the last to write has seen every record.
         let lock = File::create(self.out_dir.join(STATE).join("lock"))?;
         lock.lock()?;
@@ -175,10 +175,7 @@ impl Batch {
             .enumerate()
             .map(|(i, step)| results.remove(&i).unwrap_or_else(|| (stored(step), false)))
             .collect();
-        let records: Vec<_> = all.iter().map(|(record, _)| record).collect();
-        let manifest =
-            json!({"format_version": record::VERSION, "version": env!("CARGO_PKG_VERSION"), "jobs": records});
-        mexlab_table::write_atomically(&self.out_dir.join(MANIFEST), format!("{manifest:#}\n").as_bytes())?;
-        Ok(Report::of_run(&self.own().into_iter().map(|i| &all[i]).collect::<Vec<_>>(), &self.out_dir))
+        Manifest::write(all.iter().map(|(record, _)| record.clone()).collect(), &self.out_dir)?;
+        Ok(Report::of_run(&self.places().into_iter().map(|i| &all[i]).collect::<Vec<_>>(), &self.out_dir))
     }
 }

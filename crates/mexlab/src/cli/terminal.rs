@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 use mexlab_core::Monitor;
 
-use crate::commands::show::grouped;
+use crate::show::grouped;
 
 /// A run that is stuck in a read or a write gets this long to notice a signal.
 const GRACE: Duration = Duration::from_millis(1800);
@@ -55,6 +55,12 @@ impl Terminal {
 
     pub(super) fn clear(&self) {
         self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.clear();
     }
 }
 

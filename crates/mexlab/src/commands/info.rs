@@ -1,88 +1,166 @@
 //! `mexlab info`
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mexlab_core::Monitor;
+use mexlab_core::{Error, Monitor, Result};
 use mexlab_heap::CheckpointInfo;
 use mexlab_table::{Format, ParquetInfo, sha256_of};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::show::merge;
-use crate::error::{Error, Result};
-use crate::task::{Answer, Rows, Settings, Task};
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::error::Blamed;
+use crate::games::Games;
+use crate::manifest;
+use crate::rows::Rows;
+use crate::task::{Settings, Task};
 
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[derive(Default, Args, Deserialize)]
 #[serde(default)]
-pub(crate) struct Arguments {
+pub(super) struct Options {
     /// A table, or the folder of a checkpoint
     file: PathBuf,
 }
 
-impl Arguments {
-    pub(crate) fn task(&self) -> Result<Self> {
-        Ok(self.clone())
+impl Arguments for Options {
+    const NAME: &str = "info";
+    const ABOUT: &str = "The provenance of a table or checkpoint, and a check of its digest";
+    const INPUTS: &[&str] = &["file"];
+
+    fn task(self, _: &Games) -> Result<impl Task + 'static, Blamed> {
+        Ok(self)
     }
 }
 
-/// What is known of a file. `intact` is null if nothing vouches for it.
-fn facts(path: &Path) -> Result<Value> {
-    if path.is_dir() {
-        let own = CheckpointInfo::read(path)?;
-        return Ok(
-            json!({"format": "checkpoint", "format_version": own.version, "game": own.game, "values": own.values, "intact": !own.damaged}),
-        );
-    }
-    let sha256 = sha256_of(path)?;
-    let Some(table) = ParquetInfo::read(path)? else {
-        let format = Format::of(path).map(|format| format.to_string()).ok();
-        let record = crate::batch::manifest_entry(path);
-        let origin = record.map(|record| json!({"job": record["job"], "rows": record["rows"], "intact": record["sha256"] == sha256}));
-        return Ok(merge(
-            json!({"format": format, "sha256": sha256, "intact": null}),
-            origin.unwrap_or_default(),
-        ));
-    };
-    let origin = table.provenance.map(|own| {
-        let job = serde_json::from_str(&own.job).unwrap_or(Value::from(own.job));
-        json!({"format_version": own.format_version, "version": own.version, "job": job, "digest": own.digest, "intact": own.intact})
-    });
-    let json = json!({"format": "parquet", "rows": table.rows, "columns": table.columns, "sha256": sha256, "intact": null});
-    Ok(merge(json, origin.unwrap_or_default()))
+/// Something that is known of a file.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Fact {
+    Text(String),
+    Count(u64),
+    Json(Value),
+    Unknown,
 }
 
-impl Task for Arguments {
+struct Facts<'a> {
+    path: &'a Path,
+    /// By their JSON keys, in the order in which they are shown.
+    listed: Vec<(&'static str, Fact)>,
+    /// None if nothing vouches for it.
+    intact: Option<bool>,
+}
+
+impl<'a> Facts<'a> {
+    fn of_checkpoint(path: &'a Path) -> Result<Self> {
+        let CheckpointInfo { version, game, values, damaged, .. } = CheckpointInfo::read(path)?;
+        if damaged {
+            let name = path.display();
+            return Err(Error::Failed(format!(
+                "{name} is damaged after its first {values} values; run its command again to recompute the rest"
+            )));
+        }
+        let listed = vec![
+            ("format", Fact::Text("checkpoint".into())),
+            ("format_version", Fact::Count(version.into())),
+            ("game", Fact::Text(game)),
+            ("values", Fact::Count(values)),
+        ];
+        Ok(Self { path, listed, intact: Some(true) })
+    }
+
+    fn of_parquet(path: &'a Path, table: ParquetInfo, sha256: String) -> Self {
+        let intact = table.provenance.as_ref().map(|origin| origin.intact);
+        let mut listed = vec![
+            ("format", Fact::Text("parquet".into())),
+            ("rows", Fact::Count(table.rows)),
+            ("columns", Fact::Json(table.columns.into())),
+            ("sha256", Fact::Text(sha256)),
+        ];
+        if let Some(origin) = table.provenance {
+            listed.extend([
+                ("format_version", Fact::Count(origin.format_version.into())),
+                ("version", Fact::Text(origin.version)),
+                ("job", serde_json::from_str(&origin.job).map_or(Fact::Text(origin.job), Fact::Json)),
+                ("digest", Fact::Text(origin.digest)),
+            ]);
+        }
+        Self { path, listed, intact }
+    }
+
+    /// Only the manifest of a batch can vouch for a text file.
+    fn of_text(path: &'a Path, sha256: String) -> Self {
+        let record = manifest::record_of(path);
+        let intact = record.as_ref().map(|record| record.sha256.as_ref() == Some(&sha256));
+        let format = Format::of(path).map_or(Fact::Unknown, |format| Fact::Text(format.to_string()));
+        let mut listed = vec![("format", format), ("sha256", Fact::Text(sha256))];
+        if let Some(record) = record {
+            listed.extend([
+                ("job", Fact::Json(record.job)),
+                ("rows", record.rows.map_or(Fact::Unknown, Fact::Count)),
+            ]);
+        }
+        Self { path, listed, intact }
+    }
+}
+
+impl Finding for Facts<'_> {}
+
+impl Serialize for Facts<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let intact = ("intact", Fact::Json(self.intact.into()));
+        serializer.collect_map(self.listed.iter().chain([&intact]).map(|(key, fact)| (key, fact)))
+    }
+}
+
+impl fmt::Display for Facts<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.path.display())?;
+        for (key, fact) in &self.listed {
+            match fact {
+                Fact::Text(text) => writeln!(f, "  {key:15} {text}")?,
+                Fact::Count(count) => writeln!(f, "  {key:15} {count}")?,
+                Fact::Json(json) => writeln!(f, "  {key:15} {json}")?,
+                Fact::Unknown => {}
+            }
+        }
+        match self.intact {
+            Some(_) => writeln!(f, "Intact: it matches its checksums."),
+            None => writeln!(
+                f,
+                "It has no digest to check against: only mexlab's Parquet files, checkpoints and batch outputs do."
+            ),
+        }
+    }
+}
+
+impl Task for Options {
     fn describe(&self) -> Value {
         json!({"command": "info", "file": self.file.to_string_lossy()})
     }
 
+    fn reads_files(&self) -> bool {
+        true
+    }
+
     fn run(&self, _: &Settings, _: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
-        let (json, name) = (facts(&self.file)?, self.file.display());
-        let verdict = match (json["intact"].as_bool(), json["values"].as_u64()) {
-            (Some(true), _) => "Intact: it matches its checksums.",
-            (None, _) => {
-                "It has no digest to check against: only mexlab's Parquet files, checkpoints and batch outputs do."
-            }
-            (Some(false), Some(good)) => {
-                return Err(Error::Failed(format!(
-                    "{name} is damaged after its first {good} values; run its command again to recompute the rest"
-                )));
-            }
-            (Some(false), None) => {
-                return Err(Error::Failed(format!("{name} is damaged: it does not match its digest")));
-            }
+        let path = &*self.file;
+        if path.is_dir() {
+            return Ok(Answer::of(&Facts::of_checkpoint(path)?));
+        }
+        let sha256 = sha256_of(path)?;
+        let facts = match ParquetInfo::read(path)? {
+            Some(table) => Facts::of_parquet(path, table, sha256),
+            None => Facts::of_text(path, sha256),
         };
-        let known = json
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(key, value)| *key != "intact" && !value.is_null());
-        let lines: String = known
-            .map(|(key, value)| {
-                format!("  {key:15} {}\n", value.as_str().map_or_else(|| value.to_string(), Into::into))
-            })
-            .collect();
-        Ok(Answer::new(json, format!("{name}\n{lines}{verdict}\n")))
+        if facts.intact == Some(false) {
+            return Err(Error::Failed(format!(
+                "{} is damaged: it does not match its digest",
+                path.display()
+            )));
+        }
+        Ok(Answer::of(&facts))
     }
 }

@@ -1,16 +1,26 @@
-//! One file for each command: its options, and the task that they make.
+//! The commands that compute. Each is a file here with its `Options`, and a line in the list.
 
-pub(crate) mod compare;
-pub(crate) mod info;
-pub(crate) mod mum_positions;
-pub(crate) mod mum_solve;
-pub(crate) mod nim;
-pub(crate) mod period;
-pub(crate) mod sequence;
-pub(crate) mod solve;
-pub(crate) mod stats;
-pub(crate) mod survey;
-pub(crate) mod verify;
+use crate::command::Command;
 
-pub(crate) mod game;
-pub(crate) mod show;
+macro_rules! commands {
+    ($($file:ident,)*) => {
+        $(mod $file;)*
+
+        pub(crate) const COMMANDS: &[Command] = &[$(Command::of::<$file::Options>(),)*];
+    };
+}
+
+// In the order of the help.
+commands! {
+    sequence,
+    stats,
+    period,
+    compare,
+    nim,
+    solve,
+    mum_solve,
+    mum_positions,
+    verify,
+    survey,
+    info,
+}

@@ -1,24 +1,31 @@
 //! `mexlab mum positions`
 
+use std::fmt;
+
 use clap::Args;
-use mexlab_core::{Monitor, Outcome};
+use mexlab_core::{Monitor, Outcome, Result};
 use mexlab_mum::{Algebra, Search};
 use mexlab_table::{Cell, Column, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::show;
-use crate::error::{Result, refuse};
-use crate::input::algebra::{SearchArgs, Searches};
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::error::Blamed;
+use crate::games::Games;
+use crate::input::choice;
+use crate::mum::{Extent, SearchOptions, Searches, WAY_OUT};
 use crate::parts::Parts;
-use crate::task::{Answer, Estimate, Rows, Settings, Task};
+use crate::rows::Rows;
+use crate::show;
+use crate::task::{Estimate, Settings, Task};
 
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[derive(Default, Args, Deserialize)]
 #[serde(default)]
-pub(crate) struct Arguments {
+pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
-    search: SearchArgs,
+    search: SearchOptions,
     /// Only the positions of one kind: p, n or stranded
     #[arg(long, value_name = "KIND")]
     only: Option<String>,
@@ -27,7 +34,7 @@ pub(crate) struct Arguments {
     count: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Only {
     P,
@@ -35,39 +42,59 @@ enum Only {
     Stranded,
 }
 
-pub(crate) struct Positions {
+struct Positions {
     searches: Searches,
     only: Option<Only>,
     count: bool,
 }
 
-impl Arguments {
-    pub(crate) fn task(&self) -> Result<Positions> {
-        let Ok(only) = serde_json::from_value(self.only.as_deref().map(str::to_lowercase).into()) else {
-            refuse!("--only takes p, n or stranded, not '{}'", self.only.as_deref().unwrap_or_default());
-        };
+impl Arguments for Options {
+    const NAME: &str = "mum positions";
+    const ABOUT: &str = "List or count the positions of many algebras";
+
+    fn task(self, _: &Games) -> Result<impl Task + 'static, Blamed> {
+        let only = choice(
+            "only",
+            self.only.as_deref(),
+            &[("p", Only::P), ("n", Only::N), ("stranded", Only::Stranded)],
+        )?;
         Ok(Positions { searches: self.search.searches()?, only, count: self.count })
     }
 }
 
-/// What solving `searches` takes, at `seconds` for each position.
-pub(crate) fn estimate(searches: &[Search], seconds: f64) -> Estimate {
-    let rows: f64 = searches.iter().map(Search::size).sum();
-    Estimate {
-        seconds: seconds * rows,
-        memory: searches.iter().map(Search::memory_needed).fold(0.0, f64::max),
-        rows,
-        checkpoint: 0.0,
+#[derive(Serialize)]
+struct Listed {
+    search: Extent,
+}
+
+impl Finding for Listed {}
+
+impl fmt::Display for Listed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "MuM: {}", self.search)
     }
 }
 
 impl Positions {
-    fn most_heaps(&self) -> usize {
-        self.searches.heaps().iter().copied().max().unwrap_or(0)
+    fn write_counts(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<()> {
+        let parts = Parts::of(settings);
+        let counts = Search::map_all(&self.searches.all, monitor, |search, monitor| {
+            let count = || {
+                search.count(monitor).map(|counts| [counts.positions, counts.p_positions, counts.stranded])
+            };
+            parts.get(&search.game().algebra().to_string(), count)
+        })?;
+        for (search, [positions, p_positions, stranded]) in self.searches.all.iter().zip(counts) {
+            let algebra = search.game().algebra();
+            let cells = [algebra.order(), positions, p_positions, positions - p_positions, stranded];
+            rows.push(&[&[Cell::Text(&algebra.to_string())], &cells.map(Cell::Int)[..]].concat())?;
+        }
+        Ok(())
     }
 
-    fn list(&self, monitor: &dyn Monitor, rows: &mut Rows) -> mexlab_core::Result<()> {
-        let (mut named, most) = (None::<(Algebra, String)>, self.most_heaps());
+    fn list(&self, monitor: &dyn Monitor, rows: &mut Rows) -> Result<()> {
+        let mut named = None::<(Algebra, String)>;
+        let most = self.searches.most_heaps();
         Search::visit_all(&self.searches.all, monitor, |position| {
             let wanted = match self.only {
                 None => true,
@@ -100,10 +127,7 @@ impl Positions {
 
 impl Task for Positions {
     fn describe(&self) -> Value {
-        show::merge(
-            json!({"command": "mum positions", "only": self.only, "count": self.count}),
-            self.searches.describe(),
-        )
+        self.searches.describe(json!({"command": "mum positions", "only": self.only, "count": self.count}))
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -117,7 +141,7 @@ impl Task for Positions {
                 ("stranded", U64),
             ]));
         } else {
-            columns.extend((1..=self.most_heaps()).map(|i| Column::new(format!("h{i}"), U64)));
+            columns.extend((1..=self.searches.most_heaps()).map(|i| Column::new(format!("h{i}"), U64)));
             columns.extend(show::columns(&[
                 ("product", U64),
                 ("mumber", U64),
@@ -133,41 +157,32 @@ impl Task for Positions {
         true
     }
 
+    fn extension(&self) -> &'static str {
+        "parquet"
+    }
+
+    fn way_out(&self) -> Option<String> {
+        Some(WAY_OUT.into())
+    }
+
     fn estimate(&self) -> Estimate {
         let all = &self.searches.all;
         let share = |search: &Search| search.size() / search.game().algebra().unit_count() as f64;
         match (self.count, self.only) {
-            (true, _) => Estimate { rows: all.len() as f64, ..estimate(all, 1e-7) },
+            (true, _) => Estimate { rows: all.len() as f64, ..self.searches.estimate(1e-7) },
             (_, Some(Only::P | Only::Stranded)) => {
-                Estimate { rows: all.iter().map(share).sum(), ..estimate(all, 1e-7) }
+                Estimate { rows: all.iter().map(share).sum(), ..self.searches.estimate(1e-7) }
             }
-            _ => estimate(all, 4e-7),
+            _ => self.searches.estimate(4e-7),
         }
     }
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
-        Ok(self.searches.all.iter().rev().try_for_each(|search| search.check_limits(monitor))?)
+        self.searches.check(monitor)
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        if self.count {
-            let parts = Parts::of(self, settings);
-            let counts = Search::map_all(&self.searches.all, monitor, |search, monitor| {
-                let count =
-                    || search.count(monitor).map(|own| [own.positions, own.p_positions, own.stranded]);
-                parts.get(&search.game().algebra().to_string(), count)
-            })?;
-            for (search, [positions, p_positions, stranded]) in self.searches.all.iter().zip(counts) {
-                let algebra = search.game().algebra();
-                let cells = [algebra.order(), positions, p_positions, positions - p_positions, stranded];
-                rows.push(&[&[Cell::Text(&algebra.to_string())], &cells.map(Cell::Int)[..]].concat())?;
-            }
-        } else {
-            self.list(monitor, rows)?;
-        }
-        Ok(Answer::new(
-            json!({"search": self.searches.describe()}),
-            format!("MuM: {}\n", self.searches.in_words()),
-        ))
+        if self.count { self.write_counts(settings, monitor, rows) } else { self.list(monitor, rows) }?;
+        Ok(Answer::of(&Listed { search: self.searches.extent() }))
     }
 }

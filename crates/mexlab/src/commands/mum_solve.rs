@@ -1,48 +1,130 @@
 //! `mexlab mum solve`
 
+use std::fmt;
+
 use clap::Args;
-use mexlab_core::Monitor;
-use mexlab_mum::{Basis, Game, Reply};
+use mexlab_core::{Monitor, Outcome, Result};
+use mexlab_mum::{Basis, Game};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::show::{self, number, numbers, tuple};
-use crate::error::Result;
-use crate::input::algebra::GameArgs;
-use crate::task::{Answer, Rows, Settings, Task};
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::error::{Blame, Blamed};
+use crate::games::Games;
+use crate::input;
+use crate::mum::{GameOptions, Reply};
+use crate::rows::Rows;
+use crate::show::{self, Number, as_text, number, numbers, tuple};
+use crate::task::{Settings, Task};
 
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[derive(Default, Args, Deserialize)]
 #[serde(default)]
-pub(crate) struct Arguments {
+pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
-    game: GameArgs,
+    game: GameOptions,
     /// The heaps, of any size: 3 3 5, or 0x53,0xCA
     #[arg(required = true, value_name = "HEAP", allow_negative_numbers = true)]
     heaps: Vec<String>,
 }
 
-pub(crate) struct Position {
+struct Position {
     game: Game,
     heaps: Vec<BigUint>,
 }
 
-impl Arguments {
-    pub(crate) fn task(&self) -> Result<Position> {
-        Ok(Position { game: self.game.one_game()?, heaps: crate::input::number::heaps(&self.heaps)? })
+impl Arguments for Options {
+    const NAME: &str = "mum solve";
+    const ABOUT: &str = "Solve a position";
+
+    fn task(self, _: &Games) -> Result<impl Task + 'static, Blamed> {
+        Ok(Position { game: self.game.one_game()?, heaps: input::number::heaps(&self.heaps).blame("heaps")? })
     }
 }
 
-pub(crate) fn reply_json(reply: &Reply) -> Value {
-    let result = json!({"heaps": numbers(&reply.heaps), "merged": reply.merged.as_ref().map(number), "mumber": reply.mumber, "grundy": number(&reply.grundy)});
-    show::merge(show::move_json(&reply.play), result)
+#[derive(Serialize)]
+struct Factor {
+    modulus: u64,
+    product: u64,
 }
 
-pub(crate) fn reply_text(reply: &Reply) -> String {
-    let merged =
-        reply.merged.as_ref().map_or_else(String::new, |heap| format!(", which merges into ({heap})"));
-    format!("{} gives {}{merged}", show::move_text(&reply.play), tuple(&reply.heaps))
+#[derive(Serialize)]
+struct Solved<'a> {
+    algebra: String,
+    order: u64,
+    polynomial: Option<String>,
+    reach: String,
+    synonyms: String,
+    consolidation: String,
+    given: Vec<Number>,
+    heaps: Vec<Number>,
+    polynomials: Option<Vec<String>>,
+    #[serde(serialize_with = "as_text")]
+    outcome: Outcome,
+    grundy: Number,
+    mumber: Option<u64>,
+    product: u64,
+    inverse: Option<u64>,
+    stranded: bool,
+    factors: Option<Vec<Factor>>,
+    #[serde(serialize_with = "basis_name")]
+    basis: Basis,
+    winning_moves: Vec<Reply>,
+    more_moves: bool,
+    #[serde(skip)]
+    game: &'a Game,
+}
+
+fn basis_name<S: serde::Serializer>(basis: &Basis, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(if *basis == Basis::Theorem { "theorem" } else { "search" })
+}
+
+impl Finding for Solved<'_> {}
+
+impl Solved<'_> {
+    /// An element, and in a field its polynomial.
+    fn element(&self, element: u64) -> String {
+        let polynomial = self.game.algebra().polynomial(&element.into());
+        polynomial.map_or_else(|| element.to_string(), |polynomial| format!("{element} = {polynomial}"))
+    }
+}
+
+impl fmt::Display for Solved<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "MuM in {}", self.game)?;
+        write!(f, "  position  {}", tuple(&self.given))?;
+        if self.heaps != self.given {
+            write!(f, ", which merges into {}", tuple(&self.heaps))?;
+        }
+        writeln!(f)?;
+        if let (Some(polynomials), Some(modulus)) = (&self.polynomials, &self.polynomial) {
+            writeln!(f, "  that is   {} modulo {modulus}", tuple(polynomials))?;
+        }
+        writeln!(
+            f,
+            "  product   {}{}",
+            self.element(self.product),
+            if self.stranded { " (stranded)" } else { "" }
+        )?;
+        if let Some(factors) = self.factors.as_ref().filter(|factors| factors.len() > 1) {
+            let residues =
+                factors.iter().map(|Factor { modulus, product }| format!("{product} mod {modulus}"));
+            writeln!(f, "  by factor {}", show::join(residues, ", "))?;
+        }
+        if let Some(inverse) = self.inverse.filter(|_| self.game.algebra().is_field()) {
+            writeln!(f, "  inverse   {}", self.element(inverse))?;
+        }
+        writeln!(f, "  mumber    {}", show::or_none(self.mumber))?;
+        writeln!(f, "  grundy    {}", self.grundy)?;
+        let basis = match self.basis {
+            Basis::Theorem => "by the theorem that the mumber equals the product: too large to search",
+            _ => "by backward induction",
+        };
+        writeln!(f, "{} ({basis})", show::outcome(self.outcome))?;
+        f.write_str(&show::moves_text(&self.winning_moves, Some(self.more_moves), show::SHOWN))
+    }
 }
 
 impl Task for Position {
@@ -51,61 +133,33 @@ impl Task for Position {
     }
 
     fn run(&self, _: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
-        let (solution, algebra) = (self.game.solve(&self.heaps, monitor)?, self.game.algebra());
-        let (product, (reach, synonyms, consolidation)) = (solution.product, self.game.rules());
-        let (inverse, by_theorem) = (algebra.inverse(product), solution.basis == Basis::Theorem);
-        let factors = algebra.prime_powers();
-        let polynomials: Option<Vec<_>> = self.heaps.iter().map(|heap| algebra.polynomial(heap)).collect();
-        let json = json!({
-            "algebra": algebra.to_string(), "order": algebra.order(), "polynomial": algebra.reducing_polynomial(),
-            "reach": reach.to_string(), "synonyms": synonyms.to_string(), "consolidation": consolidation.to_string(),
-            "given": numbers(&self.heaps), "heaps": numbers(&solution.heaps), "polynomials": polynomials,
-            "outcome": solution.outcome.as_str(), "grundy": number(&solution.grundy), "mumber": solution.mumber,
-            "product": product, "inverse": inverse, "stranded": solution.stranded,
-            "factors": (!algebra.is_field()).then(|| factors.iter().map(|q| json!({"modulus": q, "product": product % q})).collect::<Value>()),
-            "basis": if by_theorem { "theorem" } else { "search" },
-            "winning_moves": solution.winning_moves.iter().map(reply_json).collect::<Value>(),
-            "more_moves": solution.more_moves,
-        });
-
-        let in_field = |element: u64| {
-            algebra
-                .polynomial(&element.into())
-                .map_or_else(String::new, |polynomial| format!(" = {polynomial}"))
-        };
-        let mut lines = vec![format!("MuM in {}", self.game), format!("  position  {}", tuple(&self.heaps))];
-        if solution.heaps != self.heaps {
-            lines[1] += &format!(", which merges into {}", tuple(&solution.heaps));
-        }
-        if let (Some(polynomials), Some(modulus)) = (polynomials, algebra.reducing_polynomial()) {
-            lines.push(format!("  that is   {} modulo {modulus}", tuple(polynomials)));
-        }
-        lines.push(format!(
-            "  product   {product}{}{}",
-            in_field(product),
-            if solution.stranded { " (stranded)" } else { "" }
-        ));
-        if factors.len() > 1 {
-            lines.push(format!(
-                "  by factor {}",
-                show::join(factors.iter().map(|q| format!("{} mod {q}", product % q)), ", ")
-            ));
-        }
-        lines.extend(
-            inverse
-                .filter(|_| algebra.is_field())
-                .map(|inverse| format!("  inverse   {inverse}{}", in_field(inverse))),
-        );
-        lines.push(format!("  mumber    {}", show::or_none(solution.mumber)));
-        lines.push(format!("  grundy    {}", solution.grundy));
-        let basis = if by_theorem {
-            "by the theorem that the mumber equals the product: too large to search"
-        } else {
-            "by backward induction"
-        };
-        lines.push(format!("{} ({basis})", show::outcome(solution.outcome)));
-        let moves: Vec<_> = solution.winning_moves.iter().map(reply_text).collect();
-        lines.push(show::moves_text(&moves, Some(solution.more_moves), show::SHOWN));
-        Ok(Answer::new(json, lines.join("\n")))
+        let solution = self.game.solve(&self.heaps, monitor)?;
+        let algebra = self.game.algebra();
+        let product = solution.product;
+        let (reach, synonyms, consolidation) = self.game.rules();
+        let factors =
+            algebra.prime_powers().into_iter().map(|modulus| Factor { modulus, product: product % modulus });
+        Ok(Answer::of(&Solved {
+            algebra: algebra.to_string(),
+            order: algebra.order(),
+            polynomial: algebra.reducing_polynomial(),
+            reach: reach.to_string(),
+            synonyms: synonyms.to_string(),
+            consolidation: consolidation.to_string(),
+            given: numbers(&self.heaps),
+            heaps: numbers(&solution.heaps),
+            polynomials: self.heaps.iter().map(|heap| algebra.polynomial(heap)).collect(),
+            outcome: solution.outcome,
+            grundy: number(&solution.grundy),
+            mumber: solution.mumber,
+            product,
+            inverse: algebra.inverse(product),
+            stranded: solution.stranded,
+            factors: (!algebra.is_field()).then(|| factors.collect()),
+            basis: solution.basis,
+            winning_moves: solution.winning_moves.into_iter().map(Reply::new).collect(),
+            more_moves: solution.more_moves,
+            game: &self.game,
+        }))
     }
 }

@@ -1,18 +1,26 @@
 //! `mexlab nim`
 
+use std::fmt;
+
 use clap::Args;
-use mexlab_core::{Monitor, Play, nim};
+use mexlab_core::{Monitor, Outcome, Play, Result, nim};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::show::{self, number, numbers};
-use crate::error::{Result, refuse};
-use crate::task::{Answer, Rows, Settings, Task};
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::error::{Blame, Blamed, refuse};
+use crate::games::Games;
+use crate::input;
+use crate::moves::Move;
+use crate::rows::Rows;
+use crate::show::{self, Number, as_text, number, numbers};
+use crate::task::{Settings, Task};
 
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[derive(Default, Args, Deserialize)]
 #[serde(default)]
-pub(crate) struct Arguments {
+pub(super) struct Options {
     /// The heaps, of any size: 3 4 5, or 3,4,5
     #[arg(required = true, value_name = "HEAP", allow_negative_numbers = true)]
     heaps: Vec<String>,
@@ -21,14 +29,17 @@ pub(crate) struct Arguments {
     misere: bool,
 }
 
-pub(crate) struct Nim {
+struct Nim {
     heaps: Vec<BigUint>,
     misere: bool,
 }
 
-impl Arguments {
-    pub(crate) fn task(&self) -> Result<Nim> {
-        let heaps = crate::input::number::heaps(&self.heaps)?;
+impl Arguments for Options {
+    const NAME: &str = "nim";
+    const ABOUT: &str = "Solve a Nim position";
+
+    fn task(self, _: &Games) -> Result<impl Task + 'static, Blamed> {
+        let heaps = input::number::heaps(&self.heaps).blame("heaps")?;
         if heaps.is_empty() {
             refuse!("give at least one heap, as in: mexlab nim 3 4 5");
         }
@@ -36,11 +47,38 @@ impl Arguments {
     }
 }
 
+#[derive(Serialize)]
+struct Solved {
+    heaps: Vec<Number>,
+    misere: bool,
+    #[serde(serialize_with = "as_text")]
+    outcome: Outcome,
+    grundy: Number,
+    misere_grundy: Option<Number>,
+    pivot_bit: Option<u64>,
+    winning_moves: Vec<Move>,
+    more_moves: bool,
+    #[serde(skip)]
+    breakdown: String,
+}
+
+impl Finding for Solved {}
+
+impl fmt::Display for Solved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let last_mover = if self.misere { "loses" } else { "wins" };
+        writeln!(f, "Nim: remove any number of tokens from one heap; who takes the last {last_mover}")?;
+        writeln!(f, "{}{}", self.breakdown, show::outcome(self.outcome))?;
+        f.write_str(&show::moves_text(&self.winning_moves, Some(false), usize::MAX))
+    }
+}
+
 impl Nim {
     /// The heaps in binary above their XOR, with its top bit marked.
     fn breakdown(&self, nim_sum: &BigUint) -> String {
         let largest = self.heaps.iter().chain([nim_sum]).max().unwrap_or(nim_sum);
-        let (bits, digits) = (largest.bits().max(1) as usize, largest.to_string().len());
+        let bits = largest.bits().max(1) as usize;
+        let digits = largest.to_string().len();
         let label = format!("heap {}", self.heaps.len()).len();
         let pad = |text: String, width: usize, fill: &str| {
             fill.repeat(width.saturating_sub(text.len())) + text.as_str()
@@ -68,24 +106,16 @@ impl Task for Nim {
 
     fn run(&self, _: &Settings, _: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
         let solution = nim::solve(&self.heaps, if self.misere { Play::Misere } else { Play::Normal });
-        let json = json!({
-            "heaps": numbers(&self.heaps),
-            "misere": self.misere,
-            "outcome": solution.outcome.as_str(),
-            "grundy": number(&solution.nim_sum),
-            "misere_grundy": self.misere.then(|| number(&solution.value)),
-            "pivot_bit": solution.nim_sum.bits().checked_sub(1),
-            "winning_moves": solution.winning_moves.iter().map(show::move_json).collect::<Value>(),
-            "more_moves": false,
-        });
-        let moves: Vec<_> = solution.winning_moves.iter().map(show::move_text).collect();
-        let text = format!(
-            "Nim: remove any number of tokens from one heap; who takes the last {}\n{}{}\n{}",
-            if self.misere { "loses" } else { "wins" },
-            self.breakdown(&solution.nim_sum),
-            show::outcome(solution.outcome),
-            show::moves_text(&moves, Some(false), usize::MAX),
-        );
-        Ok(Answer::new(json, text))
+        Ok(Answer::of(&Solved {
+            heaps: numbers(&self.heaps),
+            misere: self.misere,
+            outcome: solution.outcome,
+            grundy: number(&solution.nim_sum),
+            misere_grundy: self.misere.then(|| number(&solution.value)),
+            pivot_bit: solution.nim_sum.bits().checked_sub(1),
+            winning_moves: solution.winning_moves.into_iter().map(Move::new).collect(),
+            more_moves: false,
+            breakdown: self.breakdown(&solution.nim_sum),
+        }))
     }
 }

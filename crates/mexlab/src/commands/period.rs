@@ -1,28 +1,35 @@
 //! `mexlab period`
 
+use std::fmt;
+
 use clap::Args;
-use mexlab_core::Monitor;
-use mexlab_heap::{DEFAULT_PERIOD_LIMIT, Pattern, Periodicity, Sequence};
+use mexlab_core::{Monitor, Result};
+use mexlab_heap::{DEFAULT_PERIOD_LIMIT, Periodicity, Sequence};
 use mexlab_table::{Cell, Column, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::game::{self, SequenceArgs, Source};
-use super::show::{self, grouped};
-use crate::error::Result;
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::error::Blamed;
+use crate::games::Games;
 use crate::input::number;
-use crate::task::{Answer, Estimate, Rows, Settings, Task, row_object};
+use crate::periods::{self, pattern};
+use crate::rows::Rows;
+use crate::show;
+use crate::source::{Source, SourceOptions};
+use crate::task::{Estimate, Settings, Task};
 
 /// How far a search goes before one with too large a limit is refused.
 const PROBE: u64 = 4096;
 
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[derive(Default, Args, Deserialize)]
 #[serde(default)]
-pub(crate) struct Arguments {
+pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
-    game: SequenceArgs,
-    /// Give up at this heap [default: 10^6, or less where splits in three or in a tail make that too slow]
+    source: SourceOptions,
+    /// Give up at this heap [default: 10^6, or less where that may be too slow; 10^4 for rule files]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     to: Option<String>,
     /// Look at the pattern of P- and N-positions, not the values
@@ -30,99 +37,109 @@ pub(crate) struct Arguments {
     outcomes: bool,
 }
 
-pub(crate) struct Search {
+struct Search {
     source: Source,
     to: Option<u64>,
     outcomes: bool,
 }
 
-impl Arguments {
-    pub(crate) fn task(&self) -> Result<Search> {
-        Ok(Search {
-            source: self.game.source()?,
-            to: number::option("--to", self.to.as_deref())?,
-            outcomes: self.outcomes,
-        })
+impl Arguments for Options {
+    const NAME: &str = "period";
+    const ABOUT: &str =
+        "Find the least period of the values of a game or a file, and prove it if a theorem can";
+    const INPUTS: &[&str] = &["game"];
+
+    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+        let source = self.source.source(games)?;
+        Ok(Search { source, to: number::option("to", self.to.as_deref())?, outcomes: self.outcomes })
     }
 }
 
-/// The columns that `period` and `survey` share, and their cells.
-pub(crate) const COLUMNS: [(&str, Kind); 5] = [
-    ("game", Kind::Text),
-    ("status", Kind::Text),
-    ("period", Kind::U64),
-    ("preperiod", Kind::U64),
-    ("saltus", Kind::U64),
-];
-
-pub(crate) fn cells<'a>(game: &'a str, status: &'a str, numbers: Option<[u64; 3]>) -> [Cell<'a>; 5] {
-    let [period, preperiod, saltus] = numbers.map_or([Cell::Null; 3], |own| own.map(Cell::Int));
-    [Cell::Text(game), Cell::Text(status), period, preperiod, saltus]
+#[derive(Serialize)]
+struct Found<'a> {
+    #[serde(flatten)]
+    source: &'a Source,
+    status: &'static str,
+    period: Option<u64>,
+    preperiod: Option<u64>,
+    saltus: Option<u64>,
+    computed_to: u64,
+    theorem: Option<&'static str>,
+    outcomes: bool,
+    #[serde(skip)]
+    periodicity: Periodicity,
 }
 
-pub(crate) fn numbers(found: &Periodicity) -> Option<[u64; 3]> {
-    found.period.map(|own| [own.period, own.preperiod, own.saltus])
-}
+impl Finding for Found<'_> {}
 
-pub(crate) fn in_words(found: &Periodicity) -> String {
-    let to = grouped(found.computed_to);
-    let Some(period) = found.period else { return format!("No period found up to heap {to}") };
-    let saltus = if period.saltus == 0 { String::new() } else { format!(" with saltus {}", period.saltus) };
-    let pattern =
-        format!("period {}{saltus}, from heap {}", grouped(period.period), grouped(period.preperiod));
-    match period.theorem {
-        Some(theorem) => format!("Proved: {pattern} (theorem {}, on the heaps up to {to})", theorem.name()),
-        None => format!("Apparent, not proved: {pattern} (checked up to heap {to})"),
-    }
-}
-
-impl Search {
-    fn pattern(&self) -> Pattern {
-        if self.outcomes { Pattern::Outcomes } else { Pattern::Values }
+impl fmt::Display for Found<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let subject = if self.outcomes { "Outcomes. " } else { "" };
+        writeln!(f, "{}{subject}{}", self.source.heading(), periods::in_words(&self.periodicity))
     }
 }
 
 impl Task for Search {
     fn describe(&self) -> Value {
-        json!({"command": "period", "game": game::name(&self.source.rules), "to": self.to, "outcomes": self.outcomes})
+        json!({"command": "period", "game": self.source.name(), "to": self.to, "outcomes": self.outcomes})
     }
 
     fn columns(&self) -> Vec<Column> {
-        show::columns(&[&COLUMNS[..], &[("computed_to", Kind::U64), ("theorem", Kind::Text)]].concat())
+        show::columns(
+            &[&periods::COLUMNS[..], &[("computed_to", Kind::U64), ("theorem", Kind::Text)]].concat(),
+        )
+    }
+
+    fn reads_files(&self) -> bool {
+        self.source.played().is_none()
+    }
+
+    fn checkpointed_game(&self) -> Option<&str> {
+        Some(self.source.name())
+    }
+
+    fn way_out(&self) -> Option<String> {
+        Some(self.source.way_out())
     }
 
     fn estimate(&self) -> Estimate {
-        self.source.estimate(self.to.unwrap_or(DEFAULT_PERIOD_LIMIT))
+        self.source
+            .played()
+            .map(|played| played.estimate(self.to.unwrap_or(DEFAULT_PERIOD_LIMIT)))
+            .unwrap_or_default()
     }
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
+        let (Some(played), Some(to)) = (self.source.played(), self.to) else { return Ok(()) };
         // A limit that memory could not hold does no harm if the period is proved long before it.
-        self.to.map_or(Ok(()), |to| self.source.check(to, monitor)).or_else(|refusal| {
-            let found =
-                Sequence::new(self.source.rules.clone()).find_period(self.pattern(), Some(PROBE), monitor)?;
-            found.proved().map(drop).ok_or(refusal)
+        played.check(to, monitor).or_else(|refusal| {
+            let mut sequence = Sequence::open(played.game.rules.clone(), &Default::default())?;
+            sequence
+                .find_period(pattern(self.outcomes), Some(PROBE), monitor)?
+                .proved()
+                .map(drop)
+                .ok_or(refusal)
         })
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        self.source.with(settings, |sequence| {
-            let found = sequence.find_period(self.pattern(), self.to, monitor)?;
-            let (name, theorem) =
-                (game::name(&self.source.rules), found.period.and_then(|period| period.theorem));
-            let rest = [
-                Cell::Int(found.computed_to),
-                theorem.map_or(Cell::Null, |theorem| Cell::Text(theorem.name())),
-            ];
-            let row = [&cells(&name, found.status(), numbers(&found))[..], &rest].concat();
-            rows.push(&row)?;
-            let mut json =
-                show::merge(game::identity(&self.source.rules), row_object(&self.columns(), &row).into());
-            json["outcomes"] = self.outcomes.into();
-            let subject = if self.outcomes { "Outcomes. " } else { "" };
-            Ok(Answer::new(
-                json,
-                format!("{}{subject}{}\n", game::heading(&self.source.rules), in_words(&found)),
-            ))
-        })
+        let (mut values, notes) = self.source.open(self.to, settings, monitor)?;
+        let periodicity = values.period(pattern(self.outcomes), self.to, monitor)?;
+        let period = periodicity.period;
+        let found = Found {
+            source: &self.source,
+            status: periodicity.status(),
+            period: period.map(|found| found.period),
+            preperiod: period.map(|found| found.preperiod),
+            saltus: period.map(|found| found.saltus),
+            computed_to: periodicity.computed_to,
+            theorem: period.and_then(|found| found.theorem).map(|theorem| theorem.name()),
+            outcomes: self.outcomes,
+            periodicity,
+        };
+        let shared = periods::cells(self.source.name(), found.status, periods::numbers(&periodicity));
+        let rest = [Cell::Int(found.computed_to), found.theorem.map_or(Cell::Null, Cell::Text)];
+        rows.push(&[&shared[..], &rest].concat())?;
+        Ok(Answer::of(&found).with_notes(notes))
     }
 }

@@ -1,24 +1,31 @@
 //! `mexlab sequence`
 
+use std::fmt;
+
 use clap::Args;
-use mexlab_core::{Monitor, Outcome};
-use mexlab_heap::{MAX_MISERE_HEAP, Method, genera};
+use mexlab_core::{Monitor, Outcome, Result};
+use mexlab_heap::{MAX_MISERE_HEAP, Method, misere_genera};
 use mexlab_table::{Cell, Column, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::game::{self, SequenceArgs, Source};
-use super::show;
-use crate::error::{Result, refuse};
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::error::{Blame, Blamed, refuse};
+use crate::games::Game;
+use crate::games::Games;
 use crate::input::number;
-use crate::task::{Answer, Estimate, Rows, Settings, Task};
+use crate::rows::Rows;
+use crate::show;
+use crate::source::{Played, SourceOptions};
+use crate::task::{Estimate, Settings, Task};
 
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[derive(Default, Args, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-pub(crate) struct Arguments {
+pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
-    game: SequenceArgs,
+    source: SourceOptions,
     /// The last heap: 1000000, 1e6, 2^20 or 1M
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     to: String,
@@ -33,48 +40,78 @@ pub(crate) struct Arguments {
     misere: bool,
 }
 
-pub(crate) struct Values {
-    source: Source,
+struct Listing {
+    played: Played,
     from: u64,
     to: u64,
     period_to: Option<u64>,
     misere: bool,
 }
 
-impl Arguments {
-    pub(crate) fn task(&self) -> Result<Values> {
-        let (source, to) = (self.game.source()?, number::small(&self.to).map_err(|error| error.at("--to"))?);
-        let from = number::option("--from", self.from.as_deref())?.unwrap_or(0);
+impl Arguments for Options {
+    const NAME: &str = "sequence";
+    const ABOUT: &str = "The nim-values of a game's heaps, as a table";
+
+    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+        let played = self.source.played(games)?;
+        let to = number::small(&self.to).at_flag("to")?;
+        let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
         if from > to {
             refuse!("the range is empty: --from {from} is after --to {to}");
         }
-        if self.misere && source.options.checkpoint.is_some() {
+        if self.misere && played.options.checkpoint.is_some() {
             refuse!("misère values are found by a search that has no checkpoint; leave out --checkpoint");
         }
-        Ok(Values {
-            source,
-            from,
-            to,
-            period_to: number::option("--period-to", self.period_to.as_deref())?,
-            misere: self.misere,
+        let period_to = number::option("period-to", self.period_to.as_deref())?;
+        Ok(Listing { played, from, to, period_to, misere: self.misere })
+    }
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    #[serde(flatten)]
+    game: &'a Game,
+    from: u64,
+    to: u64,
+}
+
+impl Finding for Listed<'_> {}
+
+impl fmt::Display for Listed<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.game.heading())
+    }
+}
+
+impl Listing {
+    /// Whether the rows are so few and so far that a period may give them.
+    fn is_distant(&self) -> bool {
+        self.played.options.method == Method::Auto && self.from > self.to - self.from
+    }
+
+    /// The last heap that must be computed. For distant rows, their number stands for the work.
+    fn reach(&self) -> u64 {
+        if self.is_distant() { self.to - self.from } else { self.to }
+    }
+
+    fn list_genera(&self, monitor: &dyn Monitor, rows: &mut Rows) -> Result<()> {
+        let genera = misere_genera(self.played.game.rules.clone(), self.to, monitor)?;
+        (0..).zip(genera).skip(self.from as usize).try_for_each(|(heap, genus)| {
+            let value = genus.exponents[0];
+            rows.push(&[
+                Cell::Int(heap),
+                Cell::Int(genus.grundy.into()),
+                Cell::Int(value.into()),
+                Cell::Text(Outcome::of_zero(value == 0).as_str()),
+                Cell::Text(&genus.to_string()),
+            ])
         })
     }
 }
 
-impl Values {
-    /// The last heap that must be computed. A period may give distant rows, but then their number stands for the work.
-    fn reach(&self) -> u64 {
-        if self.source.options.method == Method::Auto && self.from > self.to - self.from {
-            self.to - self.from
-        } else {
-            self.to
-        }
-    }
-}
-
-impl Task for Values {
+impl Task for Listing {
     fn describe(&self) -> Value {
-        json!({"command": "sequence", "game": game::name(&self.source.rules), "from": self.from, "to": self.to, "misere": self.misere})
+        json!({"command": "sequence", "game": self.played.game.name, "from": self.from, "to": self.to, "misere": self.misere})
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -92,40 +129,45 @@ impl Task for Values {
         true
     }
 
+    fn extension(&self) -> &'static str {
+        "parquet"
+    }
+
+    fn checkpointed_game(&self) -> Option<&str> {
+        Some(&self.played.game.name)
+    }
+
+    fn way_out(&self) -> Option<String> {
+        Some(match (self.misere, self.is_distant()) {
+            (true, _) => "lower --to".into(),
+            (_, true) => {
+                "--period-to N looks further for a period, and `mexlab solve` gives values of any size".into()
+            }
+            _ => self.played.way_out(),
+        })
+    }
+
     fn estimate(&self) -> Estimate {
-        Estimate { rows: (self.to - self.from) as f64 + 1.0, ..self.source.estimate(self.reach()) }
+        Estimate { rows: (self.to - self.from) as f64 + 1.0, ..self.played.estimate(self.reach()) }
     }
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
         if self.misere && self.to > MAX_MISERE_HEAP {
             refuse!("misère play is solved by search, for heaps up to {MAX_MISERE_HEAP}; lower --to");
         }
-        self.source.check(self.reach(), monitor)
+        self.played.check(self.reach(), monitor)
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let Self { source, from, to, .. } = self;
-        let json = show::merge(game::identity(&source.rules), json!({"from": from, "to": to}));
-        let answer = Answer::new(json, game::heading(&source.rules));
-        if !self.misere {
-            return source.with(settings, |sequence| {
-                sequence.stream_from(*from, *to, self.period_to, monitor, |start, values| {
-                    rows.push_sequence(start, values)
-                })?;
-                Ok(answer)
-            });
+        let Self { ref played, from, to, period_to, misere } = *self;
+        let answer = Answer::of(&Listed { game: &played.game, from, to });
+        if misere {
+            self.list_genera(monitor, rows)?;
+            return Ok(answer.with_notes(played.game.note.clone()));
         }
-        for (heap, genus) in (0..).zip(genera(&source.rules, *to, monitor)?).skip(*from as usize) {
-            let (value, text) = (genus.exponents[0], genus.to_string());
-            let outcome = Cell::Text(Outcome::of_zero(value == 0).as_str());
-            rows.push(&[
-                Cell::Int(heap),
-                Cell::Int(genus.grundy.into()),
-                Cell::Int(value.into()),
-                outcome,
-                Cell::Text(&text),
-            ])?;
-        }
-        Ok(answer)
+        let (mut sequence, notes) = played.open(settings)?;
+        sequence
+            .stream_from(from, to, period_to, monitor, |start, values| rows.push_sequence(start, values))?;
+        Ok(answer.with_notes(notes))
     }
 }

@@ -1,23 +1,31 @@
 //! `mexlab solve`
 
+use std::fmt;
+
 use clap::Args;
-use mexlab_core::{Monitor, Play};
-use mexlab_heap::{Component, Ruleset, SumOptions, solve_sum};
+use mexlab_core::{Error, Monitor, Outcome, Play, Result};
+use mexlab_heap::{Ruleset, SumOptions, solve_terms};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::game;
-use super::show::{self, number};
-use crate::error::{Result, refuse};
-use crate::input::number::{self as input};
-use crate::task::{Answer, Rows, Settings, Task};
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::error::{Blame, Blamed};
+use crate::games::Game;
+use crate::games::Games;
+use crate::input;
+use crate::moves::{Heap, Move};
+use crate::rows::Rows;
+use crate::show::{self, Number, as_text, number};
+use crate::sums::{self, Summand};
+use crate::task::{Settings, Task};
 
 const MAX_MOVES: u64 = 1_000_000;
 
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[derive(Default, Args, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-pub(crate) struct Arguments {
-    /// The heaps of each game, such as nim:5 kayles:11,3 0.137:10^18
+pub(super) struct Options {
+    /// The heaps of each game, such as nim:5 kayles:11,3 0.137:10^18 'wythoff:(3,5)'
     #[arg(required = true, value_name = "GAME:HEAP[,HEAP...]")]
     heaps: Vec<String>,
     /// Who makes the last move loses
@@ -31,102 +39,104 @@ pub(crate) struct Arguments {
     period_to: Option<String>,
 }
 
-pub(crate) struct Sum {
-    components: Vec<Component>,
+struct Sum {
+    summands: Vec<Summand>,
     options: SumOptions,
 }
 
-/// The heaps of `GAME:HEAP,HEAP ...`. A heap without a game belongs to the game before it, or to `game`.
-pub(crate) fn components(arguments: &[String], mut game: Option<Ruleset>) -> Result<Vec<Component>> {
-    // Spaces separate the terms only outside brackets.
-    let (text, mut depth) = (arguments.join(" "), 0);
-    let terms = text.split(|c| {
-        depth += i32::from("{(".contains(c)) - i32::from("})".contains(c));
-        c == ' ' && depth == 0
-    });
-    let mut components = Vec::new();
-    for term in terms.filter(|term| !term.is_empty() && *term != "+") {
-        let heaps = match term.split_once(':') {
-            Some((_, "")) => refuse!("'{term}' has no heap; write it like kayles:11"),
-            Some((name, heaps)) => {
-                game = Some(name.parse()?);
-                heaps
-            }
-            None => term,
-        };
-        let Some(rules) = &game else {
-            refuse!(
-                "'{term}' is not GAME:HEAP; write it like kayles:11, and put a set such as 'sub{{1,3}}:9' in quotes"
-            )
-        };
-        components.extend(
-            input::heaps(&[heaps.into()])?.into_iter().map(|heap| Component { rules: rules.clone(), heap }),
-        );
-    }
-    if components.is_empty() {
-        refuse!("give at least one heap, as in kayles:11");
-    }
-    Ok(components)
-}
+impl Arguments for Options {
+    const NAME: &str = "solve";
+    const ABOUT: &str = "Solve a sum of heaps from any games";
 
-impl Arguments {
-    pub(crate) fn task(&self) -> Result<Sum> {
+    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
         let mut options = SumOptions::default();
         options.play = if self.misere { Play::Misere } else { Play::Normal };
-        options.period_to = input::option("--period-to", self.period_to.as_deref())?;
-        match input::option("--max-moves", self.max_moves.as_deref())? {
+        options.period_to = input::number::option("period-to", self.period_to.as_deref())?;
+        match input::number::option("max-moves", self.max_moves.as_deref())? {
             Some(most @ 1..=MAX_MOVES) => options.max_moves = most as usize,
-            Some(_) => refuse!("--max-moves must be from 1 to {MAX_MOVES}"),
+            Some(_) => {
+                return Err(Error::Input(format!("--max-moves must be from 1 to {MAX_MOVES}")))
+                    .blame("max-moves");
+            }
             None => {}
         }
-        Ok(Sum { components: components(&self.heaps, None)?, options })
+        Ok(Sum { summands: sums::read(&self.heaps, None, games).blame("heaps")?, options })
+    }
+}
+
+#[derive(Serialize)]
+struct Component<'a> {
+    #[serde(flatten)]
+    game: &'a Game,
+    heap: Heap,
+    grundy: Number,
+}
+
+#[derive(Serialize)]
+struct Solved<'a> {
+    components: Vec<Component<'a>>,
+    misere: bool,
+    #[serde(serialize_with = "as_text")]
+    outcome: Outcome,
+    grundy: Number,
+    misere_grundy: Option<Number>,
+    winning_moves: Vec<Move>,
+    more_moves: Option<bool>,
+}
+
+impl Finding for Solved<'_> {}
+
+impl fmt::Display for Solved<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (i, Component { game, heap, grundy }) in self.components.iter().enumerate() {
+            if i == 0 || self.components[i - 1].game.code != game.code {
+                f.write_str(&game.heading())?;
+            }
+            writeln!(f, "  heap {}: {heap} has value {grundy}", i + 1)?;
+        }
+        match &self.misere_grundy {
+            Some(value) => write!(f, "Misère value {value} (in normal play {}). ", self.grundy)?,
+            None => write!(f, "Value {}. ", self.grundy)?,
+        }
+        writeln!(f, "{}", show::outcome(self.outcome))?;
+        f.write_str(&show::moves_text(&self.winning_moves, self.more_moves, show::SHOWN))
     }
 }
 
 impl Task for Sum {
     fn describe(&self) -> Value {
-        let heaps: Vec<_> =
-            self.components.iter().map(|own| format!("{}:{}", game::name(&own.rules), own.heap)).collect();
+        let spelling = |Summand { game, heap }: &Summand| format!("{}:{}", game.name, Heap::new(heap));
+        let heaps: Vec<_> = self.summands.iter().map(spelling).collect();
         json!({"command": "solve", "heaps": heaps, "misere": self.options.play == Play::Misere, "max-moves": self.options.max_moves})
+    }
+
+    fn way_out(&self) -> Option<String> {
+        let has_code = self.summands.iter().any(|summand| Ruleset::of(&*summand.game.rules).is_some());
+        (has_code && self.options.play == Play::Normal)
+            .then(|| "--period-to N looks further for a period".into())
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
         let mut options = self.options.clone();
         options.portable = settings.portable;
-        let solution = solve_sum(&self.components, &options, monitor)?;
-        let valued = || self.components.iter().zip(&solution.values);
-        let component = |(own, value): (&Component, _)| {
-            show::merge(
-                game::identity(&own.rules),
-                json!({"heap": number(&own.heap), "grundy": number(value)}),
-            )
-        };
-        let json = json!({
-            "components": valued().map(component).collect::<Value>(),
-            "misere": solution.misere_grundy.is_some(),
-            "outcome": solution.outcome.as_str(),
-            "grundy": number(&solution.grundy),
-            "misere_grundy": solution.misere_grundy.as_ref().map(number),
-            "winning_moves": solution.winning_moves.iter().map(show::move_json).collect::<Value>(),
-            "more_moves": solution.more_moves,
+        let terms: Vec<_> = self.summands.iter().map(Summand::term).collect();
+        let solution = solve_terms(&terms, &options, monitor)?;
+        let valued = self.summands.iter().zip(&solution.values);
+        let components = valued.map(|(Summand { game, heap }, value)| Component {
+            game,
+            heap: Heap::new(heap),
+            grundy: number(value),
         });
-        let mut text = String::new();
-        for (i, (own, value)) in valued().enumerate() {
-            if i == 0 || self.components[i - 1].rules != own.rules {
-                text += &game::heading(&own.rules);
-            }
-            text += &format!("  heap {}: {} has value {value}\n", i + 1, own.heap);
-        }
-        text += &match &solution.misere_grundy {
-            Some(value) => format!("Misère value {value} (in normal play {}). ", solution.grundy),
-            None => format!("Value {}. ", solution.grundy),
+        let solved = Solved {
+            components: components.collect(),
+            misere: solution.misere_grundy.is_some(),
+            outcome: solution.outcome,
+            grundy: number(&solution.grundy),
+            misere_grundy: solution.misere_grundy.as_ref().map(number),
+            winning_moves: solution.winning_moves.into_iter().map(Move::new).collect(),
+            more_moves: solution.more_moves,
         };
-        let moves: Vec<_> = solution.winning_moves.iter().map(show::move_text).collect();
-        text += &format!(
-            "{}\n{}",
-            show::outcome(solution.outcome),
-            show::moves_text(&moves, solution.more_moves, show::SHOWN)
-        );
-        Ok(Answer::new(json, text))
+        Ok(Answer::of(&solved)
+            .with_notes(self.summands.iter().filter_map(|summand| summand.game.note.clone())))
     }
 }

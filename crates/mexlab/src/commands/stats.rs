@@ -1,32 +1,42 @@
 //! `mexlab stats`
 
+use std::fmt;
+
 use clap::Args;
-use mexlab_core::Monitor;
-use mexlab_heap::Stats;
+use mexlab_core::{Monitor, Result};
+use mexlab_heap::{Ruleset, Stats};
 use mexlab_table::{Cell, Column, Kind, hex};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::game::{self, SequenceArgs, Source};
-use super::show::{self, grouped, number};
-use crate::error::{Result, refuse};
-use crate::task::{Answer, Estimate, Rows, Settings, Task};
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::error::{Blamed, refuse};
+use crate::games::Games;
+use crate::input::{choice, number};
+use crate::rows::Rows;
+use crate::show::{self, grouped};
+use crate::source::{Source, SourceOptions, Values};
+use crate::task::{Estimate, Settings, Task};
 
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[derive(Default, Args, Deserialize)]
 #[serde(default)]
-pub(crate) struct Arguments {
+pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
-    game: SequenceArgs,
-    /// The last heap: 1000000, 1e6, 2^20 or 1M
+    source: SourceOptions,
+    /// The last heap: 1000000, 1e6, 2^20 or 1M. A file needs none
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
-    to: String,
+    to: Option<String>,
+    /// The first heap [default: 0, or that of a file]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    from: Option<String>,
     /// summary, or a table: records, rare, zeros or histogram [default: summary]
     #[arg(long, value_name = "WHAT")]
     show: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Show {
     Summary,
@@ -36,29 +46,170 @@ enum Show {
     Histogram,
 }
 
-pub(crate) struct Statistics {
+const SHOWS: [(&str, Show); 5] = [
+    ("summary", Show::Summary),
+    ("records", Show::Records),
+    ("rare", Show::Rare),
+    ("zeros", Show::Zeros),
+    ("histogram", Show::Histogram),
+];
+
+struct Statistics {
     source: Source,
-    to: u64,
+    from: u64,
+    /// A game has one.
+    to: Option<u64>,
     show: Show,
 }
 
-impl Arguments {
-    pub(crate) fn task(&self) -> Result<Statistics> {
-        let name = self.show.as_deref().unwrap_or("summary");
-        let Ok(show) = serde_json::from_value(name.to_lowercase().into()) else {
-            refuse!("--show takes summary, records, rare, zeros or histogram, not '{name}'");
+impl Arguments for Options {
+    const NAME: &str = "stats";
+    const ABOUT: &str = "Records, rare values, zeros and the histogram of the values of a game or a file";
+    const INPUTS: &[&str] = &["game"];
+
+    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+        let show = choice("show", self.show.as_deref(), &SHOWS)?.unwrap_or(Show::Summary);
+        let source = self.source.source(games)?;
+        let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
+        match number::option("to", self.to.as_deref())? {
+            None if source.played().is_some() => refuse!("stats needs 'to', the last heap, as in --to 1e6"),
+            Some(to) if from > to => refuse!("the range is empty: --from {from} is after --to {to}"),
+            to => Ok(Statistics { source, from, to, show }),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    #[serde(flatten)]
+    source: &'a Source,
+    #[serde(skip_serializing_if = "is_zero")]
+    from: u64,
+    to: u64,
+    last: u32,
+    sum: u128,
+    max: u32,
+    max_at: u64,
+    zeros: u64,
+    last_zero: Option<u64>,
+    mask: u32,
+    rare: u64,
+    last_rare: Option<u64>,
+    sha256: String,
+    /// Whether a table stands in the place of its words.
+    #[serde(skip)]
+    is_brief: bool,
+}
+
+fn is_zero(heap: &u64) -> bool {
+    *heap == 0
+}
+
+impl Finding for Summary<'_> {}
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.source.heading())?;
+        if self.is_brief {
+            return Ok(());
+        }
+        let basis = if self.source.played().is_some() {
+            "each value proved from the rules"
+        } else {
+            "as the file has them"
         };
-        Ok(Statistics {
-            source: self.game.source()?,
-            to: crate::input::number::small(&self.to).map_err(|error| error.at("--to"))?,
-            show,
-        })
+        let mean = self.sum as f64 / ((self.to - self.from) as f64 + 1.0);
+        let last = |heap: Option<u64>| {
+            heap.map_or_else(String::new, |heap| format!(", the last so far at heap {}", grouped(heap)))
+        };
+        writeln!(f, "Heaps {} to {}, {basis}", grouped(self.from), grouped(self.to))?;
+        writeln!(f, "  last value   {}", self.last)?;
+        writeln!(f, "  largest      {}, first at heap {}", self.max, grouped(self.max_at))?;
+        writeln!(f, "  sum          {} (mean {mean:.2})", grouped(self.sum))?;
+        writeln!(f, "  zeros        {}{}", grouped(self.zeros), last(self.last_zero))?;
+        writeln!(
+            f,
+            "  rare heaps   {} under mask {:#b}{}",
+            grouped(self.rare),
+            self.mask,
+            last(self.last_rare)
+        )?;
+        writeln!(f, "  SHA-256      {}", self.sha256)
+    }
+}
+
+impl Statistics {
+    fn summary(&self, from: u64, stats: &Stats) -> Summary<'_> {
+        let zeros = Some(stats.zeros()).filter(|least| least.value == 0);
+        Summary {
+            source: &self.source,
+            from,
+            to: stats.to,
+            last: stats.last,
+            sum: stats.sum(),
+            max: stats.max().value,
+            max_at: stats.max().first,
+            zeros: zeros.map_or(0, |zeros| zeros.count),
+            last_zero: zeros.map(|zeros| zeros.last),
+            mask: stats.mask,
+            rare: stats.rare().map(|rare| rare.count).sum(),
+            last_rare: stats.rare().map(|rare| rare.last).max(),
+            sha256: hex(&stats.sha256),
+            is_brief: self.makes_table(),
+        }
+    }
+
+    fn write_table(
+        &self,
+        stats: &Stats,
+        summary: &Summary,
+        values: &mut dyn Values,
+        monitor: &dyn Monitor,
+        rows: &mut Rows,
+    ) -> Result<()> {
+        let mut list = |last: Option<u64>, wanted: &(dyn Fn(u32) -> bool + Sync)| {
+            let Some(last) = last else { return Ok(()) };
+            values.stream(summary.from..=last, monitor, &mut |start, values| {
+                let mut found = (0..).zip(values).filter(|&(_, &value)| wanted(value));
+                found.try_for_each(|(i, &value)| rows.push(&[Cell::Int(start + i), Cell::Int(value.into())]))
+            })
+        };
+        match self.show {
+            Show::Rare => list(summary.last_rare, &|value| stats.is_rare(value)),
+            Show::Zeros => list(summary.last_zero, &|value| value == 0),
+            Show::Records => stats
+                .records()
+                .iter()
+                .try_for_each(|record| rows.push(&[Cell::Int(record.first), Cell::Int(record.value.into())])),
+            Show::Histogram => stats.histogram.iter().try_for_each(|entry| {
+                let [value, count, first, last] =
+                    [entry.value.into(), entry.count, entry.first, entry.last].map(Cell::Int);
+                rows.push(&[value, count, first, last, Cell::Bool(stats.is_rare(entry.value))])
+            }),
+            Show::Summary => rows.push(&[
+                Cell::Int(summary.to),
+                Cell::Int(summary.last.into()),
+                u64::try_from(summary.sum).ok().into(),
+                Cell::Int(summary.max.into()),
+                Cell::Int(summary.max_at),
+                Cell::Int(summary.zeros),
+                Cell::Int(summary.mask.into()),
+                Cell::Int(summary.rare),
+                summary.last_rare.into(),
+                Cell::Text(&summary.sha256),
+            ]),
+        }
     }
 }
 
 impl Task for Statistics {
     fn describe(&self) -> Value {
-        json!({"command": "stats", "game": game::name(&self.source.rules), "to": self.to, "show": self.show})
+        let mut job =
+            json!({"command": "stats", "game": self.source.name(), "to": self.to, "show": self.show});
+        if self.from > 0 {
+            job["from"] = self.from.into();
+        }
+        job
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -87,57 +238,41 @@ impl Task for Statistics {
         self.show != Show::Summary
     }
 
+    fn reads_files(&self) -> bool {
+        self.source.played().is_none()
+    }
+
+    fn checkpointed_game(&self) -> Option<&str> {
+        Some(self.source.name())
+    }
+
+    fn way_out(&self) -> Option<String> {
+        Some(self.source.way_out())
+    }
+
     fn estimate(&self) -> Estimate {
-        Estimate {
-            memory: Stats::memory_needed(&self.source.rules, self.to, &self.source.options),
-            ..self.source.estimate(self.to)
-        }
+        let (Some(played), Some(to)) = (self.source.played(), self.to) else { return Estimate::default() };
+        let estimate = played.estimate(to);
+        let memory =
+            Ruleset::of(&*played.game.rules).map(|rules| Stats::memory_needed(rules, to, &played.options));
+        Estimate { memory: memory.unwrap_or(estimate.memory), ..estimate }
     }
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
-        self.source.check(self.to, monitor)
+        self.source.played().zip(self.to).map_or(Ok(()), |(played, to)| played.check(to, monitor))
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        self.source.with(settings, |sequence| {
-            let stats = sequence.stats(self.to, monitor)?;
-            let (max, zeros, sha256) = (stats.max(), stats.zeros(), hex(&stats.sha256));
-            let (rare, last_rare) = stats.rare().fold((0, 0), |(count, last), own| (count + own.count, own.last.max(last)));
-            let mut listed = |last: u64, wanted: &(dyn Fn(u32) -> bool + Sync)| {
-                sequence.stream(0, last, monitor, |start, values| {
-                    let mut heaps = (start..).zip(values).filter(|&(_, &value)| wanted(value));
-                    heaps.try_for_each(|(heap, &value)| rows.push(&[Cell::Int(heap), Cell::Int(value.into())]))
-                })
-            };
-            match self.show {
-                Show::Rare => listed(last_rare, &|value| stats.is_rare(value)),
-                Show::Zeros => listed(zeros.last, &|value| value == 0),
-                Show::Records => stats.records().iter().try_for_each(|own| rows.push(&[Cell::Int(own.first), Cell::Int(own.value.into())])),
-                Show::Histogram => stats.histogram.iter().try_for_each(|own| {
-                    let [value, count, first, last] = [own.value.into(), own.count, own.first, own.last].map(Cell::Int);
-                    rows.push(&[value, count, first, last, Cell::Bool(stats.is_rare(own.value))])
-                }),
-                Show::Summary => {
-                    let (head, sum) = ([self.to, stats.last.into()].map(Cell::Int), u64::try_from(stats.sum()).ok().into());
-                    let rest = [max.value.into(), max.first, zeros.count, stats.mask.into(), rare, last_rare].map(Cell::Int);
-                    rows.push(&[&head[..], &[sum], &rest, &[Cell::Text(&sha256)]].concat())
-                }
-            }?;
-            let json = json!({
-                "to": self.to, "last": stats.last, "sum": number(stats.sum()), "max": max.value, "max_at": max.first,
-                "zeros": zeros.count, "last_zero": zeros.last, "mask": stats.mask, "rare": rare, "last_rare": last_rare, "sha256": sha256,
-            });
-            let text = [
-                format!("Heaps 0 to {}, each value proved from the rules", grouped(self.to)),
-                format!("  last value   {}", stats.last),
-                format!("  largest      {}, first at heap {}", max.value, grouped(max.first)),
-                format!("  sum          {} (mean {:.2})", grouped(stats.sum()), stats.sum() as f64 / (self.to as f64 + 1.0)),
-                format!("  zeros        {}, the last so far at heap {}", grouped(zeros.count), grouped(zeros.last)),
-                format!("  rare heaps   {} under mask {:#b}, the last so far at heap {}", grouped(rare), stats.mask, grouped(last_rare)),
-                format!("  SHA-256      {sha256}\n"),
-            ];
-            let body = if self.makes_table() { String::new() } else { text.join("\n") };
-            Ok(Answer::new(show::merge(game::identity(&self.source.rules), json), game::heading(&self.source.rules) + body.as_str()))
-        })
+        let (mut values, notes) = self.source.open(self.to, settings, monitor)?;
+        let (first, last) = values.heaps().into_inner();
+        let from = self.from.max(first);
+        let to = self.to.unwrap_or(last).min(last);
+        if from > to {
+            refuse!("{} ends at heap {last}, before --from {from}", self.source.name());
+        }
+        let stats = values.stats(from..=to, monitor)?;
+        let summary = self.summary(from, &stats);
+        self.write_table(&stats, &summary, &mut *values, monitor, rows)?;
+        Ok(Answer::of(&summary).with_notes(notes))
     }
 }

@@ -1,31 +1,38 @@
 //! `mexlab survey`
 
-use std::time::{Duration, Instant};
+use std::fmt;
+use std::sync::atomic::AtomicU64;
+use std::time::Duration;
 
 use clap::Args;
-use mexlab_core::Monitor;
-use mexlab_heap::{Options, Pattern, Ruleset, Sequence};
-use mexlab_table::{Cell, Column, Kind};
-use rayon::prelude::*;
-use rhai::Dynamic;
+use mexlab_core::{Error, Monitor, Needs, Result, Share, schedule_all};
+use mexlab_mum::Verdict;
+use mexlab_table::Column;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::period;
-use super::show::{self, counted, grouped};
-use crate::conjecture::{Conjecture, integer};
-use crate::error::{Result, refuse};
-use crate::input::{family, number};
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::conjecture::{Conjecture, Tally};
+use crate::error::{Blame, Blamed, refuse};
+use crate::games::Games;
+use crate::input::number;
 use crate::parts::Parts;
-use crate::task::{Answer, Estimate, Rows, Settings, Task, row_object};
+use crate::periods::pattern;
+use crate::rows::Rows;
+use crate::rows::row_object;
+use crate::show::{counted, grouped};
+use crate::source::{Played, names_file};
+use crate::survey::{Budget, Examined, MAX_GAMES, Row, members};
+use crate::task::{Estimate, Settings, Task};
 
 const DEFAULT_TO: u64 = 10_000;
 /// Games between writes: enough to keep all threads busy, though their costs differ widely.
 const CHUNK: usize = 4096;
 
-#[derive(Debug, Clone, Default, Args, Serialize, Deserialize)]
+#[derive(Default, Args, Deserialize)]
 #[serde(default)]
-pub(crate) struct Arguments {
+pub(super) struct Options {
     /// A pattern ('0.???' octal, '0.##' hexadecimal), sub:K:S (all sets of K numbers up to S), a file of games, or a game
     #[arg(required = true)]
     family: Vec<String>,
@@ -43,250 +50,233 @@ pub(crate) struct Arguments {
     holds: Option<String>,
 }
 
-pub(crate) struct Survey {
+struct Survey {
     /// The family as typed, with each file replaced by its games.
     family: Vec<String>,
-    games: Vec<String>,
-    to: u64,
-    budget: Option<Duration>,
+    members: Vec<String>,
+    games: Games,
+    /// The last member, whose cost stands for that of each.
+    typical: Played,
+    budget: Budget,
     outcomes: bool,
     holds: Option<String>,
 }
 
-fn columns() -> Vec<Column> {
-    show::columns(&[&period::COLUMNS[..], &[("max", Kind::U32), ("computed_to", Kind::U64)]].concat())
-}
-
 fn conjecture(text: &str) -> Result<Conjecture> {
-    let names: Vec<_> = columns().iter().map(Column::name).chain(["set"]).map(String::from).collect();
-    Ok(Conjecture::new(text, &names, None)?)
+    Conjecture::new(text, Row::variables(), None)
 }
 
-impl Arguments {
-    pub(crate) fn task(&self) -> Result<Survey> {
-        let (mut family, mut games) = (Vec::new(), Vec::new());
+fn duration(text: &str) -> Result<Duration> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or_else(|| Error::Input("--seconds takes a number of seconds, such as 2.5".into()))
+}
+
+impl Arguments for Options {
+    const NAME: &str = "survey";
+    const ABOUT: &str = "Periods and statistics over a family of games";
+    const INPUTS: &[&str] = &["family"];
+
+    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+        let mut family = Vec::new();
+        let mut all = Vec::new();
         for text in &self.family {
-            let own = family::games(text)?;
-            family.extend_from_slice(if family::names_file(text) {
-                &own
-            } else {
-                std::slice::from_ref(text)
-            });
-            games.extend(own);
-            if games.len() > family::MAX_GAMES {
-                refuse!("a survey may have at most {} games; split it", family::MAX_GAMES);
+            let members = members(text, games).blame("family")?;
+            family.extend_from_slice(if names_file(text) { &members } else { std::slice::from_ref(text) });
+            all.extend(members);
+            if all.len() > MAX_GAMES {
+                refuse!("a survey may have at most {MAX_GAMES} games; split it");
             }
         }
-        self.holds.as_deref().map(conjecture).transpose()?;
-        let budget = match self
-            .seconds
-            .as_deref()
-            .map(|text| text.parse().ok().and_then(|own| Duration::try_from_secs_f64(own).ok()))
-        {
-            Some(None) => refuse!("--seconds takes a number of seconds, such as 2.5"),
-            budget => budget.flatten(),
+        let Some(last) = all.last() else { refuse!("the family has no games") };
+        let typical = Played::new(games.read(last).blame("family")?);
+        self.holds.as_deref().map(conjecture).transpose().blame("holds")?;
+        let budget = Budget {
+            pattern: pattern(self.outcomes),
+            time: self.seconds.as_deref().map(duration).transpose().blame("seconds")?,
+            to: number::option("to", self.to.as_deref())?.unwrap_or(DEFAULT_TO),
         };
-        let to = number::option("--to", self.to.as_deref())?.unwrap_or(DEFAULT_TO);
-        Ok(Survey { family, games, to, budget, outcomes: self.outcomes, holds: self.holds.clone() })
-    }
-}
-
-/// One game's share of the survey's monitor.
-struct Budget<'a> {
-    survey: &'a dyn Monitor,
-    deadline: Option<Instant>,
-}
-
-impl Monitor for Budget<'_> {
-    fn should_stop(&self) -> bool {
-        self.survey.should_stop() || self.deadline.is_some_and(|deadline| Instant::now() > deadline)
-    }
-
-    fn memory_limit(&self) -> u64 {
-        self.survey.memory_limit() / rayon::current_num_threads() as u64
-    }
-}
-
-/// What is known of one game.
-#[derive(Serialize, Deserialize)]
-struct Finding {
-    status: String,
-    /// With its preperiod and saltus.
-    period: Option<[u64; 3]>,
-    max: u32,
-    computed_to: u64,
-    words: String,
-}
-
-impl Survey {
-    fn examine(&self, game: &str, settings: &Settings, survey: &dyn Monitor) -> mexlab_core::Result<Finding> {
-        let (rules, mut options) = (game.parse::<Ruleset>()?, Options::default());
-        options.portable = settings.portable;
-        let mut sequence = Sequence::with_options(rules, &options)?;
-        let pattern = if self.outcomes { Pattern::Outcomes } else { Pattern::Values };
-        let budget =
-            Budget { survey, deadline: self.budget.and_then(|budget| Instant::now().checked_add(budget)) };
-        let found = match sequence.find_period(pattern, Some(self.to), &budget) {
-            Err(mexlab_core::Error::Interrupted) if !survey.should_stop() => sequence.find_period(
-                pattern,
-                Some(sequence.known().saturating_sub(1)),
-                &Budget { survey, deadline: None },
-            ),
-            found => found,
-        }?;
-        let max = sequence.values(0..=found.computed_to).max().unwrap_or(0);
-        Ok(Finding {
-            status: found.status().into(),
-            period: period::numbers(&found),
-            max,
-            computed_to: found.computed_to,
-            words: period::in_words(&found),
+        Ok(Survey {
+            family,
+            members: all,
+            games: games.clone(),
+            typical,
+            budget,
+            outcomes: self.outcomes,
+            holds: self.holds,
         })
     }
 }
 
-/// The rows' verdict on a conjecture.
-#[derive(Default)]
-struct Tally {
-    checked: u64,
-    failures: u64,
+/// How a conjecture has fared.
+#[derive(Default, Serialize)]
+struct Trial {
+    verdict: String,
+    #[serde(flatten)]
+    tally: Tally,
     /// Rows without a period, when the conjecture is about one.
     undecided: u64,
-    first: Option<(Value, String)>,
+    counterexample: Option<Value>,
+    #[serde(skip)]
+    counterexample_words: String,
 }
 
-impl Tally {
-    fn add(&mut self, conjecture: &mut Conjecture, game: &str, found: &Finding, row: &[Cell]) -> Result<()> {
+impl Trial {
+    fn add(&mut self, conjecture: &mut Conjecture, game: &str, found: &Examined, row: &Row) -> Result<()> {
         // Only a conjecture that asks for the status can be meant for a period that is not proved.
-        if found.status != "proved"
-            && conjecture.uses(&["period", "preperiod", "saltus"])
-            && !conjecture.uses(&["status"])
-        {
+        let needs_proof =
+            conjecture.uses(&["period", "preperiod", "saltus"]) && !conjecture.uses(&["status"]);
+        if needs_proof && found.status != "proved" {
             self.undecided += 1;
             return Ok(());
         }
-        let rules: Ruleset = game.parse()?;
-        let holds = conjecture.holds(|place| match row.get(place) {
-            Some(Cell::Text(text)) => (*text).into(),
-            Some(&Cell::Int(value)) => integer(Some(value)),
-            Some(_) => Dynamic::UNIT,
-            None => Dynamic::from_array(rules.removals().map(Some).map(integer).collect()),
-        });
-        self.checked += 1;
-        if !holds.map_err(|cause| crate::Error::Input(format!("the expression fails at {game}: {cause}")))? {
-            self.failures += 1;
-            self.first.get_or_insert_with(|| {
-                (row_object(&columns(), row).into(), format!("{game}. {}", found.words))
-            });
+        let holds = conjecture.holds(row)?;
+        self.tally.record(holds);
+        if !holds && self.counterexample.is_none() {
+            self.counterexample = Some(row_object(&Row::columns(), &row.cells).into());
+            self.counterexample_words = format!("{game}. {}", found.words);
         }
         Ok(())
     }
+}
 
-    fn conclude(self, answer: &mut Answer) {
-        let (checked, failures) = (counted(self.checked, "game"), grouped(self.failures));
-        let (verdict, words) = match &self.first {
-            Some((_, first)) => {
-                ("refuted", format!("is REFUTED by {failures} of {checked}. The first is {first}"))
+impl fmt::Display for Trial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let checked = counted(self.tally.checked, "game");
+        match self.tally.verdict() {
+            Verdict::Holds => writeln!(f, "The conjecture holds for the {checked} checked")?,
+            Verdict::Refuted => {
+                let failures = grouped(self.tally.failures);
+                writeln!(
+                    f,
+                    "The conjecture is REFUTED by {failures} of {checked}. The first is {}",
+                    self.counterexample_words
+                )?;
             }
-            None if self.checked == 0 => ("not-applicable", "could not be checked on any game".into()),
-            None => ("holds", format!("holds for the {checked} checked")),
-        };
-        answer.text += &format!("The conjecture {words}\n");
-        if self.undecided > 0 {
-            answer.text += &format!(
-                "It was not checked on {} without a proved period\n",
-                counted(self.undecided, "game")
-            );
+            _ => writeln!(f, "The conjecture could not be checked on any game")?,
         }
-        answer.refuted = self.first.is_some();
-        let counts = json!({"verdict": verdict, "checked": self.checked, "failures": self.failures, "undecided": self.undecided});
-        answer.json = show::merge(answer.json.take(), counts);
-        answer.json["counterexample"] = self.first.map(|(row, _)| row).into();
+        if self.undecided > 0 {
+            writeln!(f, "It was not checked on {} without a proved period", counted(self.undecided, "game"))?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default, Serialize)]
+struct Surveyed {
+    games: u64,
+    to: u64,
+    proved: u64,
+    apparent: u64,
+    none: u64,
+    #[serde(flatten)]
+    trial: Option<Trial>,
+}
+
+impl Surveyed {
+    fn count(&mut self, found: &Examined) {
+        self.games += 1;
+        match &*found.status {
+            "proved" => self.proved += 1,
+            "apparent" => self.apparent += 1,
+            _ => self.none += 1,
+        }
+    }
+}
+
+impl Finding for Surveyed {
+    fn verdict(&self) -> Option<Verdict> {
+        self.trial.as_ref().map(|trial| trial.tally.verdict())
+    }
+}
+
+impl fmt::Display for Surveyed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { games, to, proved, apparent, none, .. } = *self;
+        let games = counted(games, "game");
+        writeln!(
+            f,
+            "{games} up to heap {}: {proved} with a proved period, {apparent} apparent, {none} none",
+            grouped(to)
+        )?;
+        self.trial.iter().try_for_each(|trial| trial.fmt(f))
+    }
+}
+
+impl Survey {
+    fn examine_all(
+        &self,
+        members: &[String],
+        parts: &Parts,
+        settings: &Settings,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Examined>> {
+        // The sets of a game that splits in three may outgrow the estimate, so each game gets a thread's share.
+        let share = monitor.memory_limit() / rayon::current_num_threads() as u64;
+        let memory = self.estimate().memory.max(share as f64);
+        schedule_all(&vec![Needs { memory, weight: 1, turn: None }; members.len()], monitor, |i, monitor| {
+            let examine = || {
+                self.budget.examine(&self.games.read(&members[i])?, settings.portable, memory as u64, monitor)
+            };
+            parts.get(&members[i].escape_debug().to_string(), examine)
+        })
     }
 }
 
 impl Task for Survey {
     fn describe(&self) -> Value {
-        let seconds = self.budget.map(|budget| budget.as_secs_f64());
-        json!({"command": "survey", "family": self.family, "to": self.to, "seconds": seconds, "outcomes": self.outcomes, "holds": self.holds})
+        let seconds = self.budget.time.map(|time| time.as_secs_f64());
+        json!({"command": "survey", "family": self.family, "to": self.budget.to, "seconds": seconds, "outcomes": self.outcomes, "holds": self.holds})
     }
 
     fn columns(&self) -> Vec<Column> {
-        columns()
+        Row::columns()
     }
 
     fn makes_table(&self) -> bool {
         true
     }
 
+    fn has_verdict(&self) -> bool {
+        self.holds.is_some()
+    }
+
+    fn way_out(&self) -> Option<String> {
+        Some("lower --to".into())
+    }
+
     fn estimate(&self) -> Estimate {
-        let (rules, options, rows) = (
-            self.games[self.games.len() - 1].parse().unwrap_or_default(),
-            Options::default(),
-            self.games.len() as f64,
-        );
-        let seconds = Sequence::seconds_needed(&rules, self.to, &options)
-            .min(self.budget.map_or(f64::MAX, |budget| budget.as_secs_f64()));
-        Estimate {
-            seconds: rows * seconds,
-            memory: Sequence::memory_needed(&rules, self.to, &options),
-            rows,
-            checkpoint: 0.0,
-        }
+        let each = self.typical.estimate(self.budget.to);
+        let seconds = each.seconds.min(self.budget.time.map_or(f64::MAX, |time| time.as_secs_f64()));
+        let rows = self.members.len() as f64;
+        Estimate { seconds: rows * seconds, memory: each.memory, rows, checkpoint: 0.0 }
     }
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
-        Ok(monitor.require_memory(
+        monitor.require_memory(
             self.estimate().memory,
-            &format!("a game's values up to heap {}", self.to),
-            "lower --to",
-        )?)
+            &format!("a game's values up to heap {}", self.budget.to),
+            "",
+        )
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let (mut conjecture, mut tally) =
-            (self.holds.as_deref().map(conjecture).transpose()?, Tally::default());
-        let (done, mut statuses) = (std::sync::atomic::AtomicU64::new(0), Vec::new());
-        let parts = Parts::of(self, settings);
-        for games in self.games.chunks(CHUNK) {
-            let examine = |(i, game): (usize, &String)| {
-                let name = game.escape_debug().to_string();
-                let result = parts.get(&name, || self.examine(game, settings, monitor))?;
-                monitor.progress(
-                    1 + done.fetch_add(1, std::sync::atomic::Ordering::Relaxed),
-                    self.games.len() as u64,
-                );
-                Ok((i, result))
-            };
-            let mut results: Vec<_> =
-                games.iter().enumerate().par_bridge().map(examine).collect::<Result<_>>()?;
-            results.sort_by_key(|&(i, _)| i);
-            for (game, (_, found)) in games.iter().zip(results) {
-                let row = [
-                    &period::cells(game, &found.status, found.period)[..],
-                    &[Cell::Int(found.max.into()), Cell::Int(found.computed_to)],
-                ]
-                .concat();
-                rows.push(&row)?;
-                conjecture
-                    .as_mut()
-                    .map(|conjecture| tally.add(conjecture, game, &found, &row))
-                    .transpose()?;
-                statuses.push(found.status);
+        let mut conjecture = self.holds.as_deref().map(conjecture).transpose()?;
+        let mut trial = Trial::default();
+        let mut surveyed = Surveyed { to: self.budget.to, ..Surveyed::default() };
+        let parts = Parts::of(settings);
+        let done = AtomicU64::new(0);
+        for members in self.members.chunks(CHUNK) {
+            let share = Share::new(monitor, &done, self.members.len() as u64, members.len() as u64);
+            for (game, found) in members.iter().zip(self.examine_all(members, &parts, settings, &share)?) {
+                let row = Row::new(game, &found, &self.games);
+                rows.push(&row.cells)?;
+                surveyed.count(&found);
+                if let Some(conjecture) = &mut conjecture {
+                    trial.add(conjecture, game, &found, &row)?;
+                }
             }
         }
-        let [proved, apparent, none] =
-            ["proved", "apparent", "none"].map(|status| statuses.iter().filter(|&own| own == status).count());
-        let json = json!({"games": self.games.len(), "to": self.to, "proved": proved, "apparent": apparent, "none": none});
-        let games = counted(self.games.len() as u64, "game");
-        let text = format!(
-            "{games} up to heap {}: {proved} with a proved period, {apparent} apparent, {none} none\n",
-            grouped(self.to)
-        );
-        let mut answer = Answer::new(json, text);
-        if conjecture.is_some() {
-            tally.conclude(&mut answer);
-        }
-        Ok(answer)
+        surveyed.trial = conjecture.map(|_| Trial { verdict: trial.tally.verdict().to_string(), ..trial });
+        Ok(Answer::of(&surveyed).with_notes(self.typical.game.note.clone()))
     }
 }

@@ -1,9 +1,10 @@
 //! Whole numbers: `1_000_000`, `1,000,000`, `1e6`, `1M`, `2^20-1`, `10**6`, `0x53`.
 
+use mexlab_core::{Error, Result};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
 
-use crate::error::{Error, Result, refuse};
+use crate::error::{Blame, Blamed, refuse};
 
 /// The most bits of a number, so that a tower of powers is refused and not computed.
 const MAX_BITS: u64 = 1 << 16;
@@ -57,42 +58,64 @@ fn product(text: &str) -> Value {
 
 /// The terms of a sum, each with its sign.
 pub(crate) fn terms(text: &str) -> Vec<(i32, &str)> {
-    let mut sign = 1;
+    let mut next_sign = 1;
     let term = |piece| {
-        let (term, own) = (str::trim_end_matches(piece, ['+', '-']), sign);
-        sign = if str::ends_with(piece, '-') { -1 } else { 1 };
-        (own, term)
+        let sign = std::mem::replace(&mut next_sign, if str::ends_with(piece, '-') { -1 } else { 1 });
+        (sign, str::trim_end_matches(piece, ['+', '-']))
     };
     let mut terms: Vec<_> = text.split_inclusive(['+', '-']).map(term).collect();
     terms.extend((text.is_empty() || text.ends_with(['+', '-'])).then_some((1, "")));
     terms
 }
 
-/// A number of any size.
-pub(crate) fn big(text: &str) -> Result<BigUint> {
+/// A number of any size, with either sign.
+fn integer(text: &str) -> Result<BigInt> {
     let mut plain =
         text.trim().to_lowercase().replace('_', "").replace("**", "^").replace('×', "*").replace('−', "-");
     let groups: Vec<_> = plain.split([',', ' ', '\u{a0}', '\u{202f}']).collect();
     let is_group = |group: &&str, sizes: std::ops::RangeInclusive<usize>| {
         sizes.contains(&group.len()) && digits(group, 10).is_ok()
     };
-    if is_group(&groups[0], 1..=3) && groups[1..].iter().all(|group| is_group(group, 3..=3)) {
+    if is_group(&groups[0].trim_start_matches('-'), 1..=3)
+        && groups[1..].iter().all(|group| is_group(group, 3..=3))
+    {
         plain = groups.concat();
-    }
-    if !plain.starts_with("0x") {
-        plain = plain.replace("e+", "e");
     }
     for operator in ["+", "-", "*", "^"] {
         plain = plain.split(operator).map(str::trim).collect::<Vec<_>>().join(operator);
     }
-    let sum = match plain.strip_prefix('-') {
-        Some(_) => Err("it is negative"),
-        None => terms(&plain)
-            .into_iter()
-            .try_fold(BigInt::zero(), |sum, (sign, term)| Ok(sum + product(term)? * sign)),
-    };
-    let value = sum.and_then(|sum| sum.to_biguint().ok_or("it is negative"));
-    value.map_err(|cause| Error::Input(format!("cannot read the number '{}': {cause}", text.trim())))
+    let plain = without_exponent_signs(&if plain.starts_with('-') { format!("0{plain}") } else { plain });
+    let add = |sum: BigInt, (sign, term): (i32, &str)| Ok(sum + product(term)? * sign);
+    terms(&plain).into_iter().try_fold(BigInt::zero(), add).map_err(|cause| unreadable(text, cause))
+}
+
+/// `1e+6` as `1e6`. In a hexadecimal number, an `e` before a plus is a digit.
+fn without_exponent_signs(text: &str) -> String {
+    let mut plain = String::new();
+    for piece in text.split_inclusive('+') {
+        let is_hexadecimal = piece.rsplit(['-', '*', '^']).next().is_some_and(|last| last.starts_with("0x"));
+        plain += if piece.ends_with("e+") && !is_hexadecimal { &piece[..piece.len() - 1] } else { piece };
+    }
+    plain
+}
+
+fn unreadable(text: &str, cause: &str) -> Error {
+    Error::Input(format!("cannot read the number '{}': {cause}", text.trim()))
+}
+
+/// A number of any size.
+pub(crate) fn big(text: &str) -> Result<BigUint> {
+    let is_signed = text.trim().starts_with(['-', '−']);
+    integer(text)?.to_biguint().filter(|_| !is_signed).ok_or_else(|| unreadable(text, "it is negative"))
+}
+
+/// A number of either sign, of a size below 2^64.
+pub(crate) fn signed(text: &str) -> Result<i128> {
+    let value = integer(text.trim().trim_start_matches('+'))?;
+    value
+        .to_i128()
+        .filter(|_| value.bits() <= 64)
+        .ok_or_else(|| unreadable(text, "its size must be below 2^64"))
 }
 
 /// A number below 2^64.
@@ -102,9 +125,9 @@ pub(crate) fn small(text: &str) -> Result<u64> {
         .ok_or_else(|| Error::Input(format!("{} is too large: the limit here is 2^64 - 1", text.trim())))
 }
 
-/// The value of the option `flag`.
-pub(crate) fn option(flag: &str, text: Option<&str>) -> Result<Option<u64>> {
-    text.map(|text| small(text).map_err(|error| error.at(flag))).transpose()
+/// The value of the option `key`.
+pub(crate) fn option(key: &'static str, text: Option<&str>) -> Result<Option<u64>, Blamed> {
+    text.map(small).transpose().at_flag(key)
 }
 
 /// The items of a list, between commas or spaces and perhaps in brackets.

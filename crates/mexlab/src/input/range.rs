@@ -2,8 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use mexlab_core::Result;
+
 use super::number::{items, small};
-use crate::error::{Result, refuse};
+use crate::error::refuse;
 
 /// The most members of a range.
 pub(crate) const MAX_MEMBERS: u64 = 1_000_000;
@@ -14,7 +16,8 @@ pub(crate) fn ends(item: &str) -> Result<Option<RangeInclusive<u64>>> {
         |end: &str| !end.is_empty() && end.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
     let dashed = || item.split_once(['-', '–']).filter(|&(low, high)| is_plain(low) && is_plain(high));
     let Some((low, high)) = item.split_once("..").or_else(dashed) else { return Ok(None) };
-    let (low, high) = (small(low)?, small(high.strip_prefix('=').unwrap_or(high))?);
+    let low = small(low)?;
+    let high = small(high.strip_prefix('=').unwrap_or(high))?;
     if low > high {
         refuse!("the range {item} is empty; put the smaller end first");
     }

@@ -3,10 +3,27 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::algebra::MaxHeap;
-use super::{family, number, range};
-use crate::conjecture::Conjecture;
+use super::{number, range};
+use crate::conjecture::{Conjecture, Subject, Type, Value, Variable};
+use crate::games::Games;
+use crate::mum::MaxHeap;
 use crate::{Batch, Job};
+
+fn members(family: &str) -> mexlab_core::Result<Vec<String>> {
+    crate::survey::members(family, &Games::default())
+}
+
+struct One;
+
+impl Subject for One {
+    fn value(&self, _: usize) -> Value<'_> {
+        Value::Integer(1)
+    }
+
+    fn label(&self) -> String {
+        "1".into()
+    }
+}
 
 #[test]
 fn every_form_of_a_number_is_read() {
@@ -31,6 +48,8 @@ fn every_form_of_a_number_is_read() {
     }
     assert_eq!(number::small("2^20-1"), Ok(1_048_575));
     assert_eq!(number::small("2^2^3 + 1"), Ok(257));
+    assert_eq!(number::small("2*0xE+1"), Ok(29));
+    assert_eq!(["-2+1", "+3", "-1,000", "1-1e+1"].map(number::signed), [-1, 3, -1000, -9].map(Ok));
     assert_eq!(number::bytes("2GiB"), Ok(1 << 31));
     for text in
         ["", "-1", "1.5", "1.000", "1,5", "3-30", "2^", "1+", "1--1", "2^64", "9^9^9^9", "ten", "1e", "1 2"]
@@ -67,12 +86,12 @@ fn the_largest_heap_is_linear_in_the_order() {
 
 #[test]
 fn families_expand() {
-    assert_eq!(family::games("?.??").unwrap().len(), 128);
+    assert_eq!(members("?.??").unwrap().len(), 128);
     assert_eq!(
-        family::games("sub:2:4").unwrap(),
+        members("sub:2:4").unwrap(),
         ["sub{1,2}", "sub{1,3}", "sub{2,3}", "sub{1,4}", "sub{2,4}", "sub{3,4}"]
     );
-    assert!(family::games("0.????????????").is_err() && family::games("sub:20:1000").is_err());
+    assert!(members("0.????????????").is_err() && members("sub:20:1000").is_err());
 }
 
 #[test]
@@ -80,7 +99,7 @@ fn lists_of_games_are_read_as_they_are_saved() {
     let folder = tempfile::tempdir().unwrap();
     let read = |text: &str| {
         std::fs::write(folder.path().join("games.csv"), text).unwrap();
-        family::games(folder.path().join("games.csv").to_str().unwrap())
+        members(folder.path().join("games.csv").to_str().unwrap())
     };
     for text in [
         "0.10\nsub{1,3}\n",
@@ -121,7 +140,7 @@ proptest! {
             ("mum positions", &[("mod", "7"), ("heaps", "2"), ("max-heap", &text)]),
         ];
         for (command, options) in jobs {
-            let checked = Job::new(command, options.iter().copied()).and_then(|job| job.prepare()?.check(&mexlab_core::Unmonitored));
+            let checked = Job::new(command, options.iter().copied()).and_then(|job| Ok(job.prepare()?.check(&mexlab_core::Unmonitored)?));
             prop_assert!(checked.err().is_none_or(|error| error.exit_code() == 2 && !error.to_string().is_empty()));
         }
         if let Ok(rules) = text.parse::<mexlab_heap::Ruleset>() {
@@ -140,7 +159,7 @@ proptest! {
 
     #[test]
     fn no_expression_panics(function in "gcd|lcm|phi|inverse|divides|sum|prod|max|", arguments in soup()) {
-        let holds = Conjecture::new(&format!("{function}({arguments}) != x"), &["x".into()], None).map(|mut own| own.holds(|_| 1i64.into()));
-        prop_assert!(!matches!(holds, Ok(Err(message)) if message.is_empty()));
+        let holds = Conjecture::new(&format!("{function}({arguments}) != x"), vec![Variable::new("x", Type::Integer)], None).map(|mut conjecture| conjecture.holds(&One));
+        prop_assert!(!matches!(holds, Ok(Err(error)) if error.to_string().ends_with(": ")));
     }
 }

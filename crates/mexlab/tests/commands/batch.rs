@@ -11,7 +11,8 @@ fn counts(report: &Value) -> Value {
 
 #[test]
 fn a_plan_of_version_1_runs_and_a_second_run_redoes_only_what_changed() {
-    let (lab, arguments) = (Lab::new(), "batch v1.toml --out-dir out");
+    let lab = Lab::new();
+    let arguments = "batch v1.toml --out-dir out";
     lab.copy("v1.toml");
     assert_eq!(lab.json(0, &format!("{arguments} --dry-run"))["to_run"], 6);
     assert!(!lab.path("out").exists());
@@ -46,7 +47,8 @@ fn a_dry_run_counts_a_shared_checkpoint_once() {
         let report = lab.json(0, "batch plan.toml --dry-run");
         ["seconds", "disk"].map(|key| report[key].as_f64().unwrap())
     };
-    let (all, largest) = (estimate("['2^27', '2^28', '2^26']"), estimate("'2^28'"));
+    let all = estimate("['2^27', '2^28', '2^26']");
+    let largest = estimate("'2^28'");
     assert!((0..2).all(|i| (all[i] / largest[i] - 1.0).abs() < 0.01), "{all:?} against {largest:?}");
 }
 

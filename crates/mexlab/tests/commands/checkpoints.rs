@@ -13,7 +13,7 @@ impl Lab {
 
     /// Waits until the file `name` has more than `bytes`.
     pub(crate) fn wait_for(&self, name: &str, bytes: u64) {
-        let has_grown = || self.path(name).metadata().is_ok_and(|own| own.len() > bytes);
+        let has_grown = || self.path(name).metadata().is_ok_and(|file| file.len() > bytes);
         assert!(
             (0..6000).any(|_| has_grown() || (sleep(Duration::from_millis(10)), false).1),
             "{name} did not grow"
@@ -40,7 +40,8 @@ pub(crate) fn signal(mut child: Child, name: &str) -> Option<i32> {
 
 #[test]
 fn twenty_kills_leave_the_digest_of_an_unbroken_run() {
-    let (lab, arguments) = (Lab::new(), "stats grundy --to 2^26 --checkpoint cp");
+    let lab = Lab::new();
+    let arguments = "stats grundy --to 2^26 --checkpoint cp";
     lab.kill_repeatedly(arguments, 20);
     assert_reference(&lab.json(0, arguments), 1 << 26);
     let stamps =
@@ -79,7 +80,8 @@ fn damage_is_recomputed_or_reported() {
             ("journal", true, 50),
             ("journal", false, 60),
         ] {
-            let (name, mut bytes) = (format!("{game}/{file}"), lab.read(&format!("{game}/{file}")));
+            let name = format!("{game}/{file}");
+            let mut bytes = lab.read(&format!("{game}/{file}"));
             let at = at.min(bytes.len() - 1);
             if truncate {
                 bytes.truncate(at)
@@ -102,7 +104,8 @@ fn damage_is_recomputed_or_reported() {
 
 #[test]
 fn a_full_disk_fails_and_the_run_resumes() {
-    let (lab, arguments) = (Lab::new(), "stats grundy --to 2^20 --checkpoint cp");
+    let lab = Lab::new();
+    let arguments = "stats grundy --to 2^20 --checkpoint cp";
     assert_eq!(
         lab.shell(&format!("ulimit -f 400; mexlab {arguments}")).output().unwrap().status.code(),
         Some(3)

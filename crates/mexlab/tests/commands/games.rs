@@ -71,7 +71,7 @@ fn moves(answer: &Value) -> Value {
         .as_array()
         .unwrap()
         .iter()
-        .map(|own| json!([own["heap"], own["from"], own["to"]]))
+        .map(|play| json!([play["heap"], play["from"], play["to"]]))
         .collect()
 }
 
@@ -145,4 +145,28 @@ fn bad_input_names_its_cause() {
     ] {
         lab.fails(2, arguments, cause);
     }
+}
+
+#[test]
+fn a_family_that_owes_only_its_options_has_every_command() {
+    let lab = Lab::new();
+    // The same game as a code: any take up to 7 may empty the heap.
+    let games = ["'sink{2,5,7}'", "0.1311313"];
+    for (command, keys) in [
+        ("sequence GAME --to 13 --misere", &["table"][..]),
+        ("sequence GAME --from 1e15 --to 1e15+30", &["table"]),
+        ("stats GAME --to 1e5", &["sha256"]),
+        ("period GAME", &["status", "period", "preperiod", "theorem"]),
+        ("solve GAME:1e18,3 kayles:2", &["grundy", "winning_moves"]),
+        ("solve GAME:20,3 kayles:4 --misere", &["misere_grundy", "winning_moves"]),
+        ("survey GAME --outcomes", &["proved"]),
+    ] {
+        let [sink, code] = games.map(|game| lab.json(0, &command.replace("GAME", game)));
+        assert!(
+            keys.iter().all(|&key| !sink[key].is_null() && sink[key] == code[key]),
+            "{command}: {sink} {code}"
+        );
+    }
+    assert_eq!(lab.values("'sink{2,5,7}' --to 13"), [0, 1, 1, 2, 2, 1, 3, 2, 0, 0, 3, 1, 0, 2]);
+    assert_eq!(lab.json(0, "period 'sink{2,5,7}'")["period"], 22);
 }

@@ -82,6 +82,13 @@ impl Lab {
         serde_json::from_slice(&self.exits(code, &format!("{arguments} --json")).stdout).unwrap()
     }
 
+    /// The column `grundy` of a sequence.
+    #[track_caller]
+    fn values(&self, arguments: &str) -> Vec<u64> {
+        let table = self.run(&format!("sequence {arguments}"));
+        table.lines().skip(1).map(|line| line.split(',').nth(1).unwrap().parse().unwrap()).collect()
+    }
+
     #[track_caller]
     fn fails(&self, code: i32, arguments: &str, cause: &str) {
         let message = String::from_utf8(self.exits(code, arguments).stderr).unwrap();

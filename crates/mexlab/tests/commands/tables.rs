@@ -1,6 +1,7 @@
 //! Files: their bytes, their provenance, and what a failure leaves.
 
 use mexlab_table::sha256_of;
+use serde_json::json;
 
 use crate::Lab;
 
@@ -65,4 +66,23 @@ fn parquet_of_version_1_opens_and_its_damage_is_found() {
     for arguments in ["info flipped.parquet", "compare grundy flipped.parquet", "info short.parquet"] {
         lab.fails(3, arguments, "damaged");
     }
+}
+
+#[test]
+fn a_file_is_a_source_as_its_game_is() {
+    let lab = Lab::new();
+    lab.run("sequence kayles --from 30 --to 999 -o k.parquet");
+    for show in ["summary", "records", "rare", "zeros", "histogram"] {
+        assert_eq!(
+            lab.run(&format!("stats k.parquet --show {show} --format csv")),
+            lab.run(&format!("stats kayles --from 30 --to 999 --show {show} --format csv"))
+        );
+    }
+    let stats = lab.json(0, "stats k.parquet --from 71 --to 82");
+    assert_eq!(json!([stats["sum"], stats["zeros"], stats["last_zero"]]), json!([46, 0, null]));
+    let found = lab.json(0, "period k.parquet");
+    assert_eq!(json!([found["status"], found["period"], found["preperiod"]]), json!(["apparent", 12, 71]));
+    assert_eq!(lab.json(0, "compare k.parquet kayles --from 900")["compared"], 100);
+    lab.write("gaps.txt", "0 0\n2 1\n");
+    lab.fails(2, "stats gaps.txt", "heap 2 follows heap 0");
 }

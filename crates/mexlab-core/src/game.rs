@@ -1,0 +1,158 @@
+//! The traits that a game implements.
+
+use std::any::Any;
+use std::fmt;
+use std::hash::Hash;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+
+use crate::{Monitor, Result};
+
+/// The rules of a game in which both players have the same moves, and all play ends.
+///
+/// In Wythoff's game a move takes from one of two heaps, or equally from both:
+///
+/// ```
+/// use mexlab_core::{ImpartialGame, Outcome, Result, Solver};
+///
+/// struct Wythoff;
+///
+/// impl ImpartialGame for Wythoff {
+///     type Position = (u32, u32);
+///
+///     fn options(&self, &(a, b): &(u32, u32)) -> Result<Vec<(u32, u32)>> {
+///         let left = (0..a).map(|x| (x, b));
+///         let right = (0..b).map(|y| (a, y));
+///         let both = (1..=a.min(b)).map(|k| (a - k, b - k));
+///         Ok(left.chain(right).chain(both).collect())
+///     }
+/// }
+///
+/// let solver = Solver::new(Wythoff);
+/// assert_eq!(solver.outcome(&(6, 10))?, Outcome::P);
+/// assert_eq!(solver.winning_moves(&(4, 9))?, [(4, 7)]);
+/// # Ok::<(), mexlab_core::Error>(())
+/// ```
+pub trait ImpartialGame: Sync {
+    /// A state of the game. The more equivalent states compare equal, the smaller the search.
+    type Position: Clone + Eq + Hash + Send + Sync;
+
+    /// The positions that one move can reach. An error ends the search.
+    fn options(&self, position: &Self::Position) -> Result<Vec<Self::Position>>;
+
+    /// The parts of a position that is a disjunctive sum of others. In normal play its value is then the XOR
+    /// of theirs, and its options are not searched. Misère values do not add, so misère play does not ask.
+    fn parts(&self, _position: &Self::Position) -> Option<Vec<Self::Position>> {
+        None
+    }
+
+    /// A position as a message shows it. With this, the refusal of a cycle lists the cycle.
+    fn label(&self, _position: &Self::Position) -> Option<String> {
+        None
+    }
+
+    /// Roughly the bytes that a position occupies, with what it points to. It serves the memory limit.
+    fn size_of(&self, _position: &Self::Position) -> usize {
+        size_of::<Self::Position>()
+    }
+}
+
+/// A game that is played on heaps, one at a time. It owes only its options, each a sum of heaps; sequences,
+/// tables, sums and misère play all follow from them. It displays as a text that tells it from any other game.
+///
+/// A heap is one number, unless the game has more [`coordinates`](Self::coordinates).
+///
+/// ```
+/// use mexlab_core::{HeapGame, Monitor, Result};
+///
+/// struct Halve;
+///
+/// impl HeapGame for Halve {
+///     fn options(&self, heap: &[u64], _: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
+///         if heap[0] > 0 {
+///             visit(&[heap[0] - 1]);
+///             visit(&[heap[0] / 2, heap[0] / 3]);
+///         }
+///         Ok(())
+///     }
+/// }
+///
+/// impl std::fmt::Display for Halve {
+///     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+///         f.write_str("halve")
+///     }
+/// }
+/// ```
+pub trait HeapGame: Any + Send + Sync + fmt::Display {
+    /// Calls `visit` with each option of `heap`: the coordinates of the heaps that it leaves, in one list.
+    /// Rules that may take long should ask `monitor` whether to stop.
+    fn options(&self, heap: &[u64], monitor: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()>;
+
+    /// The names of the numbers that make up a heap: from 1 to 8 of them.
+    fn coordinates(&self) -> Vec<String> {
+        vec!["n".into()]
+    }
+
+    /// Whether some option may be other than a single heap. If none is, misère tables need no search.
+    fn may_split(&self) -> bool {
+        true
+    }
+
+    /// The game's period theorem, if it has this one: a number t such that each heap above t has the same
+    /// moves, and each of them removes at most t tokens and leaves one heap. Then t values that recur prove a period.
+    fn largest_take(&self) -> Option<u64> {
+        None
+    }
+
+    /// A tuned solver for a table that has so many heaps along each of its `sides`.
+    #[doc(hidden)]
+    fn shortcut(&self, _sides: &[u64], _use: ShortcutUse) -> Option<Box<dyn Shortcut>> {
+        None
+    }
+
+    /// The same game by the plainest means, where even its options have a fast path.
+    #[doc(hidden)]
+    fn twin(&self) -> Option<Arc<dyn HeapGame>> {
+        None
+    }
+}
+
+/// The most [`coordinates`](HeapGame::coordinates) of a heap.
+#[doc(hidden)]
+pub const MAX_COORDINATES: usize = 8;
+
+/// In a table, the cell of a heap that has no value yet.
+#[doc(hidden)]
+pub const UNKNOWN: u32 = u32::MAX;
+
+/// What a [`Shortcut`] may count on.
+#[doc(hidden)]
+#[derive(Debug, Clone, Copy)]
+pub struct ShortcutUse {
+    /// The threads that could share the table.
+    pub threads: usize,
+    /// The bytes that it may keep.
+    pub memory: u64,
+}
+
+/// A quick way from the values in a table to that of one more heap.
+#[doc(hidden)]
+pub trait Shortcut: Send + Sync {
+    /// The mex of the values of the options of `heap`, which lies in `table`. That is in lexicographic order,
+    /// and the same in each call. `None` leaves the heap to [`HeapGame::options`], as it must for an option
+    /// without a value in the table, and for any error.
+    fn mex(&mut self, table: &[AtomicU32], heap: &[u64]) -> Option<u32>;
+
+    /// The same for another thread, unless sharing the work would not pay.
+    fn fork(&self) -> Option<Box<dyn Shortcut>>;
+}
+
+/// A heap as messages show it: `7`, or `(3, 5)`.
+#[doc(hidden)]
+pub fn heap_label(heap: &[u64]) -> String {
+    let numbers: Vec<_> = heap.iter().map(u64::to_string).collect();
+    match &numbers[..] {
+        [only] => only.clone(),
+        _ => format!("({})", numbers.join(", ")),
+    }
+}

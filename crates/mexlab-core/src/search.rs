@@ -1,0 +1,151 @@
+//! Depth-first backward induction, on a stack of its own.
+
+use std::hash::Hash;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use dashmap::DashMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::{Error, ImpartialGame, Monitor, Play, Result, human_bytes, mex, too_large};
+
+/// The positions of a cycle that its refusal lists.
+const SHOWN: usize = 12;
+
+/// The values that searches have found. Threads share only finished values, so none waits for another.
+pub struct Memo<P> {
+    values: DashMap<P, u32, FxBuildHasher>,
+    bytes: AtomicU64,
+}
+
+impl<P: Eq + Hash> Default for Memo<P> {
+    fn default() -> Self {
+        Self { values: DashMap::default(), bytes: AtomicU64::new(0) }
+    }
+}
+
+impl<P: Eq + Hash> Memo<P> {
+    /// The value of `position`, if it has been found.
+    pub fn get(&self, position: &P) -> Option<u32> {
+        self.values.get(position).map(|value| *value)
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.values.len()
+    }
+}
+
+/// A search on one thread.
+pub struct Search<'a, G: ImpartialGame> {
+    /// The rules.
+    pub game: &'a G,
+    /// The winning convention.
+    pub play: Play,
+    /// What limits and stops it.
+    pub monitor: &'a dyn Monitor,
+    /// Where it keeps values.
+    pub memo: &'a Memo<G::Position>,
+    /// Values that are kept elsewhere, such as in a table.
+    pub given: &'a dyn Fn(&G::Position) -> Option<u32>,
+    /// The bytes of stack at which play counts as never ending.
+    pub deepest: u64,
+}
+
+/// A position whose options, or whose parts, are being valued.
+struct Frame<P> {
+    position: P,
+    is_sum: bool,
+    waiting: Vec<P>,
+    values: Vec<u32>,
+    /// Of this frame and all below it.
+    stack_bytes: u64,
+}
+
+impl<G: ImpartialGame> Search<'_, G> {
+    /// The mex of the options' values. Without options it is 0 in normal play, and 1 in misère play.
+    pub fn value(&self, root: &G::Position) -> Result<u32> {
+        if let Some(value) = self.known(root) {
+            return Ok(value);
+        }
+        let mut path = FxHashSet::from_iter([root.clone()]);
+        let mut stack = vec![self.open(root.clone(), &[])?];
+        while let Some(frame) = stack.last_mut() {
+            if let Some(next) = frame.waiting.pop() {
+                match self.known(&next) {
+                    Some(value) => frame.values.push(value),
+                    None if path.insert(next.clone()) => stack.push(self.open(next, &stack)?),
+                    None => return Err(self.cycle(&stack, &next)),
+                }
+            } else if let Some(frame) = stack.pop() {
+                path.remove(&frame.position);
+                let value = self.close(frame);
+                match stack.last_mut() {
+                    Some(parent) => parent.values.push(value),
+                    None => return Ok(value),
+                }
+            }
+        }
+        unreachable!("closing the root returns")
+    }
+
+    fn known(&self, position: &G::Position) -> Option<u32> {
+        (self.given)(position).or_else(|| self.memo.get(position))
+    }
+
+    fn open(&self, position: G::Position, stack: &[Frame<G::Position>]) -> Result<Frame<G::Position>> {
+        self.monitor.check()?;
+        let parts = (self.play == Play::Normal).then(|| self.game.parts(&position)).flatten();
+        let is_sum = parts.is_some();
+        let waiting = parts.map_or_else(|| self.game.options(&position), Ok)?;
+
+        let frame_bytes =
+            (waiting.len() + 2) * (self.game.size_of(&position) + 4) + 2 * size_of::<Frame<G::Position>>();
+        let stack_bytes = stack.last().map_or(0, |frame| frame.stack_bytes) + frame_bytes as u64;
+        if stack_bytes > self.deepest {
+            let label = |position| self.game.label(position).unwrap_or_else(|| "a position".into());
+            too_large!(
+                "play may never end: from {} it reaches {} after {} moves, and goes on",
+                label(stack.first().map_or(&position, |frame| &frame.position)),
+                label(&position),
+                stack.len()
+            );
+        }
+        let limit = self.monitor.memory_limit();
+        if self.memo.bytes.load(Relaxed) + stack_bytes * rayon::current_num_threads() as u64 > limit {
+            too_large!(
+                "the search passed its memory limit of {} with {} positions solved; try a smaller position",
+                human_bytes(limit as f64),
+                self.memo.count()
+            );
+        }
+        Ok(Frame { position, is_sum, values: Vec::with_capacity(waiting.len()), waiting, stack_bytes })
+    }
+
+    /// The value of a frame that waits for nothing. A sum is not kept, as its parts give it again at once.
+    fn close(&self, frame: Frame<G::Position>) -> u32 {
+        if frame.is_sum {
+            return frame.values.iter().fold(0, |sum, value| sum ^ value);
+        }
+        let value =
+            if frame.values.is_empty() { u32::from(self.play == Play::Misere) } else { mex(frame.values) };
+        // A hash table may be half empty, and doubles as it grows.
+        let bytes = self.game.size_of(&frame.position) + 2 * size_of::<(G::Position, u32)>();
+        if self.memo.values.insert(frame.position, value).is_none() {
+            self.memo.bytes.fetch_add(bytes as u64, Relaxed);
+        }
+        value
+    }
+
+    fn cycle(&self, stack: &[Frame<G::Position>], again: &G::Position) -> Error {
+        let frames = stack.iter().skip_while(|frame| frame.position != *again);
+        let positions: Vec<_> = frames.map(|frame| &frame.position).collect();
+        let shown = positions.iter().copied().take(SHOWN).chain([again]);
+        let labels: Option<Vec<_>> = shown.map(|position| self.game.label(position)).collect();
+        let cycle = labels.map_or_else(String::new, |mut labels| {
+            if positions.len() > SHOWN {
+                labels.insert(SHOWN, format!("({} more)", positions.len() - SHOWN));
+            }
+            format!(": {}", labels.join(" → "))
+        });
+        Error::Input(format!("the rules allow endless play: a position can be reached from itself{cycle}"))
+    }
+}

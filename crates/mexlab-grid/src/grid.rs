@@ -1,0 +1,171 @@
+//! A table of a game's values, filled in lexicographic order.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use mexlab_core::{HeapGame, Memo, Monitor, Play, Result, ShortcutUse, UNKNOWN, too_large};
+
+use crate::fill::{Table, Worker};
+use crate::outside::Heaps;
+use crate::shape::Shape;
+
+/// The memory of a run besides its cells.
+const FIXED_MEMORY: f64 = 32e6;
+/// Slabs smaller than this leave threads too little room to follow each other.
+const LEAST_SHARED_SLAB: usize = 256;
+/// The slabs for each thread in a band. Threads idle as a band starts and ends.
+const SLABS_PER_THREAD: usize = 8;
+/// The most values in a call of a sink, and about the least in a band that threads do not share.
+const BLOCK: usize = 1 << 16;
+
+/// How a [`Grid`] is computed.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Setup {
+    /// The convention. Misère play is only for a game that never splits.
+    pub play: Play,
+    /// Take every option from the rules, by the plainest means.
+    pub naive: bool,
+}
+
+/// The values of the heaps of a [`Shape`]. Each is proved from the rules.
+pub struct Grid {
+    table: Table,
+    /// The first works alone; the others join it where threads pay.
+    workers: Vec<Worker>,
+    filled: usize,
+}
+
+impl Grid {
+    /// The bytes that a table is expected to take, besides what a shortcut or a search keeps.
+    pub fn memory_needed(shape: &Shape) -> f64 {
+        FIXED_MEMORY + 4.0 * shape.heaps() as f64
+    }
+
+    /// Refuses a table that memory would not hold.
+    pub fn check_limits(shape: &Shape, monitor: &dyn Monitor) -> Result<()> {
+        monitor.require_memory(
+            Self::memory_needed(shape),
+            &format!("a table of {} positions", shape.heaps()),
+            "",
+        )
+    }
+
+    /// A table whose first values are `known`.
+    pub fn new(
+        game: &Arc<dyn HeapGame>,
+        shape: Shape,
+        setup: Setup,
+        known: impl Iterator<Item = u32>,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        debug_assert_eq!(shape.sides.len(), game.coordinates().len());
+        assert!(setup.play == Play::Normal || !game.may_split(), "misère values of sums do not add");
+        Self::check_limits(&shape, monitor)?;
+        let mut cells = Vec::new();
+        if cells.try_reserve_exact(shape.heaps()).is_err() {
+            too_large!("the system refused memory for a table of {} positions", shape.heaps());
+        }
+        cells.extend(known.map(AtomicU32::new));
+        let filled = cells.len();
+        cells.resize_with(shape.heaps(), || AtomicU32::new(UNKNOWN));
+
+        let game = setup.naive.then(|| game.twin()).flatten().unwrap_or_else(|| game.clone());
+        let threads = if shape.slab() < LEAST_SHARED_SLAB { 1 } else { rayon::current_num_threads() };
+        let memory = monitor.memory_limit().saturating_sub(Self::memory_needed(&shape) as u64) / 2;
+        let shortcut =
+            (!setup.naive).then(|| game.shortcut(&shape.sides, ShortcutUse { threads, memory })).flatten();
+        let forks: Vec<_> = (1..threads).map_while(|_| shortcut.as_ref()?.fork()).map(Some).collect();
+        let workers = [shortcut].into_iter().chain(forks).map(Worker::new).collect();
+        let table = Table {
+            game,
+            play: setup.play,
+            shape,
+            cells,
+            outside: Memo::default(),
+            has_searched: false.into(),
+        };
+        Ok(Self { table, workers, filled })
+    }
+
+    /// Its shape.
+    pub fn shape(&self) -> &Shape {
+        &self.table.shape
+    }
+
+    /// Values the heaps before place `end`.
+    pub fn fill(&mut self, end: usize, monitor: &dyn Monitor) -> Result<()> {
+        while self.filled < end {
+            let band = self.next_band(end);
+            fill_band(&self.table, &mut self.workers, band.clone(), monitor)?;
+            self.filled = band.end;
+        }
+        Ok(())
+    }
+
+    /// The values at `places`, which are filled.
+    pub fn values(&self, places: Range<usize>) -> impl Iterator<Item = u32> + '_ {
+        debug_assert!(places.end <= self.filled);
+        self.table.cells[places].iter().map(|cell| cell.load(Relaxed))
+    }
+
+    /// The value of any sum of heaps. Those that are not in the table are searched.
+    pub fn value(&self, heaps: &[u64], monitor: &dyn Monitor) -> Result<u32> {
+        self.table.search(&Heaps::from_slice(heaps), monitor)
+    }
+
+    /// Fills the table, and hands its values to `sink` in order, as the first place of a block and its values.
+    /// The sink runs beside the solver.
+    pub fn stream(
+        &mut self,
+        monitor: &dyn Monitor,
+        mut sink: impl FnMut(usize, &[u32]) -> Result<()> + Send,
+    ) -> Result<()> {
+        let end = self.shape().heaps();
+        let mut ready = 0..self.filled;
+        let mut block = Vec::new();
+        while ready.start < end {
+            let band = self.next_band(end);
+            let table = &self.table;
+            let hand_on = || {
+                ready.clone().step_by(BLOCK).try_for_each(|start| {
+                    block.clear();
+                    block.extend(
+                        table.cells[start..ready.end.min(start + BLOCK)]
+                            .iter()
+                            .map(|cell| cell.load(Relaxed)),
+                    );
+                    sink(start, &block)
+                })
+            };
+            let (filled, handed) =
+                rayon::join(|| fill_band(table, &mut self.workers, band.clone(), monitor), hand_on);
+            handed.and(filled)?;
+            self.filled = band.end;
+            monitor.progress(band.end as u64, end as u64);
+            ready = band;
+        }
+        Ok(())
+    }
+
+    fn next_band(&self, end: usize) -> Range<usize> {
+        let slab = self.shape().slab();
+        let size = match self.workers.len() {
+            1 => BLOCK.min(self.filled / 4 + 1024),
+            threads => slab * threads * SLABS_PER_THREAD,
+        };
+        self.filled..end.min(self.filled + size)
+    }
+}
+
+fn fill_band(table: &Table, workers: &mut [Worker], band: Range<usize>, monitor: &dyn Monitor) -> Result<()> {
+    let slab = table.shape.slab();
+    let is_whole_slabs = band.start.is_multiple_of(slab) && band.end.is_multiple_of(slab);
+    let is_shared = workers.len() > 1 && is_whole_slabs && !table.has_searched.load(Relaxed);
+    if is_shared && table.fill_together(workers, band.start / slab..band.end / slab, monitor) {
+        return Ok(());
+    }
+    // After a failure one thread goes on alone, so that the error is that of the first heap, whatever the timing.
+    let first = band.clone().find(|&place| table.cells[place].load(Relaxed) == UNKNOWN);
+    first.map_or(Ok(()), |first| table.fill(&mut workers[0], first..band.end, monitor))
+}

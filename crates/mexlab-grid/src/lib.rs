@@ -1,0 +1,13 @@
+//! Tables of nim-values for any game whose heaps are a few numbers.
+//!
+//! This crate serves mexlab's others, and may change. `mexlab_heap::Sequence` and `mexlab::Job` are its public form.
+
+mod fill;
+mod grid;
+mod outside;
+mod shape;
+
+#[doc(hidden)]
+pub use grid::{Grid, Setup};
+#[doc(hidden)]
+pub use shape::Shape;

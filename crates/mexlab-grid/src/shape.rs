@@ -1,0 +1,66 @@
+//! The places of heaps in a table.
+
+use mexlab_core::{Result, heap_label, too_large};
+
+/// The most heaps of a table, so that a place times the bytes of a cell fits 64 bits with room to spare.
+const MAX_HEAPS: u64 = 1 << 48;
+
+/// The heaps whose coordinates each run from 0 to that of a last one, in lexicographic order.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Shape {
+    pub(crate) sides: Vec<u64>,
+}
+
+impl Shape {
+    /// The heaps up to `last`.
+    pub fn up_to(last: &[u64]) -> Result<Self> {
+        let heaps = last.iter().try_fold(1u64, |heaps, last| heaps.checked_mul(last.checked_add(1)?));
+        if heaps.is_none_or(|heaps| heaps > MAX_HEAPS) {
+            too_large!("a table up to {} has over 2^48 positions, too many for any memory", heap_label(last));
+        }
+        Ok(Self { sides: last.iter().map(|last| last + 1).collect() })
+    }
+
+    /// The number of heaps.
+    pub fn heaps(&self) -> usize {
+        self.sides.iter().product::<u64>() as usize
+    }
+
+    /// The number of heaps that share a first coordinate.
+    pub(crate) fn slab(&self) -> usize {
+        self.heaps() / self.sides[0] as usize
+    }
+
+    /// The place of `heap`, if it is one heap and lies in the table.
+    #[inline]
+    pub(crate) fn place(&self, heap: &[u64]) -> Option<usize> {
+        if heap.len() != self.sides.len() {
+            return None;
+        }
+        let mut coordinates = heap.iter().zip(&self.sides);
+        coordinates.try_fold(0, |place, (&x, &side)| (x < side).then(|| place * side as usize + x as usize))
+    }
+
+    /// The heap at `place`.
+    pub fn heap(&self, place: usize) -> Vec<u64> {
+        let mut heap = self.sides.clone();
+        let mut rest = place as u64;
+        for (x, side) in heap.iter_mut().zip(&self.sides).rev() {
+            *x = rest % side;
+            rest /= side;
+        }
+        heap
+    }
+
+    /// Moves `heap` on to the next.
+    #[inline]
+    pub fn advance(&self, heap: &mut [u64]) {
+        for (x, &side) in heap.iter_mut().zip(&self.sides).rev() {
+            *x += 1;
+            if *x < side {
+                return;
+            }
+            *x = 0;
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The ways to extend a sequence, and the choice among them.
+
+mod driver;
+mod naive;
+mod periodic;
+mod plain;
+mod policy;
+mod round;
+mod sieve;
+mod sparse;
+mod splits;
+mod tabled;
+mod vectors;
+
+pub(crate) use self::driver::Driver;
+pub(crate) use self::policy::Plan;
+pub(crate) use self::round::Kind;

@@ -1,0 +1,14 @@
+//! The values that a proved period gives.
+
+use mexlab_core::Result;
+
+use super::round::{Method, Request};
+use crate::period::Period;
+
+impl Method for Period {
+    const MOST: usize = 1 << 20;
+
+    fn next(&mut self, Request { store, count, .. }: Request) -> Result<Vec<u32>> {
+        self.values(store, store.len() as u64, count)
+    }
+}

@@ -1,0 +1,40 @@
+//! The method for a game without a code: a grid of one coordinate.
+
+use std::sync::Arc;
+
+use mexlab_core::{HeapGame, Result};
+use mexlab_grid::{Grid, Setup, Shape};
+
+use super::round::{Method, Request};
+
+/// The least grid. A larger one costs little, and a new one may have to compile the rules again.
+const LEAST_HEAPS: usize = 1 << 16;
+
+pub(super) struct Tabled {
+    game: Arc<dyn HeapGame>,
+    setup: Setup,
+    grid: Option<Grid>,
+}
+
+impl Tabled {
+    pub(super) fn new(game: Arc<dyn HeapGame>, naive: bool) -> Self {
+        Self { game, setup: Setup { naive, ..Setup::default() }, grid: None }
+    }
+}
+
+impl Method for Tabled {
+    fn next(&mut self, Request { store, count, end, monitor, .. }: Request) -> Result<Vec<u32>> {
+        let start = store.len();
+        let outgrown =
+            self.grid.take_if(|grid| grid.shape().heaps() < end).map_or(0, |grid| grid.shape().heaps());
+        let grid = match &mut self.grid {
+            Some(grid) => grid,
+            none => {
+                let shape = Shape::up_to(&[end.max(outgrown * 3 / 2).max(LEAST_HEAPS) as u64 - 1])?;
+                none.insert(Grid::new(&self.game, shape, self.setup, store.iter(0..start), monitor)?)
+            }
+        };
+        grid.fill(start + count, monitor)?;
+        Ok(grid.values(start..start + count).collect())
+    }
+}

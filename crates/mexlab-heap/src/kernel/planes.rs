@@ -1,0 +1,33 @@
+//! Taps, and the planes that they write to.
+
+use super::tuning::{MAX_GAP, STEP};
+use crate::simd::LANES;
+
+/// The index of a rare heap, and of the heaps before heap 1.
+pub(super) const NO_INDEX: u8 = 255;
+/// The most target planes: the serial step holds 128 indices.
+pub(super) const MAX_PLANES: usize = 16;
+/// Bytes in a plane of a layer. The odd number of cache lines spreads the rows over the cache's sets.
+pub(super) const ROW: usize = MAX_GAP + STEP + LANES;
+pub(super) const LAYER: usize = MAX_PLANES * ROW;
+
+/// A way for a heap to reach a common value: `index` XOR the index of the common heap at `distance`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Tap {
+    pub(super) distance: usize,
+    pub(super) index: u8,
+}
+
+impl Tap {
+    /// Whether only sources beyond the most target planes lead into them.
+    pub(super) fn is_large(self) -> bool {
+        usize::from(self.index) >= 8 * MAX_PLANES
+    }
+}
+
+/// How many planes of eight indices are in use. The indices beyond them are handled one by one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Planes {
+    pub(super) sources: usize,
+    pub(super) targets: usize,
+}

@@ -1,0 +1,81 @@
+//! The kernel's tuning constants. None of them changes a value.
+//!
+//! Each was chosen by timing Grundy's game to 2^28 and the octal games of `scripts/bench`. Tests shrink some, so that
+//! short runs reach the paths of long ones. The assertions at the end are the bounds within which they may move.
+
+use crate::simd::LANES;
+
+// Rounds
+
+/// A chunk is at most this share of the way since the last rare heap, which bounds the work lost to the next.
+pub(super) const CHUNK_SHARE: usize = 4;
+/// The most heaps times rare heaps in a chunk, so that a run can stop within a second.
+pub(super) const CHUNK_WORK: usize = 1 << 31;
+/// The most heaps of a chunk, which must not reach past the stored values by a tap beyond the window.
+pub(super) const MAX_CHUNK: usize = if cfg!(test) { 1 << 13 } else { 1 << 20 };
+
+// Candidates
+
+/// Heaps per step. While one thread finishes a step, others apply the taps beyond two steps to the next.
+pub(super) const STEP: usize = 1024;
+/// The heaps of one call of the serial step, which applies the taps nearer than this.
+pub(super) const NEAR_BLOCK: usize = 256;
+/// The farthest tap that reads from the window of indices. Taps beyond it read the stored values.
+pub(super) const MAX_REACH: usize = if cfg!(test) { 1 << 14 } else { 1 << 23 };
+/// Far taps per task, when there are threads to spare: enough to outweigh handing the task over.
+pub(super) const TAPS_PER_TASK: usize = 256;
+/// The span of distances whose taps share rows of sources.
+pub(super) const CLUSTER_SPAN: usize = 40 << 10;
+
+// Layers
+
+/// The steps of a chunk that repay the search for layers.
+pub(super) const LONG_RUN: usize = if cfg!(test) { 2 } else { 64 };
+/// The largest gap that a layer spans.
+pub(super) const MAX_GAP: usize = 384;
+/// How many of the following taps each one is tried with.
+pub(super) const NEIGHBOURS: usize = 8;
+
+// Witnesses
+
+/// Vectors of bits in a tile: the heaps that are certified together.
+pub(super) const TILE_VECTORS: usize = 8;
+pub(super) const TILE: usize = 8 * TILE_VECTORS * LANES;
+/// The heaps that one task certifies at most. The bitmaps cover them and the reach before them.
+pub(super) const SPAN: usize = 32 * TILE;
+/// The farthest learned witness.
+pub(super) const REACH: usize = 16 * TILE;
+/// The values that have a bitmap.
+pub(super) const BITMAPS: usize = 32;
+/// Witnesses that are applied together. Their distances are equal modulo 8, so they share one bit shift.
+pub(super) const BATCH: usize = 16;
+/// The most batches for one value.
+pub(super) const MAX_BATCHES: usize = 48;
+/// With this few heaps of a tile left, searching for each is cheaper than another batch.
+pub(super) const FEW: u32 = 16;
+/// The early heaps that a search tries first.
+pub(super) const PREFIX: usize = 1 << 14;
+
+// Learning witnesses
+
+/// Missed heaps that one round of learning looks at.
+pub(super) const SAMPLE: usize = 64;
+/// One missed heap in this many joins the sample: learning from a heap costs many searches.
+pub(super) const SAMPLE_STEP: usize = 8;
+/// The batches that one round adds.
+pub(super) const LEARNED: usize = 3;
+/// The witnesses are learned afresh when the sequence has grown by this factor, or by this many heaps.
+pub(super) const RESTART_FACTOR: usize = 64;
+pub(super) const RESTART_HEAPS: usize = 1 << 29;
+/// A histogram that differs from each known regime's by this percentage of its sum starts a new one.
+pub(super) const NEW_REGIME: u32 = 35;
+/// The regimes that are remembered.
+pub(super) const REGIMES: usize = 8;
+
+const _: () = {
+    assert!(STEP.is_multiple_of(NEAR_BLOCK) && NEAR_BLOCK.is_multiple_of(2 * LANES));
+    assert!(MAX_CHUNK.is_multiple_of(STEP) && MAX_CHUNK + STEP <= MAX_REACH);
+    assert!(MAX_GAP.is_multiple_of(LANES) && MAX_GAP <= STEP);
+    // A byte counts the hits in a sample, and a byte ranks a bitmap.
+    assert!(SAMPLE < 256 && BITMAPS < 256);
+};

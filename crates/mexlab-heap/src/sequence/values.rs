@@ -1,0 +1,206 @@
+//! The values of a game so far, and the loop that extends them.
+
+use std::ops::{Range, RangeInclusive};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
+
+use mexlab_core::{HeapGame, Monitor, Result, bad_input};
+
+use super::limits::Cost;
+use super::options::{Method, Options};
+use crate::checkpoint::{Checkpoint, CheckpointInfo, as_failure};
+use crate::engine::{Driver, Plan};
+use crate::rules::Ruleset;
+use crate::simd::Level;
+use crate::store::Store;
+
+/// Values per call of a sink.
+pub(super) const BLOCK: usize = 1 << 16;
+/// Stored values that one round hands on, so that a resumed run computes while it reads.
+const BACKLOG: usize = 1 << 22;
+
+/// The nim-values of a game's single heaps, from heap 0 on. Each is proved from the rules.
+///
+/// ```
+/// use mexlab_core::Unmonitored;
+/// use mexlab_heap::Sequence;
+///
+/// let mut grundy = Sequence::new("grundy".parse()?);
+/// grundy.extend(8, &Unmonitored)?;
+/// assert_eq!(grundy.values(0..=8).collect::<Vec<_>>(), [0, 0, 0, 1, 0, 2, 1, 0, 2]);
+/// # Ok::<(), mexlab_core::Error>(())
+/// ```
+pub struct Sequence<G: ?Sized = Ruleset> {
+    /// The driver's game, under the type that it was given as.
+    rules: Arc<G>,
+    method: Method,
+    pub(crate) store: Store,
+    pub(crate) driver: Driver,
+    resumed: Option<CheckpointInfo>,
+}
+
+// Only the trait objects inside keep the compiler from seeing it: a code and its engines are plain data.
+impl UnwindSafe for Sequence {}
+impl RefUnwindSafe for Sequence {}
+
+impl Sequence {
+    /// An empty sequence in memory, with the default options.
+    pub fn new(rules: Ruleset) -> Self {
+        Self::with_options(rules, &Options::default()).expect("the default options suit any game")
+    }
+
+    /// A sequence that is empty, or holds the intact values of its checkpoint.
+    pub fn with_options(rules: Ruleset, options: &Options) -> Result<Self> {
+        let rules = Arc::new(rules);
+        Self::start(rules.clone(), rules, options).map_err(as_failure)
+    }
+
+    /// The bytes of memory that the values of `rules` up to heap `to` are expected to take.
+    pub fn memory_needed(rules: &Ruleset, to: u64, options: &Options) -> f64 {
+        Cost::of(rules, options).memory(to)
+    }
+
+    /// Refuses to go up to heap `to` if that is past a limit.
+    pub fn check_limits(rules: &Ruleset, to: u64, options: &Options, monitor: &dyn Monitor) -> Result<()> {
+        Cost::of(rules, options).check(to, monitor)
+    }
+}
+
+impl Sequence<dyn HeapGame> {
+    /// As [`with_options`](Sequence::with_options), for any game whose heaps are one number.
+    pub fn open(game: Arc<dyn HeapGame>, options: &Options) -> Result<Self> {
+        Self::start(game.clone(), game, options)
+    }
+}
+
+impl<G: ?Sized> Sequence<G> {
+    fn start(rules: Arc<G>, game: Arc<dyn HeapGame>, options: &Options) -> Result<Self> {
+        if game.coordinates().len() != 1 {
+            bad_input!("a sequence needs a game whose positions are one number");
+        }
+        let plan = match options.method {
+            Method::Auto => Plan::Fastest,
+            Method::Naive => Plan::Naive,
+            Method::Textbook => Plan::Textbook,
+        };
+        let level = if options.portable { Level::Portable } else { Level::best() };
+        let driver = Driver::new(game, plan, level)?;
+        let mut sequence =
+            Self { rules, method: options.method, store: Store::in_memory(), driver, resumed: None };
+        if let Some(folder) = &options.checkpoint {
+            let (checkpoint, wide, info) = Checkpoint::open(folder, &sequence.game().to_string())?;
+            sequence.store = Store::on_disk(checkpoint, wide);
+            sequence.resumed = Some(info);
+        }
+        Ok(sequence)
+    }
+
+    /// The game.
+    pub fn rules(&self) -> &G {
+        &self.rules
+    }
+
+    pub(crate) fn game(&self) -> &dyn HeapGame {
+        self.driver.game()
+    }
+
+    pub(crate) fn code(&self) -> Option<&Ruleset> {
+        Ruleset::of(self.game())
+    }
+
+    pub(super) fn cost(&self) -> Cost<'_> {
+        Cost { game: self.game(), method: self.method, on_disk: self.store.checkpoint().is_some() }
+    }
+
+    /// What the checkpoint held when it was opened.
+    pub fn resumed(&self) -> Option<&CheckpointInfo> {
+        self.resumed.as_ref()
+    }
+
+    /// How many values are known: those of the heaps below this number.
+    pub fn known(&self) -> u64 {
+        self.len() as u64
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.driver.certified(&self.store)
+    }
+
+    /// Whether values may be taken from a proved period. The slow methods compute each one.
+    pub(crate) fn may_skip(&self) -> bool {
+        self.method == Method::Auto
+    }
+
+    /// The value of `heap`, if it is known.
+    pub fn get(&self, heap: u64) -> Option<u32> {
+        (heap < self.known()).then(|| self.store.get(heap as usize))
+    }
+
+    /// The values of those of `heaps` that are known.
+    pub fn values(&self, heaps: RangeInclusive<u64>) -> impl Iterator<Item = u32> + '_ {
+        let end = heaps.end().saturating_add(1).min(self.known());
+        self.store.iter(end.min(*heaps.start()) as usize..end as usize)
+    }
+
+    /// Computes the values up to heap `to`.
+    pub fn extend(&mut self, to: u64, monitor: &dyn Monitor) -> Result<()> {
+        self.stream(to.saturating_add(1), to, monitor, |_, _| Ok(()))
+    }
+
+    /// Computes the values up to heap `to`, and hands those from heap `from` on to `sink`, in order,
+    /// as the first heap of a block and its values. The sink runs beside the solver.
+    pub fn stream<F>(&mut self, from: u64, to: u64, monitor: &dyn Monitor, mut sink: F) -> Result<()>
+    where
+        F: FnMut(u64, &[u32]) -> Result<()> + Send,
+    {
+        self.stream_to_sink(from, to, monitor, &mut sink)
+    }
+
+    fn stream_to_sink(&mut self, from: u64, to: u64, monitor: &dyn Monitor, sink: Sink) -> Result<()> {
+        self.cost().check(to, monitor)?;
+        let end = to as usize + 1;
+        self.store.reserve(end)?;
+        let first = from.min(to + 1) as usize;
+        let Self { store, driver, .. } = self;
+        // On the pool, each of the many small joins is cheap.
+        let result = rayon::scope(|_| run_rounds(driver, store, first..end, monitor, sink));
+        driver.save(store).and(result)
+    }
+}
+
+/// Takes the first heap of a block, and its values.
+type Sink<'a> = &'a mut (dyn FnMut(u64, &[u32]) -> Result<()> + Send);
+
+/// Extends `store` to the end of `heaps`, and hands those on.
+fn run_rounds(
+    driver: &mut Driver,
+    store: &mut Store,
+    heaps: Range<usize>,
+    monitor: &dyn Monitor,
+    sink: Sink,
+) -> Result<()> {
+    let Range { start: mut handed, end } = heaps;
+    let mut block = Vec::new();
+    while handed < end || driver.certified(store) < end {
+        monitor.check()?;
+        let ready = handed..driver.certified(store).min(end).clamp(handed, handed + BACKLOG);
+        let mut hand_on = |store: &Store| {
+            ready.clone().step_by(BLOCK).try_for_each(|start| {
+                store.read(start..ready.end.min(start + BLOCK), &mut block);
+                sink(start as u64, &block)
+            })
+        };
+        if driver.certified(store) < end {
+            driver.round(store, end, monitor, &mut hand_on)?;
+        } else {
+            hand_on(store)?;
+        }
+        handed = ready.end;
+        let certified = driver.certified(store);
+        if store.checkpoint().is_some_and(|checkpoint| checkpoint.is_due(certified)) {
+            driver.save(store)?;
+        }
+        monitor.progress(certified.min(handed) as u64, end as u64);
+    }
+    Ok(())
+}

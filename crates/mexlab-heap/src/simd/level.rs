@@ -1,0 +1,58 @@
+//! The choice of a back end.
+
+use super::portable;
+use super::vector::Task;
+#[cfg(target_arch = "x86_64")]
+use super::x86;
+
+/// The instructions that a solver uses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Level {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(x86::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(x86::Avx512),
+}
+
+impl Level {
+    /// Every level that this CPU has, the best last.
+    pub(crate) fn available() -> Vec<Self> {
+        #[cfg(target_arch = "x86_64")]
+        let vectors = [x86::Avx2::new().map(Self::Avx2), x86::Avx512::new().map(Self::Avx512)];
+        #[cfg(not(target_arch = "x86_64"))]
+        let vectors = [None];
+        std::iter::once(Self::Portable).chain(vectors.into_iter().flatten()).collect()
+    }
+
+    /// The level that `MEXLAB_VECTORS` names, if the CPU has it, and otherwise the best.
+    pub(crate) fn best() -> Self {
+        let wanted = std::env::var("MEXLAB_VECTORS").unwrap_or_default();
+        Self::available().into_iter().max_by_key(|level| level.name() == wanted).unwrap_or(Self::Portable)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Portable => "portable",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+        }
+    }
+
+    /// Whether one instruction does an AND and an OR, with registers for 16 sums.
+    pub(crate) fn has_ternary_logic(self) -> bool {
+        self.name() == "avx512"
+    }
+
+    pub(crate) fn run<T: Task>(self, task: T) -> T::Output {
+        match self {
+            Self::Portable => task.run(portable::Portable),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(simd) => simd.run(task),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(simd) => simd.run(task),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! CSV: one header line, then rows.
+
+use crate::block::Column;
+use crate::encoder::Spec;
+use crate::text::Style;
+
+pub(super) const SPEC: Spec = Spec {
+    names: &["csv"],
+    extension: "csv",
+    cell_bytes: 5.0,
+    objection: |_| None,
+    open: |output, columns, _| Ok(style(columns).encoder(output)),
+};
+
+fn style(columns: &[Column]) -> Style {
+    let names: Vec<_> = columns.iter().map(|column| quote(column.name())).collect();
+    Style { header: names.join(",") + "\n", ..Style::rows(columns, ["", ",", "\n"], quote) }
+}
+
+/// Quotes text that holds a separator or would be read as a number, such as the game 0.10.
+/// An apostrophe keeps a spreadsheet from running text as a formula.
+fn quote(text: &str) -> String {
+    let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+    let plain = guard.is_empty()
+        && !text.is_empty()
+        && !text.contains([',', '"', '\n', '\r'])
+        && text.trim().parse::<f64>().is_err();
+    if plain { text.into() } else { format!("\"{guard}{}\"", text.replace('"', "\"\"")) }
+}

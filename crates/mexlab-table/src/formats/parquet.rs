@@ -1,0 +1,152 @@
+//! Parquet, by polars' encoders. mexlab picks each column's encoding, and signs the file.
+
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use polars_arrow::array::{Array, DictionaryArray, PrimitiveArray, Utf8Array};
+use polars_arrow::datatypes::ArrowSchema;
+use polars_parquet::parquet::error::ParquetError;
+use polars_parquet::parquet::write::{self, Compressor, DynIter, DynStreamingIterator, FileWriter, Version};
+use polars_parquet::write::{
+    CompressionOptions, Encoding, KeyValue, StatisticsOptions, WriteOptions, array_to_columns,
+    to_parquet_schema,
+};
+
+use crate::block::{Cells, Column, Kind, rows};
+use crate::encoder::{Encoder, Spec, Written};
+use crate::file::Output;
+use crate::frame::{array, fields, validity};
+use crate::provenance::{BLANK, FORMAT_VERSION, KEYS, WRITER, sign};
+
+pub(super) const SPEC: Spec =
+    Spec { names: &["parquet"], extension: "parquet", cell_bytes: 0.5, objection: |_| None, open };
+
+/// Cells per row group.
+const GROUP_CELLS: usize = 1 << 21;
+/// A page holds 2^16 keys. Each page has its own bit width, so one large value widens few rows.
+const PAGE_BYTES: usize = 4 << 16;
+
+/// Collects what polars writes, so that the footer can be completed before it goes out.
+#[derive(Clone, Default)]
+struct Pending(Arc<Mutex<Vec<u8>>>);
+
+impl Pending {
+    fn take(&self) -> Vec<u8> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl Write for Pending {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+struct Parquet {
+    output: Output,
+    pending: Pending,
+    writer: FileWriter<Pending>,
+    job: String,
+}
+
+fn open(output: Output, columns: &[Column], job: &str) -> io::Result<Box<dyn Encoder>> {
+    let schema = to_parquet_schema(&fields(columns).collect::<ArrowSchema>()).map_err(io::Error::other)?;
+    // The flag is for page indexes, which need statistics in every column. Row groups get theirs without it.
+    let options = write::WriteOptions { write_statistics: false, version: Version::V1 };
+    let pending = Pending::default();
+    let writer = FileWriter::new(pending.clone(), schema, options, Some(WRITER.into()));
+    Ok(Box::new(Parquet { output, pending, writer, job: job.into() }))
+}
+
+/// A column whose codes are places among `values`.
+fn dictionary(cells: &Cells, values: Box<dyn Array>) -> io::Result<(Box<dyn Array>, Encoding)> {
+    let keys = PrimitiveArray::from_vec(cells.codes.iter().map(|&code| code as u32).collect());
+    let array = DictionaryArray::try_from_keys(keys.with_validity(validity(cells)), values, false)
+        .map_err(io::Error::other)?;
+    Ok((array.boxed(), Encoding::RleDictionary))
+}
+
+/// A column of one row group, and the encoding that suits it. `bits` is the OR of its codes.
+fn prepare(cells: &Cells, bits: u64) -> io::Result<(Box<dyn Array>, Encoding)> {
+    let codes = &cells.codes;
+    let is_few = bits < codes.len() as u64 / 4;
+    match cells.column.kind {
+        Kind::Text if !cells.texts.is_empty() => {
+            dictionary(cells, Utf8Array::<i64>::from_slice(&cells.texts).boxed())
+        }
+        Kind::Text | Kind::Bool => Ok((array(cells), Encoding::Plain)),
+        // Small integers need no hashing: they are their own keys. The dictionary's ends become the statistics.
+        Kind::U32 if is_few => {
+            let top = codes.iter().map(|&code| code as u32).fold(0, u32::max);
+            dictionary(cells, PrimitiveArray::from_vec((0..=top).collect()).boxed())
+        }
+        Kind::U64 if is_few => {
+            let top = codes.iter().map(|&code| code as u32).fold(0, u32::max);
+            dictionary(cells, PrimitiveArray::<u64>::from_vec((0..=top.into()).collect()).boxed())
+        }
+        Kind::U64 if !cells.has_nulls() && codes.is_sorted() => {
+            Ok((array(cells), Encoding::DeltaBinaryPacked))
+        }
+        Kind::U32 | Kind::U64 => Ok((array(cells), Encoding::Plain)),
+    }
+}
+
+impl Encoder for Parquet {
+    fn block_rows(&self) -> usize {
+        GROUP_CELLS.div_ceil(self.writer.schema().columns().len())
+    }
+
+    fn write(&mut self, block: &[Cells]) -> io::Result<()> {
+        let mut columns = Vec::new();
+        for (cells, field) in block.iter().zip(self.writer.schema().fields()) {
+            let bits = cells.codes.iter().fold(0, |bits, code| bits | code);
+            // polars merges the pages' bounds as signed numbers, so a column with a top bit set gets none.
+            let has_bounds = match cells.column.kind {
+                Kind::U32 => bits >> 31 == 0,
+                Kind::U64 => bits >> 63 == 0,
+                Kind::Bool | Kind::Text => false,
+            };
+            let options = WriteOptions {
+                statistics: if has_bounds {
+                    StatisticsOptions::default()
+                } else {
+                    StatisticsOptions::empty()
+                },
+                version: Version::V1,
+                compression: CompressionOptions::Uncompressed,
+                data_page_size: Some(PAGE_BYTES),
+            };
+            let (array, encoding) = prepare(cells, bits)?;
+            for pages in
+                array_to_columns(array, field.clone(), options, &[encoding]).map_err(io::Error::other)?
+            {
+                let pages =
+                    pages.map(|page| page.map_err(|error| ParquetError::OutOfSpec(error.to_string())));
+                columns.push(Ok(DynStreamingIterator::new(Compressor::new(
+                    pages,
+                    options.compression,
+                    Vec::new(),
+                ))));
+            }
+        }
+        self.writer.write(rows(block) as u64, DynIter::new(columns.into_iter())).map_err(io::Error::other)?;
+        self.output.write(&self.pending.take())
+    }
+
+    fn finish(mut self: Box<Self>, written: &mut Written) -> io::Result<()> {
+        let values =
+            [FORMAT_VERSION.to_string(), env!("CARGO_PKG_VERSION").into(), self.job, "0".repeat(BLANK.len())];
+        let metadata =
+            KEYS.into_iter().zip(values).map(|(key, value)| KeyValue { key: key.into(), value: Some(value) });
+        self.writer.end(Some(metadata.collect())).map_err(io::Error::other)?;
+        let mut footer = self.pending.take();
+        sign(&mut footer, self.output.digest.clone());
+        self.output.write(&footer)?;
+        written.sha256 = Some(self.output.commit()?);
+        Ok(())
+    }
+}

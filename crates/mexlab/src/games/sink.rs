@@ -1,0 +1,47 @@
+//! `sink{2,5,7}`: a subtraction game in which a removal may overshoot, and then empties the heap.
+
+use std::fmt;
+
+use mexlab_core::{HeapGame, Monitor, Result, bad_input};
+
+use super::family::{Family, Games};
+use super::game::Game;
+use crate::input::range;
+use crate::show::join;
+
+pub(super) const FAMILY: Family = Family { claims: |text| body(text).is_some(), read };
+
+/// The numbers that may be removed, ascending.
+struct Sink(Vec<u64>);
+
+fn body(text: &str) -> Option<String> {
+    text.to_lowercase().strip_prefix("sink").filter(|set| set.trim().starts_with(['{', '('])).map(Into::into)
+}
+
+fn read(text: &str, _: &Games) -> Result<Game> {
+    let set = range::members(&body(text).unwrap_or_default()).map_err(|error| error.at(text))?;
+    if set[0] == 0 || set[set.len() - 1] > 1 << 48 {
+        bad_input!("{text}: a member must be from 1 to 2^48; removing nothing allows endless play");
+    }
+    let words = format!("remove one of {} tokens, or the whole heap if it has fewer", join(&set, ", "));
+    Ok(Game::new(Sink(set), words))
+}
+
+impl HeapGame for Sink {
+    fn options(&self, heap: &[u64], _: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
+        if heap[0] > 0 {
+            self.0.iter().for_each(|&take| visit(&[heap[0].saturating_sub(take)]));
+        }
+        Ok(())
+    }
+
+    fn largest_take(&self) -> Option<u64> {
+        self.0.last().copied()
+    }
+}
+
+impl fmt::Display for Sink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "sink{{{}}}", join(&self.0, ","))
+    }
+}

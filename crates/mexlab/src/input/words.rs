@@ -1,0 +1,26 @@
+//! Words from a short list.
+
+use mexlab_core::Error;
+
+use crate::error::{Blame, Blamed};
+
+/// "; did you mean 'x'?" for the name nearest to `wrong`.
+pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let best = names.into_iter().min_by_key(|name| strsim::damerau_levenshtein(wrong, name));
+    best.map_or_else(String::new, |name| format!("; did you mean '{name}'?"))
+}
+
+/// What the value of the option `key` stands for, in any letter case.
+pub(crate) fn choice<T: Copy>(
+    key: &'static str,
+    text: Option<&str>,
+    choices: &[(&str, T)],
+) -> Result<Option<T>, Blamed> {
+    let Some(text) = text else { return Ok(None) };
+    if let Some(&(_, chosen)) = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)) {
+        return Ok(Some(chosen));
+    }
+    let mut names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+    let last = names.pop().unwrap_or_default();
+    Err(Error::Input(format!("--{key} takes {} or {last}, not '{text}'", names.join(", ")))).blame(key)
+}

@@ -1,0 +1,78 @@
+//! The manifest of a batch's folder. `docs/formats.md` specifies it.
+
+use std::fs;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(crate) const MANIFEST: &str = "manifest.json";
+/// The folder, beside the manifest, of records and temporary checkpoints.
+pub(crate) const STATE: &str = ".mexlab";
+/// The version of records and manifests.
+pub(crate) const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Status {
+    #[default]
+    Pending,
+    Done,
+    Failed,
+}
+
+/// A job's entry in the manifest.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Record {
+    pub(crate) format_version: u32,
+    pub(crate) output: String,
+    pub(crate) format: String,
+    pub(crate) job: Value,
+    pub(crate) status: Status,
+    pub(crate) verdict: Option<String>,
+    pub(crate) expect: Option<String>,
+    pub(crate) rows: Option<u64>,
+    pub(crate) seconds: Option<f64>,
+    pub(crate) sha256: Option<String>,
+    /// The answer in words.
+    pub(crate) summary: Option<String>,
+    pub(crate) error: Option<String>,
+}
+
+impl Record {
+    /// Whether it is done with another verdict than expected. Unless the plan says, anything but a refutation is.
+    pub(crate) fn is_unexpected(&self) -> bool {
+        match (&self.verdict, &self.expect) {
+            (Some(verdict), Some(expect)) => verdict != expect,
+            (verdict, _) => verdict.as_deref() == Some("refuted"),
+        }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Manifest {
+    format_version: u32,
+    version: String,
+    jobs: Vec<Record>,
+}
+
+impl Manifest {
+    pub(crate) fn write(jobs: Vec<Record>, folder: &Path) -> mexlab_core::Result<()> {
+        let manifest = Self { format_version: VERSION, version: env!("CARGO_PKG_VERSION").into(), jobs };
+        let text = serde_json::to_string_pretty(&manifest).expect("a manifest is plain data") + "\n";
+        mexlab_table::write_atomically(&folder.join(MANIFEST), text.as_bytes())?;
+        Ok(())
+    }
+}
+
+/// The record of the finished job that wrote `file`, from the manifest of its folder, or of one above.
+pub(crate) fn record_of(file: &Path) -> Option<Record> {
+    let file = fs::canonicalize(file).ok()?;
+    file.ancestors().skip(1).find_map(|folder| {
+        let manifest: Manifest = serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()?;
+        let output = file.strip_prefix(folder).ok()?.to_str()?;
+        manifest.jobs.into_iter().find(|record| record.output == output && record.status == Status::Done)
+    })
+}

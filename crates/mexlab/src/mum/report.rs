@@ -1,0 +1,142 @@
+//! How claims and conjectures about MuM have fared.
+
+use std::fmt;
+
+use mexlab_core::{Monitor, Result};
+use mexlab_mum::{Check, Claim, Search, Verdict};
+use serde::Serialize;
+
+use super::searches::Extent;
+use super::working::Example;
+use crate::answer::Finding;
+use crate::conjecture::Tally;
+use crate::show::{self, as_text, counted, grouped};
+
+/// One claim, or a conjecture, over all algebras.
+#[derive(Serialize)]
+pub(crate) struct ClaimReport {
+    pub(crate) claim: String,
+    statement: String,
+    #[serde(serialize_with = "as_text")]
+    verdict: Verdict,
+    #[serde(flatten)]
+    tally: Tally,
+    algebras: u64,
+    not_applicable: u64,
+    counterexample: Option<Example>,
+    #[serde(skip)]
+    built_in: Option<Claim>,
+    #[serde(skip)]
+    refuting_algebras: u64,
+    /// Why it is not applicable where it is not.
+    #[serde(skip)]
+    reasons: Vec<&'static str>,
+}
+
+impl ClaimReport {
+    /// Of a built-in `claim`, or else of a conjecture.
+    pub(crate) fn new(
+        claim: Option<Claim>,
+        statement: &str,
+        checks: &[(&Search, &Check)],
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let tally: Tally =
+            checks.iter().map(|(_, check)| Tally { checked: check.checked, failures: check.failures }).sum();
+        let count = |verdict| checks.iter().filter(|(_, check)| check.verdict() == verdict).count() as u64;
+        let mut reasons: Vec<_> =
+            checks.iter().filter_map(|(search, _)| claim?.not_applicable(search)).collect();
+        reasons.sort_unstable();
+        reasons.dedup();
+        let examples =
+            checks.iter().filter_map(|(search, check)| Some((search, check.counterexample.as_ref()?)));
+        let least =
+            examples.min_by_key(|&(search, example)| (search.game().algebra().order(), example.size()));
+        Ok(Self {
+            claim: claim.map_or_else(|| statement.into(), |claim| claim.to_string()),
+            statement: statement.into(),
+            verdict: tally.verdict(),
+            tally,
+            algebras: checks.len() as u64,
+            not_applicable: count(Verdict::NotApplicable),
+            counterexample: least
+                .map(|(search, example)| Example::new(claim, search, example, monitor))
+                .transpose()?,
+            built_in: claim,
+            refuting_algebras: count(Verdict::Refuted),
+            reasons,
+        })
+    }
+}
+
+impl fmt::Display for ClaimReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = &self.claim;
+        let is_about_pairs = self.built_in.is_some_and(Claim::is_about_pairs);
+        let things = counted(self.tally.checked, if is_about_pairs { "pair" } else { "position" });
+        let algebras = counted(self.algebras - self.not_applicable, "algebra");
+        let failures = grouped(self.tally.failures);
+        match self.verdict {
+            Verdict::Holds => writeln!(f, "{name}: holds for the {things} checked, in {algebras}")?,
+            Verdict::Refuted => writeln!(
+                f,
+                "{name}: REFUTED by {failures} of {things}, in {} of {algebras}",
+                self.refuting_algebras
+            )?,
+            _ => writeln!(f, "{name}: not applicable, so nothing was checked")?,
+        }
+        if self.built_in.is_some() {
+            writeln!(f, "  It says: {}.", self.statement)?;
+        }
+        if self.not_applicable > 0 {
+            writeln!(
+                f,
+                "  Not applicable to {}: {}.",
+                counted(self.not_applicable, "algebra"),
+                self.reasons.join("; ")
+            )?;
+        }
+        self.counterexample.iter().try_for_each(|example| example.fmt(f))
+    }
+}
+
+/// All that one job checked.
+#[derive(Serialize)]
+pub(crate) struct Verified<'a> {
+    claim: String,
+    #[serde(serialize_with = "as_text")]
+    verdict: Verdict,
+    #[serde(flatten)]
+    tally: Tally,
+    counterexample: Option<&'a Example>,
+    search: Extent,
+    claims: &'a [ClaimReport],
+}
+
+impl<'a> Verified<'a> {
+    pub(crate) fn new(claims: &'a [ClaimReport], search: Extent) -> Self {
+        let tally: Tally = claims.iter().map(|report| report.tally).sum();
+        let examples = claims.iter().filter_map(|report| report.counterexample.as_ref());
+        Self {
+            claim: show::join(claims.iter().map(|report| &report.claim), ","),
+            verdict: tally.verdict(),
+            tally,
+            counterexample: examples.min_by_key(|&example| example.size()),
+            search,
+            claims,
+        }
+    }
+}
+
+impl Finding for Verified<'_> {
+    fn verdict(&self) -> Option<Verdict> {
+        Some(self.verdict)
+    }
+}
+
+impl fmt::Display for Verified<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.claims.iter().try_for_each(|report| report.fmt(f))?;
+        writeln!(f, "Checked by backward induction: {}", self.search)
+    }
+}

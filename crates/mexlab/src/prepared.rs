@@ -1,0 +1,135 @@
+//! A task with its output, ready to run.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use mexlab_core::{Error, Monitor, Result, bad_input};
+use mexlab_table::{Column, Format, Target};
+use serde_json::{Value, json};
+
+use crate::answer::Answer;
+use crate::machine::require_disk;
+use crate::rows::Rows;
+use crate::task::{Settings, Task};
+
+/// Where a job's own options send its output.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Output {
+    Unnamed,
+    Table(Target),
+    /// The JSON answer, in a file.
+    Answer(PathBuf),
+}
+
+impl Output {
+    /// From the options `--output` and `--format`.
+    pub(crate) fn new(path: Option<&Path>, format: Option<Format>) -> Result<Self> {
+        let is_json = |path: &Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
+        Ok(match (path.filter(|&path| path != "-"), format) {
+            (None, None) if path.is_none() => Self::Unnamed,
+            (None, format) => Self::Table(Target::Stdout(format.unwrap_or(Format::Csv))),
+            (Some(path), None) if is_json(path) => Self::Answer(path.into()),
+            (Some(path), Some(format)) => Self::Table(Target::File(path.into(), format)),
+            (Some(path), None) => match Format::of(path) {
+                Ok(format) => Self::Table(Target::File(path.into(), format)),
+                Err(cause) => bad_input!("{cause}, or give --format"),
+            },
+        })
+    }
+}
+
+pub(crate) struct Prepared {
+    pub(crate) task: Box<dyn Task>,
+    pub(crate) output: Output,
+    /// The text of each rule file that the task's games come from, by its path.
+    pub(crate) rule_files: BTreeMap<String, String>,
+}
+
+impl Prepared {
+    /// The job in one spelling, which tells whether an earlier run's output is still its own.
+    pub(crate) fn describe(&self) -> Value {
+        let mut job = self.task.describe();
+        if !self.rule_files.is_empty() {
+            job["rule-texts"] = json!(self.rule_files.values().collect::<Vec<_>>());
+        }
+        job
+    }
+
+    /// The bytes that its file is expected to take.
+    pub(crate) fn output_bytes(&self, rows: f64) -> f64 {
+        let format = match self.output {
+            Output::Table(Target::File(_, format)) => format,
+            Output::Answer(_) => Format::JsonLines,
+            _ => return 0.0,
+        };
+        rows * self.task.columns().len() as f64 * format.cell_bytes()
+    }
+
+    /// Adds the task's advice to a refusal for size.
+    fn advise(&self, error: Error) -> Error {
+        match (error, self.task.way_out()) {
+            (Error::TooLarge(cause), Some(way_out)) => Error::TooLarge(format!("{cause}; {way_out}")),
+            (error, _) => error,
+        }
+    }
+
+    /// Refuses the job if it is past a limit, or its table cannot go where it should.
+    pub(crate) fn check(&self, monitor: &dyn Monitor) -> Result<()> {
+        self.task.check(monitor).map_err(|error| self.advise(error))?;
+        if let Output::Table(target) = &self.output {
+            if self.task.columns().is_empty() {
+                bad_input!("this command gives an answer and no table; end the output's name in .json");
+            }
+            target.check(&self.task.columns())?;
+            if let Target::File(path, _) = target {
+                require_disk(path, self.output_bytes(self.task.estimate().rows))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where its table goes, unless that is into the JSON or nowhere.
+    fn target<'a>(
+        &'a self,
+        columns: &[Column],
+        settings: &'a Settings,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<&'a Target>> {
+        Ok(match (&self.output, &settings.target) {
+            (Output::Table(target), _) => Some(target),
+            // In memory a table costs nothing to have, so it is made even as an extra.
+            (Output::Unnamed, Some(Target::Memory)) if !columns.is_empty() => {
+                let estimate = self.task.estimate();
+                let bytes = estimate.memory + 6.0 * estimate.rows * columns.len() as f64;
+                monitor.require_memory(bytes, "the table", "ask for fewer rows, or write it to a file")?;
+                Some(&Target::Memory)
+            }
+            (Output::Unnamed, target) => target.as_ref().filter(|_| self.task.makes_table()),
+            (Output::Answer(path), _) => {
+                if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+                    bad_input!("cannot write {}: its folder does not exist", path.display());
+                }
+                None
+            }
+        })
+    }
+
+    pub(crate) fn run(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Answer> {
+        self.check(monitor)?;
+        let columns = self.task.columns();
+        let job = self.describe().to_string();
+        let mut rows = match self.target(&columns, settings, monitor)? {
+            Some(target) => Rows::Table(target.open(&columns, &job)?),
+            None if self.task.makes_table() => Rows::Json(columns, Vec::new()),
+            None => Rows::Nowhere,
+        };
+        let settings = Settings { job, ..settings.clone() };
+        let mut answer = self.task.run(&settings, monitor, &mut rows).map_err(|error| self.advise(error))?;
+        rows.finish(&mut answer)?;
+        if let Output::Answer(path) = &self.output {
+            answer.sha256 =
+                Some(mexlab_table::write_atomically(path, format!("{:#}\n", answer.json).as_bytes())?);
+        }
+        Ok(answer)
+    }
+}

@@ -1,0 +1,60 @@
+//! Values that are read forwards, in constant memory. Those of a file may have gaps.
+
+use std::path::Path;
+
+use mexlab_core::{Monitor, Result};
+use mexlab_table::read_sequence;
+
+use super::values::Values;
+
+/// The most values of a game that are computed ahead of their use.
+const MAX_AHEAD: u64 = 1 << 22;
+
+/// A heap, and its value.
+type Row = (u64, u64);
+
+pub(crate) enum Cursor {
+    File { rows: Box<dyn Iterator<Item = mexlab_table::Result<Row>>>, current: Option<Row> },
+    Window { source: Box<dyn Values>, start: u64, values: Vec<u32> },
+}
+
+impl Cursor {
+    pub(super) fn of_file(path: &str) -> Result<Self> {
+        Ok(Self::File { rows: Box::new(read_sequence(Path::new(path))?), current: None })
+    }
+
+    pub(super) fn over(source: Box<dyn Values>) -> Self {
+        Self::Window { source, start: 0, values: Vec::new() }
+    }
+
+    /// The first row from `heap` on. No row after `last` will be asked for.
+    #[inline]
+    pub(crate) fn seek(&mut self, heap: u64, last: u64, monitor: &dyn Monitor) -> Result<Option<Row>> {
+        match self {
+            Self::File { rows, current } => {
+                while current.is_none_or(|(reached, _)| reached < heap) {
+                    let Some(row) = rows.next().transpose()? else { return Ok(None) };
+                    *current = Some(row);
+                }
+                Ok(*current)
+            }
+            Self::Window { source, start, values } => {
+                if heap - *start >= values.len() as u64 {
+                    // Windows grow, so that an early difference is found early.
+                    let ahead = (values.len() as u64 * 3 / 2).clamp(256, MAX_AHEAD);
+                    *start = heap;
+                    values.clear();
+                    source.stream(
+                        heap..=heap.saturating_add(ahead).min(last.max(heap)),
+                        monitor,
+                        &mut |_, block| {
+                            values.extend_from_slice(block);
+                            Ok(())
+                        },
+                    )?;
+                }
+                Ok(Some((heap, values[(heap - *start) as usize].into())))
+            }
+        }
+    }
+}

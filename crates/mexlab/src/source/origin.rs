@@ -1,0 +1,189 @@
+//! The game or the file that a command is about, and how to compute a game's values.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use mexlab_core::{HeapGame, Monitor, Result};
+use mexlab_heap::{Cost, Method, Options, Sequence};
+use serde::{Deserialize, Serialize};
+
+use super::cursor::Cursor;
+use super::values::{Values, load};
+use crate::error::{Blame, Blamed, refuse};
+use crate::games::{self, Game, Games};
+use crate::input::choice;
+use crate::machine::require_disk;
+use crate::task::{Estimate, Settings};
+
+#[derive(Default, Args, Deserialize)]
+#[serde(default)]
+pub(crate) struct SourceOptions {
+    /// A name such as grundy or kayles, a code such as 0.77 or 4!.0, a set such as 'sub{1,3,4}', or a rule file
+    game: String,
+    /// auto, naive (every option, from the rules) or textbook (the scalar baseline) [default: auto]
+    #[arg(long)]
+    method: Option<String>,
+    /// Keep the values in DIR, and resume from there
+    #[arg(long, value_name = "DIR")]
+    checkpoint: Option<PathBuf>,
+}
+
+/// A game, and how to compute its values.
+pub(crate) struct Played {
+    pub(crate) game: Game,
+    pub(crate) options: Options,
+}
+
+pub(crate) enum Source {
+    Game(Played),
+    File(String),
+}
+
+/// Whether `text` is meant as a file and not as a game. A game's name wins over a file of that name.
+pub(crate) fn names_file(text: &str) -> bool {
+    let has_extension = mexlab_table::Format::of(Path::new(text)).is_ok() || text.ends_with(".tsv");
+    (text == "-" || text.contains('/') || has_extension || Path::new(text).exists()) && !games::is_game(text)
+}
+
+impl SourceOptions {
+    pub(crate) fn played(self, games: &Games) -> Result<Played, Blamed> {
+        let methods = [("auto", Method::Auto), ("naive", Method::Naive), ("textbook", Method::Textbook)];
+        let mut options = Options::default();
+        options.checkpoint = self.checkpoint;
+        options.method = choice("method", self.method.as_deref(), &methods)?.unwrap_or_default();
+        Ok(Played {
+            game: games.read(&self.game).and_then(Game::with_one_coordinate).blame("game")?,
+            options,
+        })
+    }
+
+    pub(crate) fn source(self, games: &Games) -> Result<Source, Blamed> {
+        if !names_file(&self.game) || games.given(&self.game).is_some() {
+            return self.played(games).map(Source::Game);
+        }
+        if self.method.is_some() || self.checkpoint.is_some() {
+            refuse!("{} is a file, and --method and --checkpoint are for a game", self.game);
+        }
+        Ok(Source::File(self.game))
+    }
+}
+
+impl Played {
+    pub(crate) fn new(game: Game) -> Self {
+        Self { game, options: Options::default() }
+    }
+
+    pub(crate) fn cost(&self) -> Cost<'_> {
+        Cost::of(&*self.game.rules, &self.options)
+    }
+
+    pub(crate) fn estimate(&self, to: u64) -> Estimate {
+        let cost = self.cost();
+        Estimate {
+            seconds: cost.seconds(to),
+            memory: cost.memory(to),
+            rows: 1.0,
+            checkpoint: to as f64 + 1.0,
+        }
+    }
+
+    /// Refuses to compute up to heap `to` if memory or disk would not hold it.
+    pub(crate) fn check(&self, to: u64, monitor: &dyn Monitor) -> Result<()> {
+        self.cost().check(to, monitor)?;
+        let Some(folder) = &self.options.checkpoint else { return Ok(()) };
+        let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let stored: u64 = files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
+        require_disk(folder, to as f64 - stored as f64)
+    }
+
+    pub(crate) fn way_out(&self) -> String {
+        match self.options.checkpoint {
+            Some(_) => "lower --to".into(),
+            None => "lower --to, or keep the values on disk with --checkpoint DIR".into(),
+        }
+    }
+
+    /// The sequence, and notes on the game and on any damage that opening it repaired.
+    pub(crate) fn open(&self, settings: &Settings) -> Result<(Sequence<dyn HeapGame>, Vec<String>)> {
+        let mut options = self.options.clone();
+        options.portable = settings.portable;
+        options.checkpoint = options.checkpoint.or_else(|| settings.checkpoint.clone());
+        let sequence = Sequence::open(self.game.rules.clone(), &options)?;
+        let damage = sequence.resumed().filter(|found| found.damaged).map(|found| {
+            format!(
+                "the checkpoint was damaged; it was cut back to heap {}, and recomputed from there",
+                found.values
+            )
+        });
+        Ok((sequence, self.game.note.clone().into_iter().chain(damage).collect()))
+    }
+}
+
+impl Source {
+    /// The game or the file that `text` stands for.
+    pub(crate) fn read(text: &str, games: &Games) -> Result<Self> {
+        SourceOptions { game: text.into(), ..SourceOptions::default() }
+            .source(games)
+            .map_err(|blamed| blamed.error)
+    }
+
+    pub(crate) fn played(&self) -> Option<&Played> {
+        if let Self::Game(played) = self { Some(played) } else { None }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        match self {
+            Self::Game(played) => &played.game.name,
+            Self::File(path) => path,
+        }
+    }
+
+    pub(crate) fn way_out(&self) -> String {
+        self.played().map_or_else(|| "lower --to".into(), Played::way_out)
+    }
+
+    /// The first line of an answer.
+    pub(crate) fn heading(&self) -> String {
+        match self {
+            Self::Game(played) => played.game.heading(),
+            Self::File(path) => format!("{path}: values from a file\n"),
+        }
+    }
+
+    /// Its values, and notes on them. A file is read up to heap `to`.
+    pub(crate) fn open(
+        &self,
+        to: Option<u64>,
+        settings: &Settings,
+        monitor: &dyn Monitor,
+    ) -> Result<(Box<dyn Values>, Vec<String>)> {
+        match self {
+            Self::Game(played) => {
+                played.open(settings).map(|(sequence, notes)| (Box::new(sequence) as _, notes))
+            }
+            Self::File(path) => Ok((Box::new(load(path, to.unwrap_or(u64::MAX), monitor)?), Vec::new())),
+        }
+    }
+
+    /// Its values, to be read once from the start. It keeps no checkpoint, as a job may have two sources.
+    pub(crate) fn cursor(&self, settings: &Settings) -> Result<Cursor> {
+        match self {
+            Self::Game(played) => {
+                Ok(Cursor::over(Box::new(played.open(&Settings { checkpoint: None, ..settings.clone() })?.0)))
+            }
+            Self::File(path) => Cursor::of_file(path),
+        }
+    }
+}
+
+/// As the keys that name it in an answer.
+impl Serialize for Source {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Game(played) => played.game.serialize(serializer),
+            Self::File(path) => {
+                serde_json::json!({"game": path, "code": null, "rules": null}).serialize(serializer)
+            }
+        }
+    }
+}

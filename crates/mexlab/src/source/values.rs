@@ -1,0 +1,96 @@
+//! The questions that any run of values answers.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use mexlab_core::{HeapGame, Monitor, Result, bad_input};
+use mexlab_heap::{Listed, Pattern, Periodicity, Sequence, Stats, Tally};
+use mexlab_table::read_sequence;
+
+/// Takes the first heap of a block, and its values.
+pub(crate) type Sink<'a> = &'a mut (dyn FnMut(u64, &[u32]) -> Result<()> + Send);
+
+/// The values of consecutive heaps.
+pub(crate) trait Values {
+    /// The heaps that it has, or can compute.
+    fn heaps(&self) -> RangeInclusive<u64>;
+
+    /// Hands the values of `heaps`, which it has, to `sink` in order.
+    fn stream(&mut self, heaps: RangeInclusive<u64>, monitor: &dyn Monitor, sink: Sink) -> Result<()>;
+
+    fn stats(&mut self, heaps: RangeInclusive<u64>, monitor: &dyn Monitor) -> Result<Stats> {
+        let mut tally = Tally::default();
+        self.stream(heaps, monitor, &mut |start, values| tally.add(start, values, monitor))?;
+        Ok(tally.finish(false))
+    }
+
+    fn period(&mut self, pattern: Pattern, to: Option<u64>, monitor: &dyn Monitor) -> Result<Periodicity>;
+}
+
+impl Values for Sequence<dyn HeapGame> {
+    fn heaps(&self) -> RangeInclusive<u64> {
+        0..=u64::MAX
+    }
+
+    fn stream(&mut self, heaps: RangeInclusive<u64>, monitor: &dyn Monitor, sink: Sink) -> Result<()> {
+        let (from, to) = heaps.into_inner();
+        // A search for a period does not pay for heaps so near.
+        if from <= 2 * self.known() {
+            self.stream(from, to, monitor, sink)
+        } else {
+            self.stream_from(from, to, None, monitor, sink)
+        }
+    }
+
+    fn stats(&mut self, heaps: RangeInclusive<u64>, monitor: &dyn Monitor) -> Result<Stats> {
+        self.stats_of(heaps, monitor)
+    }
+
+    fn period(&mut self, pattern: Pattern, to: Option<u64>, monitor: &dyn Monitor) -> Result<Periodicity> {
+        self.find_period(pattern, to, monitor)
+    }
+}
+
+impl Values for Listed {
+    fn heaps(&self) -> RangeInclusive<u64> {
+        self.heaps()
+    }
+
+    fn stream(&mut self, heaps: RangeInclusive<u64>, monitor: &dyn Monitor, sink: Sink) -> Result<()> {
+        Listed::stream(self, heaps, monitor, sink)
+    }
+
+    fn period(&mut self, pattern: Pattern, _: Option<u64>, monitor: &dyn Monitor) -> Result<Periodicity> {
+        Listed::period(self, pattern, monitor)
+    }
+}
+
+/// The values in a file, up to heap `to`. They must be those of consecutive heaps.
+pub(super) fn load(path: &str, to: u64, monitor: &dyn Monitor) -> Result<Listed> {
+    const BLOCK: usize = 1 << 16;
+    let mut listed: Option<Listed> = None;
+    let mut block = Vec::new();
+    let mut last = None;
+    for row in read_sequence(Path::new(path))? {
+        let (heap, value) = row?;
+        if heap > to {
+            break;
+        }
+        if let Some(last) = last.replace(heap).filter(|last| last + 1 != heap) {
+            bad_input!(
+                "{path}: heap {heap} follows heap {last}; this command needs a value for each heap of a range"
+            );
+        }
+        let Ok(value) = u32::try_from(value) else {
+            bad_input!("{path}: the value of heap {heap} does not fit 32 bits")
+        };
+        let listed = listed.get_or_insert_with(|| Listed::new(heap));
+        block.push(value);
+        if block.len() == BLOCK {
+            listed.append(&std::mem::take(&mut block), monitor)?;
+        }
+    }
+    let Some(mut listed) = listed else { bad_input!("{path} has no value in the range that was asked for") };
+    listed.append(&block, monitor)?;
+    Ok(listed)
+}
