@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ._answers import Answer, Comparison, Move, MumSolution, Period, Report, Solution, Stats, Verdict
 from ._commands import (
     compare,
+    games,
     info,
     mum_positions,
     mum_solve,
@@ -16,9 +17,10 @@ from ._commands import (
     stats,
     survey,
     survey_holds,
+    table,
     verify,
 )
-from ._game import Game
+from ._game import Game, Sum
 from ._job import config
 from ._native import __version__
 from ._plan import run_plan
@@ -33,10 +35,12 @@ __all__ = [
     "Report",
     "Solution",
     "Stats",
+    "Sum",
     "Verdict",
     "__version__",
     "compare",
     "config",
+    "games",
     "info",
     "mum_positions",
     "mum_solve",
@@ -49,6 +53,7 @@ __all__ = [
     "stats",
     "survey",
     "survey_holds",
+    "table",
     "verify",
 ]
 

@@ -14,11 +14,14 @@ A = TypeVar("A", bound="Answer")
 
 @dataclass(frozen=True)
 class Move:
-    """Heap number `heap`, from 1, has `from_` tokens, loses `remove`, and leaves the heaps `to`."""
+    """Heap number `heap`, from 1, has `from_` tokens, loses `remove`, and leaves the heaps `to`.
+
+    A heap of several numbers is a list.
+    """
 
     heap: int
-    from_: int
-    to: list[int]
+    from_: Any
+    to: list[Any]
     remove: int
 
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ._answers import Answer, Comparison, MumSolution, Period, Solution, Stats, Verdict, build
-from ._job import Number, Numbers, Path, Result, run, spell
+from ._job import AnyGame, Number, Numbers, Path, Result, Term, run
 
 if TYPE_CHECKING:
     import polars as pl
 
-Family = Path | Iterable[Path]
+Family = AnyGame | Iterable[AnyGame]
 
 
 def sequence(
-    game: str,
+    game: AnyGame,
     to: Number,
     *,
     from_: Number | None = None,
@@ -39,11 +39,43 @@ def sequence(
     ).table()
 
 
+def table(
+    game: AnyGame,
+    to: Numbers,
+    *,
+    only: str | None = None,
+    ascending: bool = False,
+    misere: bool = False,
+    method: str | None = None,
+    checkpoint: Path | None = None,
+    threads: int | None = None,
+) -> pl.DataFrame:
+    """The value and outcome of each position whose coordinates go up to `to`: one limit, or one for each."""
+    return run(
+        "table",
+        game=game,
+        to=to,
+        only=only,
+        ascending=ascending,
+        misere=misere,
+        method=method,
+        checkpoint=checkpoint,
+        threads=threads,
+    ).table()
+
+
+def games(name: str | None = None) -> Answer:
+    """The games that have names, or the rules of one."""
+    result = run("games", name=name)
+    return Answer(result.json, result.text)
+
+
 @overload
 def stats(
-    game: str,
-    to: Number,
+    game: AnyGame | pl.DataFrame,
+    to: Number | None = ...,
     *,
+    from_: Number | None = ...,
     show: Literal["summary"] = ...,
     method: str | None = ...,
     checkpoint: Path | None = ...,
@@ -51,30 +83,41 @@ def stats(
 ) -> Stats: ...
 @overload
 def stats(
-    game: str,
-    to: Number,
+    game: AnyGame | pl.DataFrame,
+    to: Number | None = ...,
     *,
+    from_: Number | None = ...,
     show: Literal["records", "rare", "zeros", "histogram"],
     method: str | None = ...,
     checkpoint: Path | None = ...,
     threads: int | None = ...,
 ) -> pl.DataFrame: ...
 def stats(
-    game: str,
-    to: Number,
+    game: AnyGame | pl.DataFrame,
+    to: Number | None = None,
     *,
+    from_: Number | None = None,
     show: str = "summary",
     method: str | None = None,
     checkpoint: Path | None = None,
     threads: int | None = None,
 ) -> Stats | pl.DataFrame:
     """A summary of the heaps up to `to`, or the table that `show` names."""
-    result = run("stats", game=game, to=to, show=show, method=method, checkpoint=checkpoint, threads=threads)
+    result = run(
+        "stats",
+        [("from", from_)],
+        game=game,
+        to=to,
+        show=show,
+        method=method,
+        checkpoint=checkpoint,
+        threads=threads,
+    )
     return build(Stats, result.json, result.text) if show.lower() == "summary" else result.table()
 
 
 def period(
-    game: str,
+    game: AnyGame | pl.DataFrame,
     to: Number | None = None,
     *,
     outcomes: bool = False,
@@ -86,9 +129,16 @@ def period(
     return build(Period, result.json, result.text)
 
 
-def compare(a: Path, b: Path, to: Number | None = None, *, shift: Number | None = None) -> Comparison:
-    """The first difference between two games or files. Heap n of `a` meets heap n + `shift` of `b`."""
-    result = run("compare", a=a, b=b, to=to, shift=shift)
+def compare(
+    a: AnyGame | pl.DataFrame,
+    b: AnyGame | pl.DataFrame,
+    to: Number | None = None,
+    *,
+    from_: Number | None = None,
+    shift: Number | None = None,
+) -> Comparison:
+    """The first difference between two games, files or tables. Heap n of `a` meets heap n + `shift` of `b`."""
+    result = run("compare", [("from", from_)], a=a, b=b, to=to, shift=shift)
     return build(Comparison, result.json, result.text)
 
 
@@ -113,14 +163,14 @@ def nim(*heaps: Numbers, misere: bool = False) -> Solution:
 
 
 def solve(
-    *heaps: str | Iterable[str] | Mapping[str, Numbers],
+    *heaps: str | Iterable[str] | Mapping[Any, Numbers | Iterable[Numbers]],
     misere: bool = False,
     max_moves: Number | None = None,
     period_to: Number | None = None,
 ) -> Solution:
-    """Solves a sum: `solve("nim:5", "kayles:11")` or `solve({"nim": 5, "kayles": [11, 3]})`."""
+    """Solves a sum: `solve("nim:5", "kayles:11")` or `solve({"nim": 5, "kayles": [11, 3], "wythoff": (3, 5)})`."""
     terms = [
-        [f"{game}:{spell(sizes)}" for game, sizes in term.items()] if isinstance(term, Mapping) else term
+        [Term(game, sizes) for game, sizes in term.items()] if isinstance(term, Mapping) else term
         for term in heaps
     ]
     result = run("solve", _items("heaps", terms), misere=misere, max_moves=max_moves, period_to=period_to)

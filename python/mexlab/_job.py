@@ -11,9 +11,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 from . import _native
+from ._game import Game
+from ._handover import Handover, is_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 Number = int | float | str
 Numbers = Number | Iterable[Number]
 Path = str | os.PathLike[str]
+AnyGame = Path | Game[Any]
 
 BAR_AFTER_SECONDS = 0.5
 
@@ -47,10 +50,13 @@ def spell(value: object) -> str:
             return f"{value.start}..{value.stop - 1}"
         if value[1_000_000:]:
             raise ValueError(f"{value} has more than 1000000 members; split the job")
+    if isinstance(value, int) and value.bit_length() > 1000:
+        # Python refuses to write very long numbers in decimal.
+        return hex(value)
     if isinstance(value, float):
         # Without an exponent, so that the game 0.00007 stays a code.
         return format(Decimal(str(value)), "f").removesuffix(".0")
-    if isinstance(value, Iterable) and not isinstance(value, str):
+    if _is_list(value):
         return ",".join(map(spell, value))
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
 
@@ -89,15 +95,55 @@ class Result(NamedTuple):
         return pl.DataFrame(self.frame)
 
 
+@dataclass
+class Term:
+    """A game in a sum, with its heaps. A heap of several numbers is a tuple."""
+
+    game: object
+    heaps: object
+
+
+def _is_list(value: object) -> TypeGuard[Iterable[object]]:
+    return isinstance(value, Iterable) and not isinstance(value, str)
+
+
+def _spell_option(value: object, size: int, handover: Handover) -> str:
+    if isinstance(value, Term):
+        heaps = list(value.heaps) if _is_list(value.heaps) else [value.heaps]
+        groups = [list(heap) for heap in heaps if _is_list(heap)]
+        game = _spell_option(value.game, len(groups[0] if groups else heaps), handover)
+        return f"{game}:{','.join(f'({spell(heap)})' for heap in groups) if len(groups) == len(heaps) else spell(heaps)}"
+    if isinstance(value, Game):
+        return handover.game(value, size)
+    return handover.table(value) if is_table(value) else spell(value)
+
+
+def _integer(digits: str) -> int:
+    # Python refuses to read very long numbers, unless by way of Decimal.
+    return int(digits if len(digits) < 300 else Decimal(digits))
+
+
 def run(command: str, lists: Iterable[tuple[str, object]] = (), **options: object) -> Result:
     """Runs a command. `lists` holds options that may repeat. Options that are None are left out."""
     threads = options.pop("threads", None)
     threads = config.threads if threads is None else threads
     if threads is not None and not (isinstance(threads, int) and 0 <= threads < 2**32):
         raise ValueError(f"--threads must be a positive number, not {threads}")
-    pairs = [(key, spell(value)) for key, value in [*lists, *options.items()] if value is not None]
-    with progress_bar() as progress:
-        answer, text, frame, notes = _native.run(command, pairs, threads, config.portable, progress)
+    with Handover() as handover, progress_bar() as progress:
+        size = spell(options.get("to")).count(",") + 1
+        entries = [*lists, *((key, value) for key, value in options.items() if key != "misere")]
+        pairs = [(key, _spell_option(value, size, handover)) for key, value in entries if value is not None]
+        handover.adjust(command, options)
+        pairs += [("misere", str(options["misere"]))] if options.get("misere") is not None else []
+        try:
+            answer, text, frame, notes = _native.run(
+                command, pairs, handover.games, threads, config.portable, progress
+            )
+        except ValueError as error:
+            if handover.paths:
+                raise ValueError(handover.without_paths(str(error))) from None
+            raise
     for note in notes:
         warnings.warn(note, stacklevel=3)
-    return Result(json.loads(answer), text, frame)
+    answer, text = handover.without_paths(answer), handover.without_paths(text)
+    return Result(json.loads(answer, parse_int=_integer), text, frame)

@@ -1,8 +1,10 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
+from typing import Any
 
 __version__: str
 
+_Options = Callable[[Any], Iterable[object]]
 _Progress = Callable[[int, int], None] | None
 _Report = tuple[str, str, int]
 
@@ -15,13 +17,21 @@ class Batch:
     def tasks(self) -> list[list[str]]: ...
     def finish(self, results: list[str]) -> _Report: ...
 
+class Given:
+    def __init__(self, name: str, options: _Options, names: list[str] | None) -> None: ...
+
 class Solver:
-    def __init__(self, options: Callable[[int], list[int]], misere: bool) -> None: ...
-    def values(self, positions: list[int]) -> list[int]: ...
+    def __init__(self, options: _Options, misere: bool) -> None: ...
+    def values(self, positions: Sequence[object]) -> list[int]: ...
 
 def main(arguments: list[str]) -> int: ...
 def rare_mask(counts: list[int], is_grundys_game: bool) -> int: ...
 def run(
-    command: str, options: list[tuple[str, str]], threads: int | None, portable: bool, progress: _Progress
+    command: str,
+    options: list[tuple[str, str]],
+    games: list[Given],
+    threads: int | None,
+    portable: bool,
+    progress: _Progress,
 ) -> tuple[str, str, Frame | None, list[str]]: ...
 def run_task(task: str, threads: int | None) -> str: ...

@@ -12,6 +12,7 @@ KINDS = {
     "values": plot.values,
     "histogram": plot.histogram,
     "wrapped": plot.wrapped,
+    "grid": plot.grid,
     "mum": plot.mum_grid,
     "claims": plot.claim_map,
 }
@@ -42,8 +43,9 @@ def _parser() -> argparse.ArgumentParser:
             ):
                 command.add_argument(flag)
         else:
-            command.add_argument("source", help="a game, or a file that `mexlab sequence` wrote")
-            command.add_argument("--to", metavar="N")
+            maker = "table" if name == "grid" else "sequence"
+            command.add_argument("source", help=f"a game, or a file that `mexlab {maker}` wrote")
+            command.add_argument("--to", metavar="N[,N]" if name == "grid" else "N")
     kinds.choices["wrapped"].add_argument("--width", type=int)
     kinds.choices["claims"].add_argument("claim", nargs="?", default="all")
     return parser

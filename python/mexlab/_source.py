@@ -1,5 +1,6 @@
 """The values that a picture shows: of a game, a file or a table."""
 
+import math
 import pathlib
 import tempfile
 from dataclasses import dataclass
@@ -8,9 +9,9 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
-from ._job import Number, Path, run, spell
+from ._job import AnyGame, Number, Numbers, run, spell
 
-Source = Path | pl.DataFrame
+Source = AnyGame | pl.DataFrame
 READERS = {
     ".parquet": pl.scan_parquet,
     ".csv": pl.scan_csv,
@@ -30,10 +31,14 @@ class Values:
     values: npt.NDArray[np.uint32]
 
 
+def _numbers(text: Numbers) -> list[int]:
+    """The forms of numbers are the command line's."""
+    return list(run("nim", [("heaps", text)]).json["heaps"])
+
+
 def _read(name: str, table: pl.LazyFrame, to: Number | None) -> Values:
     if to is not None:
-        # The number forms are the command line's.
-        table = table.filter(pl.col("n") <= run("nim", [("heaps", to)]).json["heaps"][0])
+        table = table.filter(pl.col("n") <= _numbers(to)[0])
     try:
         ends = table.select(first=pl.col("n").min(), last=pl.col("n").max(), rows=pl.len())
         first, last, rows = ends.collect(engine="streaming").row(0)
@@ -47,17 +52,50 @@ def _read(name: str, table: pl.LazyFrame, to: Number | None) -> Values:
     return Values(name, first, values.to_numpy())
 
 
+def _scan(source: AnyGame) -> tuple[str, pl.LazyFrame] | None:
+    """The name and the table of `source`, if it is a file."""
+    path = pathlib.Path(spell(source))
+    reader = READERS.get(path.suffix.lower())
+    if reader and not path.is_file():
+        raise ValueError(f"cannot read {path}: there is no such file")
+    return (path.name, reader(path)) if reader else None  # type: ignore[operator]
+
+
 def load(source: Source, to: Number | None, default_to: Number) -> Values:
     """A table or a file that mexlab wrote, up to `to`; or a game, up to `to` or `default_to`."""
     if isinstance(source, pl.DataFrame):
         return _read("", source.lazy(), to)
-    path = pathlib.Path(spell(source))
-    if reader := READERS.get(path.suffix.lower()):
-        if not path.is_file():
-            raise ValueError(f"cannot read {path}: there is no such file")
-        return _read(path.name, reader(path), to)  # type: ignore[operator]
+    if file := _scan(source):
+        return _read(*file, to)
     # By way of a file, which never holds the heaps' column in memory.
     with tempfile.TemporaryDirectory() as folder:
         path = pathlib.Path(folder, "values.parquet")
         name = run("sequence", game=source, to=default_to if to is None else to, output=path).json["game"]
         return _read(name, pl.scan_parquet(path), None)
+
+
+def load_table(source: Source, to: Numbers | None, most_rows: int) -> tuple[str, pl.DataFrame]:
+    """The name of `source`, and its coordinates and values up to `to`, by default 100 for a game."""
+    limits = [] if to is None else _numbers(to)
+    file = ("", source.lazy()) if isinstance(source, pl.DataFrame) else _scan(source)
+    if file is None:
+        size = math.prod(limit + 1 for limit in (limits * 2 if len(limits) == 1 else limits))
+        if size > most_rows:
+            raise ValueError(f"a grid shows at most {most_rows:,} positions; lower 'to'")
+        corner = run("table", game=source, to=[0] * (len(limits) or 1)).json
+        if len(limits) < 2 and len(corner["coordinates"]) > 2:
+            raise ValueError(
+                "a grid shows two coordinates; give each a limit, and 0 to all but two, as in 20,20,0,0"
+            )
+        file = corner["game"], run("table", game=source, to=limits or 100).table().lazy()
+    name, table = file
+    try:
+        columns = table.collect_schema().names()
+        coordinates = columns[: columns.index("grundy")]
+        for coordinate, limit in zip(coordinates, limits * len(coordinates), strict=False):
+            table = table.filter(pl.col(coordinate) <= limit)
+        return name, table.select(*coordinates, "grundy").cast(pl.UInt64).head(most_rows + 1).collect()
+    except (pl.exceptions.PolarsError, ValueError) as error:
+        raise ValueError(
+            f"{name or 'the table'} needs integer coordinates, then 'grundy': {error}"
+        ) from error

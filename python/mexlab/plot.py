@@ -1,12 +1,14 @@
-"""Pictures of sequences and of MuM. Each function returns a matplotlib figure.
+"""Pictures of sequences, of tables and of MuM. Each function returns a matplotlib figure.
 
 A `source` is a game, a table from `mexlab.sequence`, or a file that `mexlab sequence` wrote.
 The colours stay distinct with any colour blindness, and categories also differ in shape or hatching.
 """
 
 import io
+from typing import Literal
 
 import numpy as np
+import numpy.typing as npt
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
@@ -16,9 +18,9 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from . import _native
 from ._commands import mum_positions, period, verify
 from ._job import Number, Numbers, spell
-from ._source import Source, Values, load
+from ._source import Source, Values, load, load_table
 
-__all__ = ["claim_map", "histogram", "mum_grid", "values", "wrapped"]
+__all__ = ["claim_map", "grid", "histogram", "mum_grid", "values", "wrapped"]
 
 # From the palette of Okabe and Ito.
 _BLUE, _VERMILION, _GREY = "#0072B2", "#D55E00", "#999999"
@@ -39,7 +41,10 @@ class _Picture(Figure):
 def _axes(title: str, x: str, y: str, size: tuple[float, float] = (10, 4.6)) -> tuple[Figure, Axes]:
     figure = _Picture(figsize=size, dpi=100, layout="constrained")
     axes = figure.add_subplot(xlabel=x, ylabel=y)
-    axes.set_title(title, parse_math=False, loc="left")
+    # Inline rules are their own name, and may run to many lines.
+    axes.set_title(
+        title if len(title) <= 120 else "…" + " ".join(title.split())[-80:], parse_math=False, loc="left"
+    )
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return figure, axes
@@ -48,6 +53,22 @@ def _axes(title: str, x: str, y: str, size: tuple[float, float] = (10, 4.6)) -> 
 def _title(data: Values, what: str) -> str:
     last = data.first + len(data.values) - 1
     return f"{data.name + ': ' if data.name else ''}{what}, heaps {data.first:,} to {last:,}"
+
+
+def _mark_p_positions(figure: Figure, axes: Axes, is_p: npt.NDArray[np.bool_]) -> None:
+    rows, columns = np.nonzero(is_p)
+    size = min(200, max(2, (200 / max(is_p.shape)) ** 2))
+    # Many marks would make an SVG file huge.
+    axes.scatter(
+        columns,
+        rows,
+        s=size,
+        color="white",
+        edgecolors=_VERMILION,
+        label="P-position",
+        rasterized=len(rows) > _MAX_BARS,
+    )
+    figure.legend(loc="outside lower right", frameon=False)
 
 
 def values(source: Source, to: Number | None = None) -> Figure:
@@ -141,7 +162,7 @@ def wrapped(source: Source, to: Number | None = None, *, width: int | None = Non
             (".parquet", ".csv", ".jsonl", ".txt")
         ):
             raise ValueError("give the width at which to wrap the table")
-        width = period(spell(source), to or 20_000).period or 60
+        width = period(source, to or 20_000).period or 60
     if not 1 <= width <= _MAX_CELLS:
         raise ValueError(f"the width must be from 1 to {_MAX_CELLS}, not {width}")
     data = load(source, to, min(30 * width, _MAX_CELLS) - 1)
@@ -149,17 +170,41 @@ def wrapped(source: Source, to: Number | None = None, *, width: int | None = Non
         raise ValueError(f"a wrapped picture shows at most {_MAX_CELLS:,} heaps; lower 'to'")
     before = data.first % width
     padding = (before, -(before + len(data.values)) % width)
-    grid = np.pad(data.values.astype(float), padding, constant_values=np.nan).reshape(-1, width)
+    cells = np.pad(data.values.astype(float), padding, constant_values=np.nan).reshape(-1, width)
     figure, axes = _axes(
         _title(data, f"wrapped at {width}"), f"n mod {width}", "first heap of the row", (8, 5.5)
     )
     top = data.first - before - width / 2
-    extent = (-0.5, width - 0.5, top + grid.size, top)
-    image = axes.imshow(grid, aspect="auto", extent=extent, cmap="viridis", interpolation="nearest")
+    extent = (-0.5, width - 0.5, top + cells.size, top)
+    image = axes.imshow(cells, aspect="auto", extent=extent, cmap="viridis", interpolation="nearest")
     axes.set_yticks(
-        range(data.first - before, data.first - before + grid.size, width * (len(grid) // 12 + 1))
+        range(data.first - before, data.first - before + cells.size, width * (len(cells) // 12 + 1))
     )
     figure.colorbar(image, label="nim-value G(n)", ticks=MaxNLocator(integer=True), pad=0.01)
+    return figure
+
+
+def grid(source: Source, to: Numbers | None = None) -> Figure:
+    """The values of a game with two coordinates, with the P-positions marked. A game goes to 100 by default.
+
+    Here a table or a file is one from `mexlab table`. With more coordinates, all but two must be fixed.
+    """
+    name, table = load_table(source, to, _MAX_CELLS)
+    names = table.columns[:-1]
+    names = [column for column in names if table[column].n_unique() > 1 or len(names) == 2]
+    if len(names) != 2 or table.is_empty() or any(table.null_count().row(0)):
+        raise ValueError("a grid needs values over two coordinates; for one, plot 'values' or 'wrapped'")
+    x, y = (table[column].to_numpy() for column in names)
+    shape = int(y.max()) + 1, int(x.max()) + 1
+    if shape[0] * shape[1] > _MAX_CELLS or table.height > _MAX_CELLS:
+        raise ValueError(f"a grid shows at most {_MAX_CELLS:,} positions; lower 'to'")
+    cells = np.full(shape, np.nan)
+    cells[y, x] = table["grundy"].to_numpy()
+    figure, axes = _axes(f"{name + ': ' if name else ''}nim-values", names[0], names[1], (7, 6.4))
+    aspect: Literal["equal", "auto"] = "equal" if max(shape) <= 3 * min(shape) else "auto"
+    image = axes.imshow(cells, origin="lower", cmap="cividis", aspect=aspect)
+    figure.colorbar(image, label="nim-value", ticks=MaxNLocator(integer=True), shrink=0.8)
+    _mark_p_positions(figure, axes, cells == 0)
     return figure
 
 
@@ -177,31 +222,22 @@ def mum_grid(
     table = mum_positions(mod=mod, field=field, heaps=2, max_heap=max_heap, count=False, only=None, **rules)
     heaps = np.unique(table["h2"].to_numpy())
     x, y = (np.searchsorted(heaps, table[column].to_numpy()) for column in ("h1", "h2"))
-    grid = np.full((len(heaps), len(heaps)), np.nan)
-    grid[x, y] = grid[y, x] = table["mumber"].cast(pl.Float64).to_numpy()
+    cells = np.full((len(heaps), len(heaps)), np.nan)
+    cells[x, y] = cells[y, x] = table["mumber"].cast(pl.Float64).to_numpy()
     figure, axes = _axes(
         f"MuM in {table['algebra'][0]}: mumbers of two heaps", "first heap", "second heap", (6.8, 6.2)
     )
-    image = axes.imshow(grid, origin="lower", cmap="cividis", interpolation="nearest")
+    image = axes.imshow(cells, origin="lower", cmap="cividis", interpolation="nearest")
     figure.colorbar(
         image,
-        label="mumber (white: none)" if np.isnan(grid).any() else "mumber",
+        label="mumber (white: none)" if np.isnan(cells).any() else "mumber",
         ticks=MaxNLocator(integer=True),
         shrink=0.8,
     )
-    rows, columns = np.nonzero(grid == 1)
-    axes.scatter(
-        columns,
-        rows,
-        s=min(200, max(2, (200 / len(heaps)) ** 2)),
-        color="white",
-        edgecolors=_VERMILION,
-        label="P-position",
-    )
+    _mark_p_positions(figure, axes, cells == 1)
     ticks = range(0, len(heaps), len(heaps) // 16 + 1)
     axes.set_xticks(ticks, [str(heaps[i]) for i in ticks])
     axes.set_yticks(ticks, [str(heaps[i]) for i in ticks])
-    figure.legend(loc="outside lower right", frameon=False)
     return figure
 
 

@@ -56,6 +56,13 @@ def test_pyarrow_and_polars_read_what_the_command_writes(tmp_path, arguments, ca
     command(*arguments.split(), "-o", path)
     assert_frame_equal(pl.read_parquet(path), expected)
     assert_frame_equal(pl.from_arrow(pq.read_table(path)), expected)
+    file = pq.ParquetFile(path)
+    for group in range(file.num_row_groups):
+        for i, column in enumerate(pl.from_arrow(file.read_row_group(group))):
+            bounds = file.metadata.row_group(group).column(i).statistics
+            if bounds is not None and bounds.has_min_max:
+                found = (bounds.min, bounds.max, bounds.null_count)
+                assert found == (column.min(), column.max(), column.null_count())
     assert_frame_equal(
         pl.read_csv(
             io.StringIO(command(*arguments.split(), "--format", "csv").stdout), schema=expected.schema

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import mexlab
+import polars as pl
 from distributed import Client, LocalCluster
 
 PLAN = """
@@ -49,3 +50,22 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_tables(tmp_path):
         (remote / "0.6.parquet").unlink()
         again = mexlab.run_plan(plan, remote, client)
         assert (again.ran, again.skipped) == (1, 5)
+
+
+def test_workers_need_no_rule_file_and_an_edit_runs_the_job_again(tmp_path):
+    plan, rules, out = tmp_path / "plan.toml", tmp_path / "mine.rhai", tmp_path / "out"
+    plan.write_text('[[job]]\ncommand = "table"\ngame = "mine.rhai"\nto = 50\noutput = "t.parquet"\n')
+
+    class Hiding(Client):
+        """Takes the file away before any worker gets a job."""
+
+        def map(self, *arguments, **options):
+            rules.unlink()
+            return super().map(*arguments, **options)
+
+    cluster = LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+    with cluster, Hiding(cluster) as client:
+        for share, ran in [(2, 1), (2, 0), (3, 1)]:
+            rules.write_text(f"fn moves(n) {{ for k in 1..=n / {share} {{ to(n - k); }} }}")
+            assert mexlab.run_plan(plan, out, client).ran == ran
+            assert pl.read_parquet(out / "t.parquet").equals(mexlab.table(f"sub{{1..n/{share}}}", 50))

@@ -140,8 +140,8 @@ pub struct ShortcutUse {
 pub trait Shortcut: Send + Sync {
     /// The mex of the values of the options of `heap`, which lies in `table`. That is in lexicographic order,
     /// and the same in each call. `None` leaves the heap to [`HeapGame::options`], as it must for an option
-    /// without a value in the table, and for any error.
-    fn mex(&mut self, table: &[AtomicU32], heap: &[u64]) -> Option<u32>;
+    /// without a value in the table, for any error, and when `monitor` says to stop.
+    fn mex(&mut self, table: &[AtomicU32], heap: &[u64], monitor: &dyn Monitor) -> Option<u32>;
 
     /// The same for another thread, unless sharing the work would not pay.
     fn fork(&self) -> Option<Box<dyn Shortcut>>;

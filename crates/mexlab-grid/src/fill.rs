@@ -14,7 +14,7 @@ use crate::outside::{Heaps, MAX_WAITING, Outside, require_few};
 use crate::shape::Shape;
 
 /// Heaps between looks at the monitor. A shortcut spends some milliseconds on one at most.
-const CHECK_EVERY: usize = 16;
+const CHECK_EVERY: usize = 8;
 /// A thread keeps this many heaps behind the one on the slab before, so that they share no cache line.
 const STRIDE: usize = 64;
 /// A search outside the table whose stack passes this many bytes is taken for play that never ends.
@@ -73,7 +73,7 @@ impl Table {
 
     #[inline]
     fn value(&self, worker: &mut Worker, heap: &[u64], monitor: &dyn Monitor) -> Result<u32> {
-        match worker.shortcut.as_mut().and_then(|shortcut| shortcut.mex(&self.cells, heap)) {
+        match worker.shortcut.as_mut().and_then(|shortcut| shortcut.mex(&self.cells, heap, monitor)) {
             // In misère play a mex of 0 may come from a heap without options, whose value is 1.
             Some(value) if value > 0 || self.play == Play::Normal => Ok(value),
             _ => self.value_from_rules(worker, heap, monitor),

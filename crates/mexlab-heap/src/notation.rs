@@ -18,6 +18,10 @@ const NAMED: [(&str, &str); 8] = [
     ("lasker", "4.[3]"),
 ];
 
+/// The names that CGSuite has for some of them.
+const ALIASES: [(&str, &str); 3] =
+    [("grundysgame", "grundy"), ("dawsonskayles", "dawson-kayles"), ("dawsonschess", "dawson-chess")];
+
 /// The most members of a set, and the largest member of an `allbut` set, whose digits are all stored.
 const MAX_SET: u64 = 1_000_000;
 /// The largest member of a subtraction set. Sums of a few places and heaps then fit in 64 bits.
@@ -37,6 +41,8 @@ impl FromStr for Ruleset {
         }
         let name = lower.replace("'s", "").replace("’s", "").replace([' ', '_'], "-");
         let name = name.trim_end_matches("-game").trim_end_matches("-nim");
+        let name = name.trim_start_matches("game.heap.");
+        let name = ALIASES.iter().find(|&&(alias, _)| alias == name).map_or(name, |&(_, name)| name);
         let code = NAMED.iter().find(|&&(known, _)| known == name).map_or(&*lower, |&(_, code)| code);
         let parsed = match code.split_once(['{', '(']) {
             Some((kind, body)) if !kind.contains('.') => parse_set(kind.trim(), body),
@@ -125,7 +131,7 @@ fn from_digits(mut digits: Vec<Digit>, mut tail: Vec<Digit>) -> Ruleset {
     }
     let tail_start = if tail.is_empty() { 0 } else { digits.len() as u64 };
     let places = (0..).zip(digits).filter(|(_, digit)| digit.bits != 0).collect();
-    Ruleset { places, tail, tail_start, family: None }
+    Ruleset { places, tail, tail_start, families: Vec::new() }
 }
 
 fn parse_set(kind: &str, body: &str) -> Result<Ruleset, String> {
@@ -135,9 +141,6 @@ fn parse_set(kind: &str, body: &str) -> Result<Ruleset, String> {
         _ => return Err(format!("'{kind}' is no kind of set; use sub{{...}} or allbut{{...}}")),
     };
     let body = body.strip_suffix(['}', ')']).ok_or("the set has no closing bracket")?.trim();
-    if let Some(&(_, family)) = Family::NAMES.iter().find(|&&(name, _)| name == body && !all_but) {
-        return Ok(Ruleset { family: Some(family), ..Ruleset::default() });
-    }
     let limit = if all_but { MAX_SET } else { MAX_PLACE };
     let number = |text: &str| match text.replace('_', "").parse::<u128>() {
         Ok(0) => Err("a set cannot hold 0: removing nothing allows endless play".to_string()),
@@ -149,7 +152,12 @@ fn parse_set(kind: &str, body: &str) -> Result<Ruleset, String> {
         )),
     };
     let mut set = Vec::new();
+    let mut families = Vec::new();
     for item in body.split([',', ';', ' ']).filter(|item| !item.is_empty()) {
+        if let Some(&(_, family)) = Family::NAMES.iter().find(|&&(name, _)| name == item && !all_but) {
+            families.push(family);
+            continue;
+        }
         let (low, high) = item.split_once("..").unwrap_or((item, item));
         let low = number(low)?;
         let high = number(high.trim_start_matches('='))?;
@@ -163,6 +171,8 @@ fn parse_set(kind: &str, body: &str) -> Result<Ruleset, String> {
     }
     set.sort_unstable();
     set.dedup();
+    families.sort_unstable();
+    families.dedup();
     if all_but {
         let digit = |place| {
             if place == 0 || set.binary_search(&place).is_ok() { Digit::default() } else { Digit::TAKE }
@@ -172,10 +182,14 @@ fn parse_set(kind: &str, body: &str) -> Result<Ruleset, String> {
             vec![Digit::TAKE],
         ));
     }
-    if set.is_empty() {
+    if set.is_empty() && families.is_empty() {
         return Err("the set is empty".into());
     }
-    Ok(Ruleset { places: set.into_iter().map(|place| (place, Digit::TAKE)).collect(), ..Ruleset::default() })
+    Ok(Ruleset {
+        places: set.into_iter().map(|place| (place, Digit::TAKE)).collect(),
+        families,
+        ..Ruleset::default()
+    })
 }
 
 fn join(numbers: impl IntoIterator<Item = u64>, separator: &str) -> String {
@@ -199,6 +213,12 @@ impl Ruleset {
             .filter(|place| self.places.binary_search_by_key(place, |&(place, _)| place).is_err())
     }
 
+    /// The names of the games that have one.
+    #[doc(hidden)]
+    pub fn names<'a>() -> impl Iterator<Item = &'a str> {
+        NAMED.into_iter().map(|(name, _)| name)
+    }
+
     /// The game's usual name, if it has one.
     pub fn name(&self) -> Option<&'static str> {
         let code = self.to_string();
@@ -207,11 +227,14 @@ impl Ruleset {
 
     /// The rules in words.
     pub fn describe(&self) -> String {
-        if let Some(family) = self.family {
-            return format!(
-                "remove a number of tokens from the set of {} numbers",
-                family.name().trim_end_matches('s')
-            );
+        if !self.families.is_empty() {
+            let sets = self
+                .families
+                .iter()
+                .map(|family| format!("the set of {} numbers", family.name().trim_end_matches('s')));
+            let others = (!self.places.is_empty())
+                .then(|| format!("{{{}}}", join(self.places.iter().map(|&(place, _)| place), ", ")));
+            return format!("remove a number of tokens from {}", either(sets.chain(others).collect()));
         }
         let listed = |places: &mut dyn Iterator<Item = u64>| either(places.map(|n| n.to_string()).collect());
         if self.only_takes() {
@@ -246,11 +269,11 @@ impl Ruleset {
 /// The canonical spelling: equal rules have equal text, and it parses back to them.
 impl fmt::Display for Ruleset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(family) = self.family {
-            return write!(f, "sub{{{}}}", family.name());
-        }
-        if self.only_takes() && self.tail.is_empty() {
-            return write!(f, "sub{{{}}}", join(self.places.iter().map(|&(place, _)| place), ","));
+        if !self.families.is_empty() || self.only_takes() && self.tail.is_empty() {
+            let numbers = self.places.iter().map(|(place, _)| place.to_string());
+            let members: Vec<_> =
+                numbers.chain(self.families.iter().map(|family| family.name().into())).collect();
+            return write!(f, "sub{{{}}}", members.join(","));
         }
         if self.only_takes() && !self.is_nim() {
             return write!(f, "allbut{{{}}}", join(self.gaps(), ","));

@@ -86,7 +86,7 @@ impl fmt::Display for Digit {
 }
 
 /// An infinite subtraction set.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Family {
     Squares,
     Cubes,
@@ -140,7 +140,8 @@ pub struct Ruleset {
     /// Digits that repeat for ever from `tail_start` on.
     pub(crate) tail: Vec<Digit>,
     pub(crate) tail_start: u64,
-    pub(crate) family: Option<Family>,
+    /// Infinite sets of removals, beside `places`. A game with one only takes.
+    pub(crate) families: Vec<Family>,
 }
 
 impl HeapGame for Ruleset {
@@ -174,7 +175,7 @@ impl Ruleset {
 
     /// Whether the tokens that a move may remove are bounded.
     pub(crate) fn is_finite(&self) -> bool {
-        self.tail.is_empty() && self.family.is_none()
+        self.tail.is_empty() && self.families.is_empty()
     }
 
     pub(crate) fn digits(&self) -> impl Iterator<Item = Digit> + '_ {
@@ -207,10 +208,13 @@ impl Ruleset {
 
     /// The non-zero digits at places up to `max`, without the tail.
     pub(crate) fn head(&self, max: u64) -> Vec<(u64, Digit)> {
-        match self.family {
-            Some(family) => family.members(max).into_iter().map(|place| (place, Digit::TAKE)).collect(),
-            None => self.places.iter().copied().take_while(|&(place, _)| place <= max).collect(),
+        let mut head: Vec<_> = self.places.iter().copied().take_while(|&(place, _)| place <= max).collect();
+        for family in &self.families {
+            head.extend(family.members(max).into_iter().map(|place| (place, Digit::TAKE)));
+            head.sort_by_key(|&(place, _)| place);
+            head.dedup();
         }
+        head
     }
 
     /// The non-zero digits at places up to `max`.
@@ -255,7 +259,7 @@ impl Ruleset {
     /// An option of `heap`, unless it has none. It is found at once, however many there are.
     #[doc(hidden)]
     pub fn any_option(&self, heap: u64) -> Option<Vec<u64>> {
-        let last = if self.family.is_some() { heap.min(2) } else { heap };
+        let last = if !self.families.is_empty() { heap.min(2) } else { heap };
         self.places_up_to(last).find_map(|(place, digit)| {
             let rest = heap - place;
             let less = |tokens| rest.saturating_sub(tokens);
@@ -279,7 +283,7 @@ impl Ruleset {
     /// The numbers of tokens that the digits before any repeating tail remove: for `sub{1,3,4}`, that set.
     #[doc(hidden)]
     pub fn removals(&self) -> impl Iterator<Item = u64> + '_ {
-        self.places.iter().map(|&(place, _)| place)
+        self.places.iter().map(|&(place, _)| place).filter(|_| self.families.is_empty())
     }
 
     /// Whether one move can turn `heap` into the non-empty heaps `parts`.

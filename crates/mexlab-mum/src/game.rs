@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use mexlab_core::{Error, Result};
+use mexlab_core::{Error, Monitor, Result, too_large};
 use num_bigint::BigUint;
 
 use crate::Algebra;
@@ -141,6 +141,33 @@ impl Game {
         (small && self.merges(at_start)).then(|| {
             if self.algebra.is_field() { self.product(heaps).into() } else { heaps.iter().product() }
         })
+    }
+
+    /// Visits each position that one move can reach from `heaps`, straight from the rules.
+    #[doc(hidden)]
+    pub fn for_each_option(
+        &self,
+        heaps: &[u64],
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(&[u64]),
+    ) -> Result<()> {
+        let heaps: Vec<_> = heaps.iter().copied().map(BigUint::from).collect();
+        let heaps = self.checked(&heaps)?;
+        for (i, heap) in heaps.iter().enumerate() {
+            for (left, count) in self.moves(heap).zip(1u64..) {
+                if count.is_multiple_of(1 << 12) {
+                    monitor.check()?;
+                }
+                let mut option = heaps.clone();
+                option[i] = left;
+                let option = self.merged(&option, false).map_or(option, |heap| vec![heap]);
+                let Ok(option) = option.iter().map(u64::try_from).collect::<Result<Vec<_>, _>>() else {
+                    too_large!("heaps merge into one of 2^64 tokens or more, which a sum cannot hold");
+                };
+                visit(&option);
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn merges(&self, at_start: bool) -> bool {

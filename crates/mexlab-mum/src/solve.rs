@@ -203,7 +203,7 @@ impl Game {
     }
 
     /// Checks `heaps`, and returns them as play starts, in their order.
-    fn checked(&self, heaps: &[BigUint]) -> Result<Vec<BigUint>> {
+    pub(crate) fn checked(&self, heaps: &[BigUint]) -> Result<Vec<BigUint>> {
         if heaps.is_empty() {
             bad_input!("a position needs at least 1 heap");
         }

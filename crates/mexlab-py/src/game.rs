@@ -1,37 +1,74 @@
-//! The memoised solver, over positions that Python has numbered.
+//! The memoised solver, over any positions that Python can hash.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
-use mexlab_core::{Error, ImpartialGame, Play};
+use mexlab_core::{Error, ImpartialGame, Play, Result};
 use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+use smallvec::SmallVec;
 
+use crate::function::Function;
 use crate::supervise::{Machine, Watch};
 
 /// A guess at the bytes that Python keeps for a position.
 const POSITION_BYTES: usize = 300;
 
+/// The numbers of the parts of a sum, ascending.
+type Sum = SmallVec<[usize; 2]>;
+
 struct Rules {
-    options: Py<PyAny>,
+    function: Function,
+    /// Each position so far, and for each its place in that list.
+    positions: Py<PyList>,
+    numbers: Py<PyDict>,
     stop: Arc<AtomicBool>,
-    /// The exception that `options` raised.
-    raised: Mutex<Option<PyErr>>,
+}
+
+impl Rules {
+    fn number(&self, position: Bound<'_, PyAny>) -> PyResult<usize> {
+        let numbers = self.numbers.bind(position.py());
+        if let Some(number) = numbers.get_item(&position)? {
+            return number.extract();
+        }
+        let positions = self.positions.bind(position.py());
+        let number = positions.len();
+        positions.append(&position)?;
+        numbers.set_item(position, number).map(|()| number)
+    }
+
+    /// The sum of `others` and `position`.
+    fn beside(&self, mut others: Sum, position: Bound<'_, PyAny>) -> PyResult<Sum> {
+        self.function.for_each_part(position, |part| self.number(part).map(|number| others.push(number)))?;
+        others.sort_unstable();
+        Ok(others)
+    }
 }
 
 impl ImpartialGame for Rules {
-    type Position = u64;
+    type Position = Sum;
 
-    fn options(&self, position: &u64) -> mexlab_core::Result<Vec<u64>> {
-        if self.stop.load(Relaxed) {
-            return Err(Error::Interrupted);
+    fn options(&self, sum: &Sum) -> Result<Vec<Sum>> {
+        let should_stop = || self.stop.load(Relaxed);
+        let mut options = Vec::new();
+        for (i, &part) in sum.iter().enumerate() {
+            let mut others = sum.clone();
+            others.remove(i);
+            self.function.attach(|py| {
+                let position = self.positions.bind(py).get_item(part)?;
+                self.function.for_each_option(&position, should_stop, |option| {
+                    self.beside(others.clone(), option).map(|option| options.push(option))
+                })
+            })?;
         }
-        Python::attach(|py| self.options.call1(py, (*position,))?.extract::<Vec<u64>>(py)).map_err(|error| {
-            self.raised.lock().map(|mut raised| *raised = Some(error)).ok();
-            Error::Failed("the game's function raised an exception".into())
-        })
+        if should_stop() { Err(Error::Interrupted) } else { Ok(options) }
     }
 
-    fn size_of(&self, _: &u64) -> usize {
+    fn parts(&self, sum: &Sum) -> Option<Vec<Sum>> {
+        (sum.len() != 1).then(|| sum.chunks(1).map(Sum::from_slice).collect())
+    }
+
+    fn size_of(&self, _: &Sum) -> usize {
         POSITION_BYTES
     }
 }
@@ -45,18 +82,28 @@ pub(crate) struct Solver {
 #[pymethods]
 impl Solver {
     #[new]
-    fn new(options: Py<PyAny>, misere: bool) -> Self {
+    fn new(py: Python<'_>, options: Bound<'_, PyAny>, misere: bool) -> PyResult<Self> {
         let watch = Watch::default();
-        let rules = Rules { options, stop: watch.stop.clone(), raised: Mutex::default() };
+        let rules = Rules {
+            function: Function::new(options)?,
+            positions: PyList::empty(py).unbind(),
+            numbers: PyDict::new(py).unbind(),
+            stop: watch.stop.clone(),
+        };
         let play = if misere { Play::Misere } else { Play::Normal };
-        Self { solver: mexlab_core::Solver::new(rules).with_play(play).with_monitor(&Machine), watch }
+        Ok(Self { solver: mexlab_core::Solver::new(rules).with_play(play).with_monitor(&Machine), watch })
     }
 
     /// The values of `positions`.
-    fn values(&self, py: Python<'_>, positions: Vec<u64>) -> PyResult<Vec<u32>> {
+    fn values(&self, py: Python<'_>, positions: Vec<Bound<'_, PyAny>>) -> PyResult<Vec<u32>> {
+        let rules = self.solver.game();
+        let sums: Vec<_> = positions
+            .into_iter()
+            .map(|position| rules.beside(Sum::new(), position))
+            .collect::<PyResult<_>>()?;
         // More threads would only queue for the GIL.
-        let values = || positions.iter().map(|position| Ok(self.solver.value(position)?.0)).collect();
+        let values = || sums.iter().map(|sum| Ok(self.solver.value(sum)?.0)).collect();
         let result = self.watch.supervise(py, None, |_| mexlab::thread_pool(Some(1))?.install(values));
-        self.solver.game().raised.lock().ok().and_then(|mut raised| raised.take()).map_or(result, Err)
+        result.map_err(|error| rules.function.reraise(error))
     }
 }

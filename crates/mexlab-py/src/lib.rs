@@ -1,6 +1,8 @@
 //! The private module `mexlab._native`. The Python package gives it its public form.
 
+mod function;
 mod game;
+mod heaps;
 mod supervise;
 
 use std::ffi::OsString;
@@ -11,6 +13,7 @@ use mexlab_table::Target;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
+use crate::heaps::Given;
 use crate::supervise::{Watch, exception};
 
 /// A table that any Arrow library can take over without a copy.
@@ -37,6 +40,7 @@ fn run(
     py: Python<'_>,
     command: &str,
     options: Vec<(String, String)>,
+    games: Vec<Py<Given>>,
     threads: Option<usize>,
     portable: bool,
     progress: Option<Py<PyAny>>,
@@ -44,10 +48,15 @@ fn run(
     let mut settings = Settings::default();
     settings.portable = portable;
     settings.target = Some(Target::Memory);
+    let games: Vec<_> = games.iter().map(|game| game.get().0.clone()).collect();
     let answer = Watch::default().supervise(py, progress, |watch| {
-        let job = Job::new(command, options)?;
+        let job = games
+            .iter()
+            .fold(Job::new(command, options)?, |job, game| job.with_game(&game.name, game.clone()));
         thread_pool(threads)?.install(|| job.run(&settings, watch))
-    })?;
+    });
+    let answer =
+        answer.map_err(|error| games.iter().fold(error, |error, game| game.function.reraise(error)))?;
     Ok((answer.json.to_string(), answer.text, answer.frame.map(Frame), answer.notes))
 }
 
@@ -110,6 +119,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Batch>()?;
     module.add_class::<Frame>()?;
+    module.add_class::<Given>()?;
     module.add_class::<game::Solver>()?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(rare_mask, module)?)?;

@@ -6,6 +6,7 @@ use mexlab_heap::Step;
 use num_bigint::{BigInt, BigUint};
 use serde::Serialize;
 
+use crate::games::Game;
 use crate::show::{Number, join, number, numbers, tuple};
 
 /// A heap of one number, or of several.
@@ -17,11 +18,13 @@ pub(crate) enum Heap {
 }
 
 impl Heap {
-    pub(crate) fn new(coordinates: &[BigUint]) -> Self {
-        if let [size] = coordinates {
-            Self::Size(number(size))
-        } else {
-            Self::Coordinates(numbers(coordinates))
+    pub(crate) fn new(coordinates: &[BigUint], game: Option<&Game>) -> Self {
+        match coordinates {
+            [size] => Self::Size(number(size)),
+            _ if game.is_some_and(|game| game.is_padded) => Self::Coordinates(
+                coordinates.iter().filter(|&size| *size != BigUint::ZERO).map(number).collect(),
+            ),
+            _ => Self::Coordinates(numbers(coordinates)),
         }
     }
 }
@@ -50,14 +53,17 @@ pub(crate) struct Move {
 
 impl Move {
     pub(crate) fn new(step: impl Into<Step>) -> Self {
-        let Step { term, from, to } = step.into();
+        Self::in_game(step.into(), None)
+    }
+
+    pub(crate) fn in_game(Step { term, from, to }: Step, game: Option<&Game>) -> Self {
         let before: BigUint = from.iter().sum();
         let after: BigUint = to.iter().flatten().sum();
         Self {
             heap: term + 1,
             removes_tokens: from.len() == 1 && before >= after,
-            from: Heap::new(&from),
-            to: to.iter().map(|heap| Heap::new(heap)).collect(),
+            from: Heap::new(&from, game),
+            to: to.iter().map(|heap| Heap::new(heap, game)).collect(),
             remove: number(BigInt::from(before) - BigInt::from(after)),
         }
     }

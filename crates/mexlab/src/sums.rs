@@ -4,7 +4,7 @@ use mexlab_core::{Result, bad_input};
 use mexlab_heap::Term;
 use num_bigint::BigUint;
 
-use crate::games::{Game, Games};
+use crate::games::{Game, Games, is_inline};
 use crate::input::number;
 
 /// One heap of a sum.
@@ -20,9 +20,12 @@ impl Summand {
     }
 }
 
-/// The pieces of `arguments` between the spaces that stand outside brackets. Inline rules are one piece.
+/// The pieces of `arguments` between the spaces that stand outside brackets. Inline rules are one piece, and so is
+/// the path of a rule file.
 fn pieces(arguments: &[String]) -> Vec<String> {
-    let has_rules = |argument: &String| argument.contains("fn ");
+    let has_rules = |argument: &String| {
+        is_inline(argument) || argument.contains(".rhai") && argument.matches(':').count() == 1
+    };
     let split = |run: &[String]| {
         let mut depth = 0;
         let is_gap = |c| {
@@ -40,23 +43,17 @@ fn pieces(arguments: &[String]) -> Vec<String> {
 
 /// The heaps of `game` in `text`. Where a heap is several numbers, each is in brackets, unless there is just one.
 fn heaps(text: &str, game: &Game) -> Result<Vec<Vec<BigUint>>> {
-    let names = game.rules.coordinates();
-    if names.len() == 1 {
-        return Ok(number::heaps(&[text.into()])?.into_iter().map(|size| vec![size]).collect());
+    if game.rules.coordinates().len() == 1 {
+        return Ok(number::heaps(&[text.replace(['(', ')'], " ")])?
+            .into_iter()
+            .map(|size| vec![size])
+            .collect());
     }
-    let groups =
-        text.split(')').map(|group| group.trim_start_matches([',', ' '])).filter(|group| !group.is_empty());
-    let heap = |group: &str| match number::heaps(&[group.into()])? {
-        heap if heap.len() == names.len() => Ok(heap),
-        heap => bad_input!(
-            "a position of {} is {} numbers ({}), but '{text}' gives {}",
-            game.name,
-            names.len(),
-            names.join(", "),
-            heap.len()
-        ),
-    };
-    groups.map(heap).collect()
+    let groups = text
+        .split([')', ']'])
+        .map(|group| group.trim_start_matches([',', ' ']))
+        .filter(|group| !group.is_empty());
+    groups.map(|group| game.position(number::heaps(&[group.into()])?)).collect()
 }
 
 /// The heaps of `GAME:HEAP,HEAP ...`. A heap without a game belongs to the game before it, or to `game`.

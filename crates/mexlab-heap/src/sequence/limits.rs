@@ -50,7 +50,7 @@ impl<'a> Cost<'a> {
             (_, true) if self.method == Method::Naive || !rules.is_finite() => 5e-10 * n * n,
             (_, true) if self.method == Method::Textbook => 1e-5 * n,
             (_, true) => 2e-7 * n,
-            _ if rules.family.is_some() => 2e-9 * n.powf(1.5),
+            _ if !rules.families.is_empty() => 2e-9 * n.powf(1.5),
             _ => 2e-8 * n,
         }
     }

@@ -90,7 +90,7 @@ impl<G: ?Sized> Sequence<G> {
         } else {
             let is_dense =
                 len > QUICK_DENSE_HEAPS && rules.splits(2) && self.driver.kind() != Some(Kind::Kernel);
-            quick && (is_dense || rules.family.is_some())
+            quick && (is_dense || !rules.families.is_empty())
         }
     }
 

@@ -1,11 +1,15 @@
 //! Parquet, by polars' encoders. mexlab picks each column's encoding, and signs the file.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use polars_arrow::array::{Array, DictionaryArray, PrimitiveArray, Utf8Array};
 use polars_arrow::datatypes::ArrowSchema;
+use polars_parquet::parquet::CowBuffer;
 use polars_parquet::parquet::error::ParquetError;
+use polars_parquet::parquet::page::{DataPage, DataPageHeader, Page};
+use polars_parquet::parquet::statistics::PrimitiveStatistics;
 use polars_parquet::parquet::write::{self, Compressor, DynIter, DynStreamingIterator, FileWriter, Version};
 use polars_parquet::write::{
     CompressionOptions, Encoding, KeyValue, StatisticsOptions, WriteOptions, array_to_columns,
@@ -79,7 +83,7 @@ fn prepare(cells: &Cells, bits: u64) -> io::Result<(Box<dyn Array>, Encoding)> {
             dictionary(cells, Utf8Array::<i64>::from_slice(&cells.texts).boxed())
         }
         Kind::Text | Kind::Bool => Ok((array(cells), Encoding::Plain)),
-        // Small integers need no hashing: they are their own keys. The dictionary's ends become the statistics.
+        // Small integers need no hashing: they are their own keys.
         Kind::U32 if is_few => {
             let top = codes.iter().map(|&code| code as u32).fold(0, u32::max);
             dictionary(cells, PrimitiveArray::from_vec((0..=top).collect()).boxed())
@@ -95,42 +99,69 @@ fn prepare(cells: &Cells, bits: u64) -> io::Result<(Box<dyn Array>, Encoding)> {
     }
 }
 
+/// Gives each page of integers its least and greatest, which let readers skip row groups. polars would take those of a
+/// dictionary, which may hold values that no row has.
+fn add_bounds(cells: &Cells, pages: &mut [Page]) {
+    let mut start = 0;
+    for page in pages {
+        let Page::Data(page) = page else { continue };
+        let DataPageHeader::V1(mut header) = page.header().clone() else { continue };
+        let rows = start..start + page.num_values();
+        start = rows.end;
+        let present: Cow<[u64]> = match cells.has_nulls() {
+            true => rows.clone().filter(|&row| !cells.is_null(row)).map(|row| cells.codes[row]).collect(),
+            false => cells.codes[rows.clone()].into(),
+        };
+        let ends =
+            present.iter().fold([u64::MAX, 0], |[least, most], &code| [least.min(code), most.max(code)]);
+        let [min_value, max_value] = ends.map(|end| (!present.is_empty()).then_some(end));
+        let null_count = Some((rows.len() - present.len()) as i64);
+        let primitive_type = page.descriptor.primitive_type.clone();
+        macro_rules! statistics {
+            ($signed:ty) => {{
+                let [min_value, max_value] = [min_value, max_value].map(|end| end.map(|end| end as $signed));
+                PrimitiveStatistics { primitive_type, null_count, distinct_count: None, min_value, max_value }
+                    .serialize()
+            }};
+        }
+        header.statistics =
+            Some(if cells.column.kind == Kind::U32 { statistics!(i32) } else { statistics!(i64) });
+        let bytes = CowBuffer::Owned(std::mem::take(page.buffer_mut()));
+        *page = DataPage::new(DataPageHeader::V1(header), bytes, page.descriptor.clone(), rows.len());
+    }
+}
+
 impl Encoder for Parquet {
     fn block_rows(&self) -> usize {
         GROUP_CELLS.div_ceil(self.writer.schema().columns().len())
     }
 
     fn write(&mut self, block: &[Cells]) -> io::Result<()> {
+        let options = WriteOptions {
+            statistics: StatisticsOptions::empty(),
+            version: Version::V1,
+            compression: CompressionOptions::Uncompressed,
+            data_page_size: Some(PAGE_BYTES),
+        };
         let mut columns = Vec::new();
         for (cells, field) in block.iter().zip(self.writer.schema().fields()) {
             let bits = cells.codes.iter().fold(0, |bits, code| bits | code);
-            // polars merges the pages' bounds as signed numbers, so a column with a top bit set gets none.
+            let (array, encoding) = prepare(cells, bits)?;
             let has_bounds = match cells.column.kind {
+                // polars merges the pages' bounds as signed numbers, so a column with a top bit set gets none.
                 Kind::U32 => bits >> 31 == 0,
                 Kind::U64 => bits >> 63 == 0,
                 Kind::Bool | Kind::Text => false,
             };
-            let options = WriteOptions {
-                statistics: if has_bounds {
-                    StatisticsOptions::default()
-                } else {
-                    StatisticsOptions::empty()
-                },
-                version: Version::V1,
-                compression: CompressionOptions::Uncompressed,
-                data_page_size: Some(PAGE_BYTES),
-            };
-            let (array, encoding) = prepare(cells, bits)?;
             for pages in
                 array_to_columns(array, field.clone(), options, &[encoding]).map_err(io::Error::other)?
             {
-                let pages =
-                    pages.map(|page| page.map_err(|error| ParquetError::OutOfSpec(error.to_string())));
-                columns.push(Ok(DynStreamingIterator::new(Compressor::new(
-                    pages,
-                    options.compression,
-                    Vec::new(),
-                ))));
+                let mut pages = pages.collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
+                if has_bounds {
+                    add_bounds(cells, &mut pages);
+                }
+                let pages = Compressor::new(pages.into_iter().map(Ok), options.compression, Vec::new());
+                columns.push(Ok::<_, ParquetError>(DynStreamingIterator::new(pages)));
             }
         }
         self.writer.write(rows(block) as u64, DynIter::new(columns.into_iter())).map_err(io::Error::other)?;

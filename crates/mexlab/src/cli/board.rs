@@ -5,8 +5,9 @@ use mexlab_heap::{Ruleset, Step, SumOptions, solve_terms};
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
+use crate::games::Game;
 use crate::input::number;
-use crate::moves::Heap;
+use crate::moves::{Heap, Move};
 use crate::sums::Summand;
 
 pub(super) enum Board {
@@ -80,6 +81,15 @@ impl Board {
         }
     }
 
+    fn game(&self, heap: usize) -> Option<&Game> {
+        if let Self::Sum(sum, _) = self { Some(&sum[heap].game) } else { None }
+    }
+
+    pub(super) fn describe(&self, step: Step) -> Move {
+        let game = self.game(step.term);
+        Move::in_game(step, game)
+    }
+
     /// How to type a move.
     pub(super) fn help(&self) -> String {
         let moves = match self {
@@ -94,13 +104,11 @@ impl Board {
 
     /// A line for each heap.
     pub(super) fn show(&self) -> String {
-        let game = |i: usize| {
-            if let Self::Sum(sum, _) = self { format!(" ({})", sum[i].game.name) } else { String::new() }
-        };
+        let game = |i| self.game(i).map_or_else(String::new, |game| format!(" ({})", game.name));
         self.heaps()
             .iter()
             .enumerate()
-            .map(|(i, heap)| format!("  heap {}: {}{}\n", i + 1, Heap::new(heap), game(i)))
+            .map(|(i, heap)| format!("  heap {}: {}{}\n", i + 1, Heap::new(heap, self.game(i)), game(i)))
             .collect()
     }
 
@@ -166,7 +174,11 @@ impl Board {
         match numbers.split_first().map(|(i, left)| (i.to_usize(), left)) {
             Some((Some(i), left @ [_, ..])) if (1..=heaps.len()).contains(&i) => {
                 let from = heaps[i - 1].clone();
-                let mut to: Vec<_> = left.chunks(from.len()).map(<[_]>::to_vec).collect();
+                let part = |numbers: &[_]| {
+                    self.game(i - 1)
+                        .map_or_else(|| Ok(numbers.to_vec()), |game| game.position(numbers.to_vec()))
+                };
+                let mut to: Vec<_> = left.chunks(from.len()).map(part).collect::<Result<_>>()?;
                 to.sort();
                 Ok(Step { term: i - 1, from, to })
             }

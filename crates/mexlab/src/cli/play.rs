@@ -9,7 +9,6 @@ use mexlab_heap::Step;
 use super::board::{Board, drop_empty_heaps};
 use crate::games::Games;
 use crate::input::number;
-use crate::moves::Move;
 use crate::mum::GameOptions;
 use crate::sums;
 
@@ -67,7 +66,7 @@ fn players_turn(
         match (&*line, &best) {
             ("quit" | "q" | "exit", _) => return Ok(false),
             ("help" | "?" | "", _) => writeln!(out, "{}", board.help())?,
-            ("hint" | "h", Some(step)) => writeln!(out, "Try {}", Move::new(step.clone()))?,
+            ("hint" | "h", Some(step)) => writeln!(out, "Try {}", board.describe(step.clone()))?,
             ("hint" | "h", None) => {
                 writeln!(out, "This is a P-position: every move loses against perfect play.")?
             }
@@ -95,7 +94,7 @@ pub(super) fn play(
         write!(out, "\n{}", board.show())?;
         if is_my_turn {
             let step = best.unwrap_or(fallback);
-            writeln!(out, "I play {}", Move::new(step.clone().without_empty_heaps()))?;
+            writeln!(out, "I play {}", board.describe(step.clone().without_empty_heaps()))?;
             board.apply(&step, monitor)?;
         } else if !players_turn(&mut board, best, &mut lines, out, monitor)? {
             return Ok(writeln!(out, "Goodbye.")?);

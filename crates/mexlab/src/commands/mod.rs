@@ -13,6 +13,7 @@ macro_rules! commands {
 // In the order of the help.
 commands! {
     sequence,
+    table,
     stats,
     period,
     compare,
@@ -22,5 +23,6 @@ commands! {
     mum_positions,
     verify,
     survey,
+    games,
     info,
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use clap::Args;
 use mexlab_core::{Error, Monitor, Outcome, Play, Result};
-use mexlab_heap::{Ruleset, SumOptions, solve_terms};
+use mexlab_heap::{Ruleset, Step, SumOptions, solve_terms};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -105,7 +105,8 @@ impl fmt::Display for Solved<'_> {
 
 impl Task for Sum {
     fn describe(&self) -> Value {
-        let spelling = |Summand { game, heap }: &Summand| format!("{}:{}", game.name, Heap::new(heap));
+        let spelling =
+            |Summand { game, heap }: &Summand| format!("{}:{}", game.name, Heap::new(heap, Some(game)));
         let heaps: Vec<_> = self.summands.iter().map(spelling).collect();
         json!({"command": "solve", "heaps": heaps, "misere": self.options.play == Play::Misere, "max-moves": self.options.max_moves})
     }
@@ -124,16 +125,20 @@ impl Task for Sum {
         let valued = self.summands.iter().zip(&solution.values);
         let components = valued.map(|(Summand { game, heap }, value)| Component {
             game,
-            heap: Heap::new(heap),
+            heap: Heap::new(heap, Some(game)),
             grundy: number(value),
         });
+        let in_its_game = |step: Step| {
+            let game = &self.summands[step.term].game;
+            Move::in_game(step, Some(game))
+        };
         let solved = Solved {
             components: components.collect(),
             misere: solution.misere_grundy.is_some(),
             outcome: solution.outcome,
             grundy: number(&solution.grundy),
             misere_grundy: solution.misere_grundy.as_ref().map(number),
-            winning_moves: solution.winning_moves.into_iter().map(Move::new).collect(),
+            winning_moves: solution.winning_moves.into_iter().map(in_its_game).collect(),
             more_moves: solution.more_moves,
         };
         Ok(Answer::of(&solved)

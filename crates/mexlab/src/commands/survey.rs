@@ -33,7 +33,8 @@ const CHUNK: usize = 4096;
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
 pub(super) struct Options {
-    /// A pattern ('0.???' octal, '0.##' hexadecimal), sub:K:S (all sets of K numbers up to S), a file of games, or a game
+    /// A pattern ('0.???' octal, '0.##' hexadecimal), sub:K:S (all sets of K numbers up to S; * is any K),
+    /// ranges of parameters ('mine.rhai(R=1..5)', 'sub{A,B,A+B}(A=1..9,B=A+1..9)'), a file of games, or a game
     #[arg(required = true)]
     family: Vec<String>,
     /// Each game's budget: give up at this heap [default: 10^4]

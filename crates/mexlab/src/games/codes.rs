@@ -1,6 +1,6 @@
 //! Take-and-break games with a code, or a subtraction set.
 
-use mexlab_core::Result;
+use mexlab_core::{Error, Result};
 use mexlab_heap::Ruleset;
 
 use super::family::{Family, Games};
@@ -9,7 +9,12 @@ use super::game::Game;
 pub(super) const FAMILY: Family = Family { claims: |text| text.parse::<Ruleset>().is_ok(), read };
 
 fn read(text: &str, _: &Games) -> Result<Game> {
-    let rules: Ruleset = text.parse()?;
+    let rules: Ruleset = text.parse().map_err(|error| match text.contains(['.', '{', ',']) {
+        true => error,
+        false => Error::Input(format!(
+            "{error}; `mexlab games` lists more, and the name of a rule file ends in .rhai"
+        )),
+    })?;
     let name = rules.name();
     let words = rules.describe();
     let game = Game::new(rules, words);

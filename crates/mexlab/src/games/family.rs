@@ -49,13 +49,18 @@ impl Games {
         self.rule_files.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// The text of the rule file at `path`. It is read once, so that an edit cannot change a job as it runs.
+    /// The text of the rule file at `path`.
     pub(super) fn rule_file(&self, path: &str) -> Result<String> {
+        self.rule_text(path, || Ok(mexlab_table::read_text(&self.folder.join(path))?))
+    }
+
+    /// The rules called `name`. They are `read` once, so that an edit cannot change a job as it runs.
+    pub(super) fn rule_text(&self, name: &str, read: impl FnOnce() -> Result<String>) -> Result<String> {
         let mut files = self.rule_files.lock().unwrap_or_else(PoisonError::into_inner);
-        if !files.contains_key(path) {
-            files.insert(path.into(), mexlab_table::read_text(&self.folder.join(path))?);
+        if !files.contains_key(name) {
+            files.insert(name.into(), read()?);
         }
-        Ok(files[path].clone())
+        Ok(files[name].clone())
     }
 
     pub(crate) fn given(&self, name: &str) -> Option<Arc<dyn HeapGame>> {

@@ -2,12 +2,15 @@
 
 mod family;
 mod game;
+mod parameters;
 
 use mexlab_core::Result;
 
 use self::family::Family;
 pub(crate) use self::family::{Games, Given};
 pub(crate) use self::game::Game;
+use self::parameters::{Call, spell};
+pub(crate) use self::rule_files::{CATALOGUE, is_inline};
 
 macro_rules! families {
     ($($file:ident,)*) => {
@@ -19,7 +22,11 @@ macro_rules! families {
 
 // The first that claims a text reads it. The last also explains a text that none claims.
 families! {
+    rule_files,
+    formulas,
     sink,
+    mum,
+    partitions,
     codes,
 }
 
@@ -29,6 +36,17 @@ pub(crate) fn is_game(text: &str) -> bool {
 }
 
 impl Games {
+    /// The games of a family with parameters, such as `wythoff(R=1..5)`, if `text` is one. It may have `most`.
+    pub(crate) fn instances(&self, text: &str, most: usize) -> Result<Option<Vec<String>>> {
+        let call = Call::new(text.trim());
+        if !call.has_parameters() {
+            return Ok(None);
+        }
+        let names =
+            call.all_values(most)?.into_iter().map(|values| Ok(self.read(&spell(call.game, &values))?.name));
+        names.collect::<Result<_>>().map(Some)
+    }
+
     /// The game that `text` stands for.
     pub(crate) fn read(&self, text: &str) -> Result<Game> {
         if let Some(game) = self.given(text.trim()) {

@@ -37,7 +37,7 @@ pub(crate) struct GameOptions {
     consolidation: Option<String>,
 }
 
-fn fields(text: &str, all_polynomials: bool) -> Result<Vec<Algebra>> {
+pub(crate) fn fields(text: &str, all_polynomials: bool) -> Result<Vec<Algebra>> {
     let text = text.to_lowercase().replace("gf(", "").replace([')', '('], "");
     let mut fields = Vec::new();
     for item in number::items(&text)? {

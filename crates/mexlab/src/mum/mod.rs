@@ -6,7 +6,7 @@ mod searches;
 mod subject;
 mod working;
 
-pub(crate) use self::algebras::GameOptions;
+pub(crate) use self::algebras::{GameOptions, fields};
 pub(crate) use self::report::{ClaimReport, Verified};
 #[cfg(test)]
 pub(crate) use self::searches::MaxHeap;

@@ -47,14 +47,16 @@ pub(crate) fn names_file(text: &str) -> bool {
 
 impl SourceOptions {
     pub(crate) fn played(self, games: &Games) -> Result<Played, Blamed> {
+        self.played_if(games, Game::with_one_coordinate)
+    }
+
+    /// The game, unless `suits` refuses it.
+    pub(crate) fn played_if(self, games: &Games, suits: fn(Game) -> Result<Game>) -> Result<Played, Blamed> {
         let methods = [("auto", Method::Auto), ("naive", Method::Naive), ("textbook", Method::Textbook)];
         let mut options = Options::default();
         options.checkpoint = self.checkpoint;
         options.method = choice("method", self.method.as_deref(), &methods)?.unwrap_or_default();
-        Ok(Played {
-            game: games.read(&self.game).and_then(Game::with_one_coordinate).blame("game")?,
-            options,
-        })
+        Ok(Played { game: games.read(&self.game).and_then(suits).blame("game")?, options })
     }
 
     pub(crate) fn source(self, games: &Games) -> Result<Source, Blamed> {

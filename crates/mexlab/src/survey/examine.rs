@@ -3,13 +3,18 @@
 use std::time::{Duration, Instant};
 
 use mexlab_core::{Error, Monitor, Result};
+use mexlab_grid::{Grid, Setup, Shape};
 use mexlab_heap::{Options, Pattern, Ruleset, Sequence};
 use mexlab_table::{Cell, Column, Kind};
+use num_integer::Roots;
 use serde::{Deserialize, Serialize};
 
 use crate::conjecture::{Subject, Type, Value, Variable};
 use crate::games::{Game, Games};
 use crate::{periods, show};
+
+/// The most positions that are valued of a game with several coordinates.
+const TABLE_POSITIONS: u64 = 1 << 16;
 
 /// What each game may take.
 pub(crate) struct Budget {
@@ -47,6 +52,28 @@ pub(crate) struct Examined {
 }
 
 impl Budget {
+    /// A game of several coordinates has no period. Its row gives the greatest value in a small table.
+    fn examine_table(&self, game: &Game, monitor: &dyn Monitor) -> Result<Examined> {
+        let size = game.rules.coordinates().len();
+        let last = self.to.min(TABLE_POSITIONS.nth_root(size as u32) - 1);
+        let mut grid = Grid::new(
+            &game.rules,
+            Shape::up_to(&vec![last; size])?,
+            Setup::default(),
+            [].into_iter(),
+            monitor,
+        )?;
+        let positions = grid.shape().heaps();
+        grid.fill(positions, monitor)?;
+        Ok(Examined {
+            status: "not-applicable".into(),
+            period: None,
+            max: grid.values(0..positions).max().unwrap_or(0),
+            computed_to: last,
+            words: format!("It has no period, as {}", game.shape_in_words()),
+        })
+    }
+
     pub(crate) fn examine(
         &self,
         game: &Game,
@@ -54,6 +81,9 @@ impl Budget {
         memory: u64,
         survey: &dyn Monitor,
     ) -> Result<Examined> {
+        if game.rules.coordinates().len() > 1 {
+            return self.examine_table(game, &Allowance { survey, deadline: None, memory });
+        }
         let mut options = Options::default();
         options.portable = portable;
         let mut sequence = Sequence::open(game.rules.clone(), &options)?;

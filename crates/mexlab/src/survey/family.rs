@@ -7,24 +7,36 @@ use mexlab_heap::Ruleset;
 
 use super::listed::listed;
 use crate::error::refuse;
-use crate::games::Games;
+use crate::games::{Games, is_inline};
 use crate::input::{number, range};
 use crate::source::names_file;
 
 pub(crate) const MAX_GAMES: usize = 1_000_000;
 
-/// The games of a pattern, of `sub:K:S` or `allbut:K:S`, of a file, or of one game's name, each as it is spelled there.
+/// The games of a pattern, of ranges of parameters, of `sub:K:S` or `allbut:K:S`, of a file, or of one game's name, each as it is spelled there.
 pub(crate) fn members(text: &str, games: &Games) -> Result<Vec<String>> {
+    if let Some(instances) = games.instances(text, MAX_GAMES)? {
+        return Ok(instances);
+    }
     let lower = text.trim().to_lowercase();
     match lower.split(':').collect::<Vec<_>>()[..] {
         _ if names_file(text) => {
             listed(Path::new(text), games).and_then(|list| too_many(list.len() as f64).map(|()| list))
         }
         [kind @ ("sub" | "allbut"), sizes, largest] => {
-            sets(kind, &range::members(sizes)?, number::small(largest)?)
+            let largest = number::small(largest)?;
+            let sizes =
+                if sizes == "*" { (1..=largest.clamp(1, 64)).collect() } else { range::members(sizes)? };
+            sets(kind, &sizes, largest)
         }
-        _ if lower.contains(['?', '#']) => codes(&text.trim().to_uppercase()),
-        _ => games.read(text)?.with_one_coordinate().map(|_| vec![text.trim().into()]),
+        _ if lower.contains(['?', '#'])
+            && !is_inline(text)
+            && !lower.ends_with(".rhai")
+            && !lower.contains('{') =>
+        {
+            codes(&text.trim().to_uppercase())
+        }
+        _ => games.read(text)?.with_table().map(|_| vec![text.trim().into()]),
     }
 }
 

@@ -75,7 +75,7 @@ pub(super) fn listed(path: &Path, games: &Games) -> Result<Vec<String>> {
     if entries.is_empty() {
         bad_input!("{} lists no games", path.display());
     }
-    let checked = |(number, text): Line| match games.read(&text).and_then(|game| game.with_one_coordinate()) {
+    let checked = |(number, text): Line| match games.read(&text).and_then(|game| game.with_table()) {
         Ok(_) => Ok(text),
         Err(error) => Err(error.at(format_args!("{}, line {number}", path.display()))),
     };

@@ -1,9 +1,12 @@
 //! The command, as a user runs it.
 
 mod batch;
+mod catalogue;
 mod checkpoints;
 mod games;
 mod mum;
+mod notation;
+mod rules;
 mod tables;
 
 use std::path::{Path, PathBuf};
@@ -87,6 +90,17 @@ impl Lab {
     fn values(&self, arguments: &str) -> Vec<u64> {
         let table = self.run(&format!("sequence {arguments}"));
         table.lines().skip(1).map(|line| line.split(',').nth(1).unwrap().parse().unwrap()).collect()
+    }
+
+    /// Each position of a table, with its value.
+    #[track_caller]
+    fn table(&self, arguments: &str) -> Vec<(Vec<u64>, u64)> {
+        let row = |line: &str| {
+            let mut numbers: Vec<_> = line.split(',').map_while(|cell| cell.parse().ok()).collect();
+            let value = numbers.pop().unwrap();
+            (numbers, value)
+        };
+        self.run(&format!("table {arguments}")).lines().skip(1).map(row).collect()
     }
 
     #[track_caller]

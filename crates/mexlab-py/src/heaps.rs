@@ -1,0 +1,92 @@
+//! A Python function over numbers, or tuples of them, as a game that any command takes.
+
+use std::fmt;
+use std::sync::Arc;
+
+use mexlab_core::{HeapGame, Monitor, Result};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::function::Function;
+
+pub(crate) struct Heaps {
+    pub(crate) name: String,
+    pub(crate) function: Function,
+    /// The names of a tuple's items. Without them, a position is a bare number.
+    names: Option<Vec<String>>,
+}
+
+#[pyclass(frozen, module = "mexlab._native")]
+pub(crate) struct Given(pub(crate) Arc<Heaps>);
+
+#[pymethods]
+impl Given {
+    #[new]
+    fn new(name: String, options: Bound<'_, PyAny>, names: Option<Vec<String>>) -> PyResult<Self> {
+        Ok(Self(Arc::new(Heaps { name, function: Function::new(options)?, names })))
+    }
+}
+
+impl Heaps {
+    /// Adds the coordinates of `part` to `all`, if it is a position.
+    #[inline]
+    fn read(&self, part: &Bound<'_, PyAny>, all: &mut Vec<u64>) -> Option<()> {
+        let Some(names) = &self.names else { return part.extract().ok().map(|size| all.push(size)) };
+        part.len().ok().filter(|&length| length == names.len())?;
+        part.try_iter()
+            .ok()?
+            .try_for_each(|item| item.and_then(|item| item.extract()).ok().map(|x| all.push(x)))
+    }
+
+    #[cold]
+    fn refusal(&self, position: &Bound<'_, PyAny>, part: &Bound<'_, PyAny>) -> PyErr {
+        let shape = self
+            .names
+            .as_ref()
+            .map_or("a whole number".into(), |names| format!("{} whole numbers", names.len()));
+        PyValueError::new_err(format!(
+            "{} leads from {position} to {part:?}, but a position must be {shape} from 0 to 2^64 - 1; for a split, use mexlab.Sum(p, q)",
+            self.name
+        ))
+    }
+}
+
+impl HeapGame for Heaps {
+    fn options(&self, heap: &[u64], monitor: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
+        let mut all = Vec::new();
+        let mut ends = Vec::new();
+        self.function.attach(|py| {
+            let position = match self.names {
+                Some(_) => PyTuple::new(py, heap)?.into_any(),
+                None => heap[0].into_pyobject(py)?.into_any(),
+            };
+            self.function.for_each_option(
+                &position,
+                || monitor.should_stop(),
+                |option| {
+                    self.function.for_each_part(option, |part| {
+                        self.read(&part, &mut all).ok_or_else(|| self.refusal(&position, &part))
+                    })?;
+                    ends.push(all.len());
+                    Ok(())
+                },
+            )
+        })?;
+        monitor.check()?;
+        // Only now, without the GIL: `visit` may wait for another thread that needs it.
+        let mut start = 0;
+        ends.into_iter().for_each(|end| visit(&all[std::mem::replace(&mut start, end)..end]));
+        Ok(())
+    }
+
+    fn coordinates(&self) -> Vec<String> {
+        self.names.clone().unwrap_or_else(|| vec!["n".into()])
+    }
+}
+
+impl fmt::Display for Heaps {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}

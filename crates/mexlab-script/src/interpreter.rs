@@ -1,0 +1,189 @@
+//! The rules in Rhai's own interpreter: the twin of the compiled code, and the way to run what that cannot.
+
+use std::any::TypeId;
+use std::cell::Cell;
+use std::sync::Arc;
+
+use mexlab_core::{Error, MAX_COORDINATES, Result};
+use rhai::{
+    AST, ASTNode, Array, CallFnOptions, Dynamic, Engine, EvalAltResult, NativeCallContext, OptimizationLevel,
+    Position, Scope, Stmt,
+};
+
+use crate::helpers::{Fallible, engine};
+use crate::parse::{Parsed, line_of, provide, walk, without_position};
+use crate::run::{MAX_TURNS, Run};
+
+/// The function that each loop is made to call first, so that turns count as they do in compiled code.
+const TURN: &str = "mexlab_turn";
+/// Recursion needs no loop to go on for ever. It is stopped after this many of Rhai's steps.
+const MAX_STEPS: u64 = 100 * MAX_TURNS;
+/// Steps between looks at the monitor.
+const CHECK_EVERY: u64 = 1 << 14;
+/// The most parts of a `split` that are given one by one.
+const MAX_PARTS: usize = 8;
+
+/// A run in progress, and why it was stopped.
+struct Current<'a, 'b> {
+    run: &'a mut Run<'b>,
+    stopped: Option<Error>,
+}
+
+thread_local! {
+    /// The innermost [`Current`] of this thread. Rhai's callbacks must be `'static`, so they cannot borrow it.
+    static CURRENT: Cell<*mut ()> = const { Cell::new(std::ptr::null_mut()) };
+}
+
+/// Puts back the run that an inner one took the place of.
+struct Restore(*mut ());
+
+impl Drop for Restore {
+    fn drop(&mut self) {
+        CURRENT.set(self.0);
+    }
+}
+
+/// Does something to the run in progress. An error stops Rhai, and is kept for [`Interpreter::run`].
+fn with_run(act: impl FnOnce(&mut Run) -> Result<()>) -> Fallible<()> {
+    // SAFETY: only the engine of an `Interpreter` has the callbacks that come here, and it runs only inside `run`,
+    // which points `CURRENT` at a local that it leaves alone meanwhile. A run within `act` has a local of its own.
+    let current = unsafe { &mut *CURRENT.get().cast::<Current>() };
+    act(current.run).map_err(|error| {
+        current.stopped = Some(error);
+        EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into()
+    })
+}
+
+/// The text with a call of [`TURN`] at the start of each loop's body. Lines keep their numbers.
+fn with_counted_turns(parsed: &Parsed) -> String {
+    let mut bodies = Vec::new();
+    walk(&parsed.ast, |node| match node {
+        ASTNode::Stmt(Stmt::For(parts, at)) => bodies.push((parts.2.body.position(), line_of(*at))),
+        ASTNode::Stmt(Stmt::While(parts, at) | Stmt::Do(parts, _, at)) => {
+            bodies.push((parts.body.position(), line_of(*at)))
+        }
+        _ => {}
+    });
+    let mut text = String::new();
+    for (line, number) in parsed.text.split_inclusive('\n').zip(1..) {
+        for (symbol, column) in line.chars().zip(1..) {
+            text.push(symbol);
+            if let Some((_, line)) =
+                bodies.iter().find(|(body, _)| symbol == '{' && *body == Position::new(number, column))
+            {
+                text += &format!("{TURN}({line});");
+            }
+        }
+    }
+    text
+}
+
+/// The coordinates of the `parts` of a split, each a number or a list.
+fn coordinates_of(parsed: &Parsed, parts: &[&mut Dynamic]) -> Result<Vec<i64>, String> {
+    let size = parsed.coordinates.len();
+    let mut coordinates = Vec::new();
+    for part in parts {
+        let part = part.flatten_clone();
+        let items = part.clone().try_cast::<Array>().unwrap_or_else(|| vec![part]);
+        if items.len() != size && (size > 1 || parts.len() > 1) {
+            return Err(parsed.size_message(items.len()));
+        }
+        for item in items {
+            coordinates
+                .push(item.as_int().map_err(|kind| format!("a coordinate must be an integer, not {kind}"))?);
+        }
+    }
+    Ok(coordinates)
+}
+
+fn register_options(engine: &mut Engine, parsed: &Arc<Parsed>) {
+    let to = |context: NativeCallContext, coordinates: &mut [&mut Dynamic]| {
+        let coordinates: Vec<_> = coordinates.iter().filter_map(|x| x.as_int().ok()).collect();
+        with_run(|run| run.offer(line_of(context.call_position()), &coordinates))
+    };
+    engine.register_raw_fn("to", &[TypeId::of::<i64>(); MAX_COORDINATES][..parsed.coordinates.len()], to);
+    for parts in 0..=MAX_PARTS {
+        let parsed = parsed.clone();
+        engine.register_raw_fn(
+            "split",
+            &[TypeId::of::<Dynamic>(); MAX_PARTS][..parts],
+            move |context, parts| {
+                let line = line_of(context.call_position());
+                with_run(|run| {
+                    run.offer(
+                        line,
+                        &coordinates_of(&parsed, parts).map_err(|cause| run.failure(line, cause))?,
+                    )
+                })
+            },
+        );
+    }
+}
+
+/// Rhai finds a Boolean unequal to any number and says nothing, so `1 <= k <= 3` would silently be false.
+fn refuse_mixed_comparisons(engine: &mut Engine) {
+    const CAUSE: &str = "a Boolean is compared with a number; for a <= k <= b, write a <= k && k <= b";
+    for comparison in ["==", "!=", "<", "<=", ">", ">="] {
+        engine.register_fn(comparison, |_: bool, _: i64| Fallible::<bool>::Err(CAUSE.into()));
+        engine.register_fn(comparison, |_: i64, _: bool| Fallible::<bool>::Err(CAUSE.into()));
+    }
+}
+
+pub(crate) struct Interpreter {
+    engine: Engine,
+    program: AST,
+}
+
+impl Interpreter {
+    pub(crate) fn new(parsed: &Arc<Parsed>) -> Result<Self> {
+        let mut engine = engine();
+        engine.set_optimization_level(OptimizationLevel::None);
+        provide(&mut engine, parsed.constants.clone());
+        register_options(&mut engine, parsed);
+        refuse_mixed_comparisons(&mut engine);
+        engine.register_fn(TURN, |line: i64| with_run(|run| run.turn(line as u32)));
+        engine.on_progress(|steps| {
+            let check = |run: &mut Run| match steps > MAX_STEPS {
+                true => Err(run.failure(0, "the rules never end")),
+                false => run.monitor.check(),
+            };
+            (steps % CHECK_EVERY == 0 && with_run(check).is_err()).then_some(Dynamic::UNIT)
+        });
+        let program = engine.compile(with_counted_turns(parsed));
+        Ok(Self {
+            program: program.map_err(|error| Error::Input(format!("{}: {error}", parsed.name)))?,
+            engine,
+        })
+    }
+
+    pub(crate) fn run(&self, run: &mut Run) -> Result<()> {
+        let arguments: Vec<_> = run.heap.iter().map(|&x| x as i64).collect();
+        let mut current = Current { run, stopped: None };
+        let restore = Restore(CURRENT.replace((&raw mut current).cast()));
+        let options = CallFnOptions::new().eval_ast(false);
+        let result = self.engine.call_fn_with_options::<Dynamic>(
+            options,
+            &mut Scope::new(),
+            &self.program,
+            "moves",
+            arguments,
+        );
+        drop(restore);
+        match (current.stopped, result) {
+            (Some(error), _) => Err(error),
+            (None, Ok(_)) => Ok(()),
+            (None, Err(error)) => {
+                let cause = error.unwrap_inner();
+                let message = match cause {
+                    EvalAltResult::ErrorArithmetic(message, _) => message.clone(),
+                    EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
+                    EvalAltResult::ErrorStackOverflow(_) => {
+                        "functions call each other too deeply, or for ever".into()
+                    }
+                    _ => without_position(cause),
+                };
+                Err(current.run.failure(line_of(cause.position()), message))
+            }
+        }
+    }
+}

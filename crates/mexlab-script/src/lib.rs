@@ -1,0 +1,33 @@
+//! Games from rules in Rhai, compiled to native code. `docs/rules.md` has the language and the method.
+//!
+//! ```
+//! use mexlab_core::{HeapGame, Unmonitored};
+//! use mexlab_script::Rules;
+//!
+//! let rules = Rules::new("half", "fn moves(n) { for k in 1..=n / D { to(n - k); } }", &[("D", 2)])?;
+//! let mut options = Vec::new();
+//! rules.options(&[5], &Unmonitored, &mut |option| options.push(option[0]))?;
+//! assert_eq!(options, [4, 3]);
+//! # Ok::<(), mexlab_core::Error>(())
+//! ```
+//!
+//! Rhai parses the text. What is in the common subset is lowered to a typed tree, and Cranelift compiles that in two
+//! forms: one that lists each option and names each fault, and one that reads values straight from a table.
+//! Rhai's interpreter runs everything else, and is the twin of both.
+
+mod arithmetic;
+mod helpers;
+mod interpreter;
+mod lower;
+mod native;
+mod parse;
+mod rules;
+mod run;
+mod shortcut;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+#[doc(hidden)]
+pub use helpers::{engine, evaluate};
+pub use rules::Rules;

@@ -1,0 +1,68 @@
+//! Compiling one function, and owning its machine code.
+
+use std::sync::Mutex;
+
+use cranelift_codegen::ir::{AbiParam, InstBuilder, Value, types::I64};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{Module, default_libcall_names};
+
+/// A function of the C calling convention, whose arguments and result have 64 bits each.
+pub(super) struct Code {
+    /// The mutex is never locked: it only lets threads share a module that none of them touches.
+    module: Option<Mutex<JITModule>>,
+    address: usize,
+}
+
+impl Code {
+    /// The function that `build` makes of its arguments, and which returns what that gives.
+    /// It is `None` where Cranelift does not know the CPU, or the system lets no new code run.
+    pub(super) fn new<const N: usize>(
+        build: impl FnOnce(&mut FunctionBuilder, [Value; N]) -> Value,
+    ) -> Option<Self> {
+        if cfg!(not(any(target_arch = "x86_64", target_arch = "aarch64"))) {
+            return None;
+        }
+        let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
+        let flags = [("opt_level", "speed"), ("enable_verifier", verifies)];
+        let mut module = JITModule::new(JITBuilder::with_flags(&flags, default_libcall_names()).ok()?);
+        let mut context = module.make_context();
+        context.func.signature.params.extend([AbiParam::new(I64); N]);
+        context.func.signature.returns.push(AbiParam::new(I64));
+
+        let mut variables = FunctionBuilderContext::new();
+        let mut builder = FunctionBuilder::new(&mut context.func, &mut variables);
+        let entry = builder.create_block();
+        builder.append_block_params_for_function_params(entry);
+        builder.switch_to_block(entry);
+        let arguments = std::array::from_fn(|i| builder.block_params(entry)[i]);
+        let result = build(&mut builder, arguments);
+        builder.ins().return_(&[result]);
+        builder.seal_all_blocks();
+        builder.finalize(module.target_config());
+
+        let function = module.declare_anonymous_function(&context.func.signature).ok()?;
+        let defined = module.define_function(function, &mut context);
+        debug_assert!(defined.is_ok(), "{defined:?}");
+        defined.ok()?;
+        module.finalize_definitions().ok()?;
+        Some(Self {
+            address: module.get_finalized_function(function) as usize,
+            module: Some(Mutex::new(module)),
+        })
+    }
+
+    /// It may be called for as long as `self` lives.
+    pub(super) fn address(&self) -> *const u8 {
+        self.address as *const u8
+    }
+}
+
+impl Drop for Code {
+    fn drop(&mut self) {
+        if let Some(Ok(module)) = self.module.take().map(Mutex::into_inner) {
+            // SAFETY: each call of the function borrows `self`, so none is running or can begin.
+            unsafe { module.free_memory() };
+        }
+    }
+}

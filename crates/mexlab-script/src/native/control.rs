@@ -1,0 +1,213 @@
+//! Blocks, branches and loops.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
+
+use super::emitter::{Bounded, Emitter, Entered, Form, Lists};
+use super::interval::Interval;
+use crate::arithmetic::divisors;
+use crate::tree::{Loop, Node, Over, Slot};
+
+/// Makes the divisors of `n` the list numbered `index`. Gives the code of a fault, or 0 with its address and length in `out`.
+extern "C" fn list_divisors(lists: &mut Lists, index: usize, n: i64, out: &mut [usize; 2]) -> i64 {
+    let list = match divisors(n) {
+        Ok(list) => list,
+        Err(fault) => return fault as i64,
+    };
+    *out = [list.as_ptr() as usize, list.len()];
+    lists.resize(lists.len().max(index + 1), Vec::new());
+    lists[index] = list;
+    0
+}
+
+impl<F: Form> Emitter<'_, '_, F> {
+    pub(super) fn node(&mut self, node: &Node) -> Bounded {
+        match node {
+            &Node::Constant(value) => return self.constant(value),
+            &Node::Get(slot) => return self.get(slot),
+            Node::Apply { op, operands, line } => {
+                let [a, b] = operands.each_ref().map(|operand| self.node(operand));
+                return self.operate(*op, a, b, *line);
+            }
+            Node::If(parts) => return self.choice(parts),
+            Node::Call(body) => return self.inlined(body),
+            Node::Block(nodes) => {
+                if let Some(last) = nodes.iter().fold(None, |_, node| Some(self.node(node))) {
+                    return last;
+                }
+            }
+            Node::Set(slot, value) => {
+                let value = self.node(value);
+                self.set(*slot, value);
+            }
+            Node::Offer { coordinates, line } => {
+                let coordinates: Vec<_> = coordinates.iter().map(|x| self.node(x)).collect();
+                F::offer(self, &coordinates, *line);
+            }
+            Node::Loop(repeated) => self.repeat(repeated),
+            Node::Continue => self.escape(self.loops[self.loops.len() - 1][0], None),
+            Node::Break => self.escape(self.loops[self.loops.len() - 1][1], None),
+            Node::Return(value) => {
+                let result = self.node(value).value;
+                self.escape(self.calls[self.calls.len() - 1], Some(result));
+            }
+        }
+        self.constant(0)
+    }
+
+    /// Jumps away. What follows goes into a block that nothing reaches.
+    fn escape(&mut self, target: Block, value: Option<Value>) {
+        self.builder.ins().jump(target, &Vec::from_iter(value.map(Into::into)));
+        let unreached = self.builder.create_block();
+        self.builder.switch_to_block(unreached);
+    }
+
+    fn go_on_in(&mut self, block: Block) {
+        self.builder.ins().jump(block, &[]);
+        self.builder.switch_to_block(block);
+    }
+
+    /// Goes to `yes` or to `no`. `&&` and `||` become jumps, and no value is made of them.
+    fn branch(&mut self, condition: &Node, [yes, no]: [Block; 2]) {
+        match condition {
+            &Node::Constant(value) => drop(self.builder.ins().jump(if value == 0 { no } else { yes }, &[])),
+            Node::If(parts) => {
+                let cases = [(); 2].map(|()| self.builder.create_block());
+                self.branch(&parts[0], cases);
+                for (case, node) in cases.into_iter().zip(&parts[1..]) {
+                    self.builder.switch_to_block(case);
+                    self.branch(node, [yes, no]);
+                }
+            }
+            _ => {
+                let holds = self.node(condition).value;
+                self.builder.ins().brif(holds, yes, &[], no, &[]);
+            }
+        }
+    }
+
+    fn choice(&mut self, [condition, yes, no]: &[Node; 3]) -> Bounded {
+        let cases = [(); 2].map(|()| self.builder.create_block());
+        let after = self.block_with_value();
+        self.branch(condition, cases);
+        let [yes, no] = [(cases[0], yes), (cases[1], no)].map(|(case, node)| {
+            self.builder.switch_to_block(case);
+            let result = self.node(node);
+            self.builder.ins().jump(after, &[result.value.into()]);
+            result.bounds
+        });
+        Bounded { value: self.arrive(after), bounds: yes.or(no) }
+    }
+
+    fn inlined(&mut self, body: &Node) -> Bounded {
+        let after = self.block_with_value();
+        self.calls.push(after);
+        let result = self.node(body).value;
+        self.calls.pop();
+        self.builder.ins().jump(after, &[result.into()]);
+        Bounded { value: self.arrive(after), bounds: Interval::ANY }
+    }
+
+    fn repeat(&mut self, repeated: &Loop) {
+        match &repeated.over {
+            Over::Range(slot, ends) => {
+                let ends = ends.each_ref().map(|end| self.node(end));
+                self.over_range(repeated, *slot, ends);
+            }
+            Over::Items(slot, items) => {
+                let items: Vec<_> = items.iter().map(|item| self.node(item)).collect();
+                let bounds =
+                    items.iter().map(|item| item.bounds).reduce(Interval::or).unwrap_or(Interval::ANY);
+                let list = self.spill(&items.iter().map(|item| item.value).collect::<Vec<_>>());
+                let length = self.word(items.len() as i64);
+                self.over_list(repeated, *slot, [list, length], bounds);
+            }
+            Over::Divisors(slot, of, line) => {
+                let of = self.node(of);
+                let index = self.word(self.list_count);
+                self.list_count += 1;
+                let out = self.spill(&[index, index]);
+                let code = self.call(list_divisors as *const (), &[self.lists, index, of.value, out]);
+                self.fail_on(code, *line);
+                let list = [0, 1].map(|index| self.load(out, index));
+                self.over_list(repeated, *slot, list, Interval::new(1, of.bounds.high.max(1)));
+            }
+            Over::While(condition) | Over::DoWhile(condition) => {
+                let [test, body, after] = [(); 3].map(|()| self.builder.create_block());
+                self.builder
+                    .ins()
+                    .jump(if matches!(repeated.over, Over::While(_)) { test } else { body }, &[]);
+                self.builder.switch_to_block(body);
+                F::turn(self, repeated.line);
+                self.body(repeated, [test, after]);
+                self.branch(condition, [body, after]);
+                self.builder.switch_to_block(after);
+            }
+        }
+    }
+
+    /// One turn, which ends in `next`.
+    fn body(&mut self, repeated: &Loop, [next, after]: [Block; 2]) {
+        self.loops.push([next, after]);
+        self.node(&repeated.body);
+        self.loops.pop();
+        self.go_on_in(next);
+    }
+
+    fn over_range(&mut self, repeated: &Loop, slot: Slot, [first, last]: [Bounded; 2]) {
+        let [entry, after] = [(); 2].map(|()| self.builder.create_block());
+        let is_empty = self.builder.ins().icmp(IntCC::SignedGreaterThan, first.value, last.value);
+        self.builder.ins().brif(is_empty, after, &[], entry, &[]);
+        self.builder.switch_to_block(entry);
+        let entered = F::enter_range(self, repeated, slot, [first, last]);
+        if entered == Entered::Finished {
+            return self.go_on_in(after);
+        }
+        // Both the counter and its end may wrap, after the last turn. They are still equal only then.
+        let end = self.builder.ins().iadd_imm_s(last.value, 1);
+        let bounds = Interval::new(first.bounds.low, last.bounds.high.max(first.bounds.low));
+        self.count(repeated, [first.value, end], after, |emitter, value| {
+            if entered == Entered::Nothing {
+                F::turn(emitter, repeated.line);
+            }
+            emitter.set(slot, Bounded { value, bounds });
+        });
+    }
+
+    fn over_list(&mut self, repeated: &Loop, slot: Slot, [list, length]: [Value; 2], bounds: Interval) {
+        let [entry, after] = [(); 2].map(|()| self.builder.create_block());
+        self.builder.ins().brif(length, entry, &[], after, &[]);
+        self.builder.switch_to_block(entry);
+        let zero = self.word(0);
+        self.count(repeated, [zero, length], after, |emitter, index| {
+            F::turn(emitter, repeated.line);
+            let offset = emitter.builder.ins().ishl_imm_u(index, 3);
+            let address = emitter.builder.ins().iadd(list, offset);
+            let value = emitter.load(address, 0);
+            emitter.set(slot, Bounded { value, bounds });
+        });
+    }
+
+    /// A turn for each number from `start` until `end`, and at least one. `begin` starts each.
+    fn count(
+        &mut self,
+        repeated: &Loop,
+        [start, end]: [Value; 2],
+        after: Block,
+        begin: impl FnOnce(&mut Self, Value),
+    ) {
+        let counter = self.builder.declare_var(I64);
+        self.builder.def_var(counter, start);
+        let [top, next] = [(); 2].map(|()| self.builder.create_block());
+        self.go_on_in(top);
+        let value = self.builder.use_var(counter);
+        begin(self, value);
+        self.body(repeated, [next, after]);
+        let following = self.builder.ins().iadd_imm_s(value, 1);
+        self.builder.def_var(counter, following);
+        let is_over = self.builder.ins().icmp(IntCC::Equal, following, end);
+        self.builder.ins().brif(is_over, after, &[], top, &[]);
+        self.builder.switch_to_block(after);
+    }
+}

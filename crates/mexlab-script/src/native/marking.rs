@@ -1,0 +1,358 @@
+//! The form of compiled rules that marks each option's value straight from a table, as a C programmer would.
+//!
+//! It names no fault. On anything unusual it gives up, and the listing form takes over that position.
+
+use std::sync::atomic::AtomicU32;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I32, I64};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
+use cranelift_frontend::Variable;
+use mexlab_core::UNKNOWN;
+
+use super::code::Code;
+use super::emitter::{Bounded, Emitter, Entered, Form, Lists};
+use super::interval::Interval;
+use super::lines::{Line, steps};
+use crate::tree::{Loop, Program, Slot};
+
+/// The most turns for one position that are taken one by one, so that the table can look at its monitor in time.
+const FUEL: u64 = 1 << 21;
+/// The most lines of all loops together, besides one for each position of the table.
+const SPARE_LINES: usize = 1 << 12;
+/// What the function returns when it gives up, unless a value was too large: it then returns that value.
+const GIVEN_UP: i64 = -1;
+const DONE: i64 = 0;
+
+/// The values that one position's options have.
+pub(crate) struct Marks {
+    /// A value is marked where this holds `stamp`. Its length is a power of two, so it covers XORs too.
+    stamps: Vec<u32>,
+    stamp: u32,
+    lists: Lists,
+}
+
+impl Marks {
+    pub(crate) fn new() -> Self {
+        Self { stamps: vec![0; 64], stamp: 1, lists: Lists::new() }
+    }
+
+    /// Unmarks every value.
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.stamp = self.stamp.checked_add(1).unwrap_or_else(|| {
+            self.stamps.fill(0);
+            1
+        });
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, value: usize) -> bool {
+        self.stamps.get(value) == Some(&self.stamp)
+    }
+
+    /// Makes room for `value`.
+    pub(crate) fn grow(&mut self, value: u32) {
+        self.stamps.resize(self.stamps.len().max((value as usize + 1).next_power_of_two()), 0);
+    }
+
+    #[inline]
+    pub(crate) fn mark(&mut self, value: u32) {
+        if value as usize >= self.stamps.len() {
+            self.grow(value);
+        }
+        self.stamps[value as usize] = self.stamp;
+    }
+}
+
+/// Consecutive positions of one line, all of them options.
+#[repr(C)]
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Segment {
+    /// Which of [`Marking::lines`], and the line's number there.
+    pub(crate) family: usize,
+    pub(crate) line: usize,
+    /// The place along the line of the first, and its cell.
+    pub(crate) first: usize,
+    pub(crate) cell: usize,
+    pub(crate) count: usize,
+}
+
+/// The segments that one position's loops walked along.
+pub(crate) type Segments = Vec<Segment>;
+
+extern "C" fn record(segments: &mut Segments, segment: &Segment) -> i64 {
+    segments.push(*segment);
+    0
+}
+
+/// Why compiled code did not finish.
+pub(crate) enum Stop {
+    /// The marks have no room for this value.
+    TooLarge(u32),
+    GivenUp,
+}
+
+struct Marked<'a> {
+    sides: &'a [u64],
+    /// The function's arguments.
+    cells: Value,
+    stamps: Value,
+    room: Value,
+    stamp: Value,
+    segments: Value,
+    fuel: Variable,
+    /// Blocks that return their parameter, and that give up.
+    exit: Block,
+    give_up: Block,
+    lines: Vec<Line>,
+    lines_left: usize,
+    /// While a loop along lines is tried at one of its ends: the options there.
+    probed: Option<Vec<Vec<Value>>>,
+}
+
+impl Emitter<'_, '_, Marked<'_>> {
+    fn give_up_if(&mut self, condition: Value) {
+        let nothing = self.word(GIVEN_UP);
+        self.leave_if(condition, self.form.give_up, nothing);
+    }
+
+    /// Gives up unless the table has `position`.
+    fn require_inside(&mut self, position: &[Bounded]) {
+        for (x, &side) in position.iter().zip(self.form.sides) {
+            if !x.bounds.is_within(Interval::new(0, i128::from(side) - 1)) {
+                let is_outside = self.compare(IntCC::UnsignedGreaterThanOrEqual, x.value, side as i64);
+                self.give_up_if(is_outside);
+            }
+        }
+    }
+
+    /// The sum of `values` times their `weights`.
+    fn weigh(&mut self, terms: impl IntoIterator<Item = (Value, i64)>) -> Value {
+        let zero = self.word(0);
+        terms.into_iter().fold(zero, |sum, (value, weight)| {
+            let term = self.builder.ins().imul_imm_s(value, weight);
+            self.builder.ins().iadd(sum, term)
+        })
+    }
+
+    /// The terms whose sum is the number of a position's cell.
+    fn cell_terms(&self, position: impl DoubleEndedIterator<Item = Value>) -> Vec<(Value, i64)> {
+        let mut stride = 1;
+        let weighted = |(x, &side): (Value, &u64)| {
+            let weight = stride;
+            stride *= side as i64;
+            (x, weight)
+        };
+        position.rev().zip(self.form.sides.iter().rev()).map(weighted).collect()
+    }
+
+    fn value_at(&mut self, position: &[Bounded]) -> Value {
+        let mut terms = self.cell_terms(position.iter().map(|x| x.value));
+        // Older values are those of outer loops. With them first, most of the sum can leave the inner loop.
+        terms.sort_by_key(|&(value, _)| value);
+        let address = terms.into_iter().fold(self.form.cells, |address, (x, weight)| {
+            let offset = self.builder.ins().imul_imm_s(x, 4 * weight);
+            self.builder.ins().iadd(address, offset)
+        });
+        self.builder.ins().uload32(MemFlagsData::trusted(), address, 0)
+    }
+
+    /// Takes `turns` from the fuel. They are unsigned, and one more than `but_one`.
+    fn burn(&mut self, but_one: Value) {
+        let fuel = self.builder.use_var(self.form.fuel);
+        let is_short = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, but_one, fuel);
+        self.give_up_if(is_short);
+        let rest = self.builder.ins().isub(fuel, but_one);
+        let rest = self.builder.ins().iadd_imm_s(rest, -1);
+        self.builder.def_var(self.form.fuel, rest);
+    }
+
+    /// The lines that each option of a loop walks along, if it is such a loop and they are not too many.
+    fn claim_lines(&mut self, range: &Loop, slot: Slot) -> Option<Vec<Line>> {
+        let steps = steps(&range.body, slot, &self.program.is_reassigned, self.form.sides.len())?;
+        let lines: Vec<_> =
+            steps.iter().map(|step| Line::new(step, self.form.sides)).collect::<Option<_>>()?;
+        self.form.lines_left =
+            lines.iter().try_fold(self.form.lines_left, |left, line| left.checked_sub(line.count))?;
+        Some(lines)
+    }
+
+    /// The options of one turn of a loop, each checked to be in the table.
+    fn probe(&mut self, range: &Loop, slot: Slot, at: Bounded) -> Vec<Vec<Value>> {
+        self.form.probed = Some(Vec::new());
+        self.set(slot, at);
+        self.node(&range.body);
+        self.form.probed.take().unwrap_or_default()
+    }
+
+    /// Records the segment of `count` positions that starts at `first`.
+    fn record_segment(&mut self, line: Line, first: &[Value], count: Value) {
+        let place = self.builder.ins().udiv_imm_u(first[line.pivot], line.direction[line.pivot]);
+        let drift = line
+            .direction
+            .iter()
+            .zip(&line.weights)
+            .fold(0i64, |sum, (x, weight)| sum.wrapping_sub(x.wrapping_mul(*weight)));
+        let number =
+            self.weigh(first.iter().copied().zip(line.weights.iter().copied()).chain([(place, drift)]));
+        let number = self.builder.ins().iadd_imm_s(number, line.offset);
+        let cell = self.weigh(self.cell_terms(first.iter().copied()));
+        let family = self.word(self.form.lines.len() as i64);
+        self.form.lines.push(line);
+        let segment = self.spill(&[family, number, place, cell, count]);
+        self.call(record as *const (), &[self.form.segments, segment]);
+    }
+}
+
+impl Form for Marked<'_> {
+    fn fault(emitter: &mut Emitter<Self>, _: u32) -> Block {
+        emitter.form.give_up
+    }
+
+    fn turn(emitter: &mut Emitter<Self>, _: u32) {
+        let none = emitter.word(0);
+        emitter.burn(none);
+    }
+
+    fn offer(emitter: &mut Emitter<Self>, coordinates: &[Bounded], _: u32) {
+        let parts = coordinates.chunks(emitter.form.sides.len());
+        parts.clone().for_each(|part| emitter.require_inside(part));
+        if let Some(probed) = &mut emitter.form.probed {
+            return probed.push(coordinates.iter().map(|x| x.value).collect());
+        }
+        let values: Vec<_> = parts.map(|part| emitter.value_at(part)).collect();
+        let zero = emitter.word(0);
+        let all_bits = values.iter().fold(zero, |bits, &value| emitter.builder.ins().bor(bits, value));
+        let sum = values.iter().fold(zero, |sum, &value| emitter.builder.ins().bxor(sum, value));
+        // An unknown cell has all bits set, so this one test finds it too.
+        let is_too_large =
+            emitter.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, all_bits, emitter.form.room);
+        emitter.leave_if(is_too_large, emitter.form.exit, all_bits);
+        let offset = emitter.builder.ins().ishl_imm_u(sum, 2);
+        let address = emitter.builder.ins().iadd(emitter.form.stamps, offset);
+        emitter.builder.ins().store(MemFlagsData::trusted(), emitter.form.stamp, address, 0);
+    }
+
+    fn enter_range(emitter: &mut Emitter<Self>, range: &Loop, slot: Slot, ends: [Bounded; 2]) -> Entered {
+        if range.has_exit {
+            return Entered::Nothing;
+        }
+        let span = emitter.builder.ins().isub(ends[1].value, ends[0].value);
+        let Some(lines) = emitter.claim_lines(range, slot) else {
+            emitter.burn(span);
+            return Entered::Counted;
+        };
+        // The list of segments must stay short, even where each is.
+        Self::turn(emitter, range.line);
+        let [at_first, at_last] = ends.map(|end| emitter.probe(range, slot, end));
+        let count = emitter.builder.ins().iadd_imm_s(span, 1);
+        for (line, (first, last)) in lines.into_iter().zip(at_first.iter().zip(&at_last)) {
+            let earliest = if line.is_backwards { last } else { first };
+            emitter.record_segment(line, earliest, count);
+        }
+        Entered::Finished
+    }
+}
+
+pub(crate) struct Marking {
+    code: Code,
+    sides: Vec<u64>,
+    cells: usize,
+    /// For each option of each loop along lines.
+    pub(crate) lines: Vec<Line>,
+    /// The turns that the segments of one position may stand for.
+    pub(crate) line_turns: u64,
+}
+
+impl Marking {
+    /// For a table with these `sides`. Its loops take at most `max_turns` in all, and use at most `most_lines`.
+    pub(crate) fn new(program: &Program, sides: &[u64], max_turns: u64, most_lines: usize) -> Option<Self> {
+        let cells = sides
+            .iter()
+            .try_fold(1usize, |cells, &side| cells.checked_mul(side as usize))
+            .filter(|&cells| cells <= 1 << 48)?;
+        let fuel = FUEL.min(max_turns / 2);
+        let mut lines = Vec::new();
+        let code = Code::new(|builder, [heap, table, stamps, room, stamp, lists, segments]| {
+            let [exit, give_up] = [(); 2].map(|()| {
+                let block = builder.create_block();
+                builder.append_block_param(block, I64);
+                builder.set_cold_block(block);
+                block
+            });
+            let form = Marked {
+                sides,
+                cells: table,
+                stamps,
+                room,
+                stamp: builder.ins().ireduce(I32, stamp),
+                segments,
+                fuel: builder.declare_var(I64),
+                exit,
+                give_up,
+                lines: Vec::new(),
+                lines_left: most_lines.min(cells + SPARE_LINES),
+                probed: None,
+            };
+            let last: Vec<_> = sides.iter().map(|side| side - 1).collect();
+            let mut emitter = Emitter::new(builder, program, form, lists, heap, &last);
+            let fuel = emitter.word(fuel as i64);
+            emitter.builder.def_var(emitter.form.fuel, fuel);
+            emitter.node(&program.body);
+            let done = emitter.word(DONE);
+            emitter.builder.ins().return_(&[done]);
+            emitter.arrive(give_up);
+            let given_up = emitter.word(GIVEN_UP);
+            emitter.builder.ins().return_(&[given_up]);
+            lines = std::mem::take(&mut emitter.form.lines);
+            emitter.arrive(exit)
+        })?;
+        Some(Self { code, sides: sides.into(), cells, lines, line_turns: max_turns - fuel })
+    }
+
+    /// Marks the values of the options of `heap`, except those in the `segments` that it adds.
+    #[inline]
+    pub(crate) fn run(
+        &self,
+        table: &[AtomicU32],
+        heap: &[u64],
+        marks: &mut Marks,
+        segments: &mut Segments,
+    ) -> Result<(), Stop> {
+        assert!(
+            table.len() == self.cells
+                && heap.len() == self.sides.len()
+                && heap.iter().zip(&self.sides).all(|(x, side)| x < side)
+        );
+        type Function = extern "C" fn(
+            *const u64,
+            *const AtomicU32,
+            *mut u32,
+            usize,
+            u64,
+            &mut Lists,
+            &mut Segments,
+        ) -> i64;
+        // SAFETY: `new` compiled a function of these arguments, for the table and the bounds just asserted. It reads
+        // only cells whose coordinates it has checked or bounded, by aligned loads, which are relaxed atomic ones.
+        // It writes a stamp only at an XOR of values below their number, which is a power of two.
+        let function = unsafe { std::mem::transmute::<*const u8, Function>(self.code.address()) };
+        let Marks { stamps, stamp, lists } = marks;
+        match function(
+            heap.as_ptr(),
+            table.as_ptr(),
+            stamps.as_mut_ptr(),
+            stamps.len(),
+            (*stamp).into(),
+            lists,
+            segments,
+        ) {
+            DONE => Ok(()),
+            value => Err(u32::try_from(value)
+                .ok()
+                .filter(|&value| value != UNKNOWN)
+                .map_or(Stop::GivenUp, Stop::TooLarge)),
+        }
+    }
+}

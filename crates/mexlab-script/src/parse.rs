@@ -1,0 +1,259 @@
+//! Reading a rule file, and the checks that need no position.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use mexlab_core::{Error, MAX_COORDINATES, Result, bad_input};
+use rhai::{
+    AST, ASTFlags, ASTNode, Dynamic, Expr, FnCallExpr, OptimizationLevel, Position, Scope, Stmt, Token,
+};
+
+use crate::helpers::{engine, parser};
+
+/// The longest rule file, in bytes. Rhai counts lines and columns in 16 bits.
+const MAX_TEXT: usize = 65_000;
+/// The steps that a constant may take.
+const CONSTANT_STEPS: u64 = 10_000_000;
+
+/// A rule file that has passed the checks.
+pub(crate) struct Parsed {
+    /// What messages call it.
+    pub(crate) name: String,
+    pub(crate) text: String,
+    pub(crate) ast: AST,
+    pub(crate) coordinates: Vec<String>,
+    /// The parameters, and the other top-level constants.
+    pub(crate) constants: BTreeMap<String, Dynamic>,
+}
+
+pub(crate) fn line_of(position: Position) -> u32 {
+    position.line().unwrap_or(0) as u32
+}
+
+/// Whether `name` is in capitals, as a parameter is.
+pub(crate) fn is_parameter(name: &str) -> bool {
+    !name.contains(char::is_lowercase)
+}
+
+fn refusal(name: &str, position: Position, cause: impl std::fmt::Display) -> Error {
+    let column = position.position().map_or_else(String::new, |column| format!(", position {column}"));
+    Error::Input(format!("{name}, line {}{column}: {cause}", line_of(position).max(1)))
+}
+
+/// The syntax tree as it was written.
+fn read_tree(name: &str, text: &str) -> Result<AST> {
+    if text.len() > MAX_TEXT {
+        bad_input!("{name} has over {MAX_TEXT} bytes, which is too long for rules");
+    }
+    let open_range = Arc::new(Mutex::new(None));
+    let found = open_range.clone();
+    let mut parser = parser();
+    // A caught error could hide an overflow, or a loop that never ends.
+    parser.set_optimization_level(OptimizationLevel::None).disable_symbol("try");
+    #[allow(deprecated, reason = "the mark only says that this API may change")]
+    parser.on_parse_token(move |token, position, _| {
+        if let (Token::ExclusiveRange, Ok(mut found)) = (&token, found.lock()) {
+            found.get_or_insert(position);
+        }
+        token
+    });
+    let tree = parser.compile(text).map_err(|error| {
+        let hint = if text.contains(['“', '”', '−', '–', '…', '\u{a0}']) {
+            "; a word processor may have changed its symbols"
+        } else {
+            ""
+        };
+        refusal(name, error.1, format!("syntax error: {}{hint}", error.0))
+    })?;
+    match open_range.lock().ok().and_then(|found| *found) {
+        Some(position) => Err(refusal(
+            name,
+            position,
+            "a..b would leave out b; write a..=b, which has both ends, or a..=b - 1",
+        )),
+        None => Ok(tree),
+    }
+}
+
+fn coordinates(name: &str, tree: &AST) -> Result<Vec<String>> {
+    let all: Vec<_> = tree.iter_functions().filter(|function| function.name == "moves").collect();
+    match &all[..] {
+        [moves] if (1..=MAX_COORDINATES).contains(&moves.params.len()) => {
+            Ok(moves.params.iter().map(|&name| name.into()).collect())
+        }
+        [moves] => bad_input!(
+            "{name}: a position is 1 to {MAX_COORDINATES} numbers, but moves takes {}",
+            moves.params.len()
+        ),
+        [] => bad_input!(
+            "{name} has no function moves, as in: fn moves(n) {{ for k in 1..=n {{ to(n - k); }} }}"
+        ),
+        _ => bad_input!("{name} has several functions called moves; keep one"),
+    }
+}
+
+/// Calls `visit` with each node of `tree`.
+pub(crate) fn walk(tree: &AST, mut visit: impl FnMut(&ASTNode)) {
+    tree.walk(&mut |path| {
+        path.last().into_iter().for_each(&mut visit);
+        true
+    });
+}
+
+impl Parsed {
+    pub(crate) fn new(name: &str, text: &str, parameters: &[(&str, i64)]) -> Result<Self> {
+        let ast = read_tree(name, text)?;
+        let mut parsed = Self {
+            name: name.into(),
+            text: text.into(),
+            coordinates: coordinates(name, &ast)?,
+            ast,
+            constants: parameters.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
+        };
+        if parsed.constants.len() < parameters.len() {
+            bad_input!("{name}: a parameter is given twice");
+        }
+        parsed.check_names()?;
+        parsed.evaluate_constants()?;
+        parsed.check_options()?;
+        Ok(parsed)
+    }
+
+    fn refusal(&self, position: Position, cause: impl std::fmt::Display) -> Error {
+        refusal(&self.name, position, cause)
+    }
+
+    pub(crate) fn has_function(&self, name: &str, arity: usize) -> bool {
+        self.ast.iter_functions().any(|function| function.name == name && function.params.len() == arity)
+    }
+
+    /// The top-level constants, in order.
+    fn declarations(&self) -> Result<Vec<(&str, &Expr)>> {
+        let declarations = self.ast.statements().iter().filter(|statement| !statement.is_noop());
+        declarations
+            .map(|statement| match statement {
+                Stmt::Var(declared, flags, _) if flags.contains(ASTFlags::CONSTANT) => {
+                    Ok((declared.0.as_str(), &declared.1))
+                }
+                _ => {
+                    Err(self.refusal(statement.position(), "only const and fn may stand outside a function"))
+                }
+            })
+            .collect()
+    }
+
+    /// Each name that no function declares must be a constant or a given parameter, and each given one be used.
+    fn check_names(&self) -> Result<()> {
+        let mut known: Vec<_> = self.declarations()?.into_iter().map(|(name, _)| name.to_owned()).collect();
+        let mut free = Vec::new();
+        walk(&self.ast, |node| {
+            if let ASTNode::Expr(Expr::Variable(variable, None, position)) = node
+                && variable.0.is_none()
+            {
+                free.push((*position, variable.1.to_string()));
+            }
+        });
+        free.retain(|(_, name)| {
+            !known.contains(name) && !self.ast.iter_functions().any(|function| function.name == name)
+        });
+        free.sort();
+        known.extend(free.iter().map(|(_, name)| name.clone()));
+        known.retain(|name| is_parameter(name));
+        known.sort();
+        known.dedup();
+        if let Some(unused) = self.constants.keys().find(|&given| !known.contains(given)) {
+            let all =
+                if known.is_empty() { "it has none".into() } else { format!("it has {}", known.join(", ")) };
+            bad_input!("{} has no parameter {unused}; {all}", self.name);
+        }
+        match free.into_iter().find(|(_, name)| !self.constants.contains_key(name)) {
+            Some((position, name)) if is_parameter(&name) => Err(self.refusal(
+                position,
+                format!("the parameter {name} has no value; add ({name}=2) after the game, or const {name} = 2; to its rules"),
+            )),
+            Some((position, name)) => Err(self.refusal(position, format!("'{name}' is not defined; a parameter is in capitals"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Works out each top-level constant that no parameter overrides.
+    fn evaluate_constants(&mut self) -> Result<()> {
+        let given = self.constants.clone();
+        let mut constants = given.clone();
+        for (name, expression) in self.declarations()? {
+            let value = match (given.get(name), expression.get_literal_value(None)) {
+                (Some(value), _) => value.clone(),
+                (_, Some(literal)) => literal,
+                _ => self.evaluate(expression, &constants)?,
+            };
+            constants.insert(name.into(), value);
+        }
+        self.constants = constants;
+        Ok(())
+    }
+
+    fn evaluate(&self, expression: &Expr, constants: &BTreeMap<String, Dynamic>) -> Result<Dynamic> {
+        let mut engine = engine();
+        engine.set_max_operations(CONSTANT_STEPS);
+        provide(&mut engine, constants.clone());
+        let program = AST::new([Stmt::Expr(expression.clone().into())], self.ast.shared_lib().clone());
+        engine.eval_ast_with_scope(&mut Scope::new(), &program).map_err(|error| {
+            let cause = error.unwrap_inner();
+            self.refusal(expression.start_position(), without_position(cause))
+        })
+    }
+
+    /// Refuses an option that visibly has the wrong number of coordinates.
+    fn check_options(&self) -> Result<()> {
+        let mut wrong = Vec::new();
+        walk(&self.ast, |node| {
+            if let ASTNode::Stmt(Stmt::FnCall(call, position)) | ASTNode::Expr(Expr::FnCall(call, position)) =
+                node
+            {
+                wrong.extend(self.wrong_size(call).map(|size| (*position, size)));
+            }
+        });
+        wrong
+            .into_iter()
+            .min()
+            .map_or(Ok(()), |(position, size)| Err(self.refusal(position, self.size_message(size))))
+    }
+
+    fn wrong_size(&self, call: &FnCallExpr) -> Option<usize> {
+        let size_of = |part: &Expr| match part {
+            // With one coordinate, a list is any number of parts.
+            Expr::Array(items, _) if self.coordinates.len() > 1 || call.args.len() > 1 => Some(items.len()),
+            Expr::IntegerConstant(..) => Some(1),
+            _ => None,
+        };
+        let sizes = match call.name.as_str() {
+            _ if self.has_function(&call.name, call.args.len()) => Vec::new(),
+            "to" => vec![call.args.len()],
+            "split" => call.args.iter().filter_map(size_of).collect(),
+            _ => Vec::new(),
+        };
+        sizes.into_iter().find(|&size| size != self.coordinates.len())
+    }
+
+    pub(crate) fn size_message(&self, size: usize) -> String {
+        let names = self.coordinates.join(", ");
+        format!(
+            "an option has a wrong number of coordinates: {size}, where a position has {} ({names})",
+            self.coordinates.len()
+        )
+    }
+}
+
+/// Rhai's functions see no top-level constants, so the engine supplies them where no variable has their name.
+pub(crate) fn provide(engine: &mut rhai::Engine, constants: BTreeMap<String, Dynamic>) {
+    #[allow(deprecated, reason = "the mark only says that this API may change")]
+    engine.on_var(move |name, _, context| {
+        Ok(constants.get(name).filter(|_| !context.scope().contains(name)).cloned())
+    });
+}
+
+/// Rhai's message for `error`, which ends with its place unless that is taken off.
+pub(crate) fn without_position(error: &rhai::EvalAltResult) -> String {
+    let message = error.to_string();
+    message.strip_suffix(&format!(" ({})", error.position())).unwrap_or(&message).into()
+}

@@ -1,0 +1,114 @@
+//! `mexlab games`
+
+use std::fmt;
+
+use clap::Args;
+use mexlab_core::{Monitor, Result};
+use mexlab_heap::Ruleset;
+use mexlab_table::{Cell, Column, Kind};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::error::{Blame, Blamed};
+use crate::games::{CATALOGUE, Game, Games};
+use crate::rows::Rows;
+use crate::show;
+use crate::task::{Settings, Task};
+
+const FORMS: &str =
+    "A game may also be a code (0.137, '{2+}!.0'), a set ('sub{1,3,4}', 'sub{1..n/2}') or a rule file.
+To start one: mexlab games wythoff > mine.rhai";
+
+#[derive(Default, Args, Deserialize)]
+#[serde(default)]
+pub(super) struct Options {
+    /// Print this game's rules
+    name: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    #[serde(flatten)]
+    game: Game,
+    coordinates: Vec<String>,
+    /// Its rule file, if it has one.
+    text: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Shown {
+    One(Entry),
+    All { games: Vec<Entry> },
+}
+
+impl Arguments for Options {
+    const NAME: &str = "games";
+    const ABOUT: &str = "List the games that have names, or print one's rules";
+
+    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+        let entry = |name: &str| {
+            games.read(name).map(|game| Entry {
+                coordinates: game.rules.coordinates(),
+                text: game.text.clone(),
+                game,
+            })
+        };
+        let all = Ruleset::names().chain(CATALOGUE.iter().map(|&(name, _)| name));
+        Ok(match self.name {
+            Some(name) => Shown::One(entry(&name).blame("name")?),
+            None => Shown::All { games: all.map(entry).collect::<Result<_>>()? },
+        })
+    }
+}
+
+impl Shown {
+    fn entries(&self) -> &[Entry] {
+        match self {
+            Self::One(entry) => std::slice::from_ref(entry),
+            Self::All { games } => games,
+        }
+    }
+}
+
+impl Finding for Shown {}
+
+impl fmt::Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::One(Entry { text: Some(text), .. }) => writeln!(f, "{}", text.trim_end()),
+            Self::One(Entry { game, .. }) => f.write_str(&game.heading()),
+            Self::All { games } => {
+                for Entry { game, coordinates, .. } in games {
+                    writeln!(
+                        f,
+                        "{:<15}{:<14}{}",
+                        game.name,
+                        format!("({})", coordinates.join(", ")),
+                        game.words
+                    )?;
+                }
+                writeln!(f, "\n{FORMS}")
+            }
+        }
+    }
+}
+
+impl Task for Shown {
+    fn describe(&self) -> Value {
+        json!({"command": "games", "names": self.entries().iter().map(|entry| &entry.game.name).collect::<Vec<_>>()})
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        show::columns(&[("game", Kind::Text), ("coordinates", Kind::Text), ("rules", Kind::Text)])
+    }
+
+    fn run(&self, _: &Settings, _: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
+        for Entry { game, coordinates, .. } in self.entries() {
+            rows.push(&[&game.name, &coordinates.join(", "), &game.words].map(|text| Cell::Text(text)))?;
+        }
+        Ok(Answer::of(self))
+    }
+}

@@ -1,0 +1,64 @@
+//! Games from rules in Rhai: in a file, inline, or from the catalogue.
+
+use mexlab_core::{Result, bad_input};
+use mexlab_script::Rules;
+
+use super::family::{Family, Games};
+use super::game::Game;
+use super::parameters::{Call, Values, spell};
+
+/// Each game's name and rules, from the folder `catalogue`.
+pub(crate) const CATALOGUE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
+
+pub(super) const FAMILY: Family =
+    Family { claims: |text| origin(Call::new(text).game).is_some() || lacks_names(text), read };
+
+enum Origin {
+    Inline,
+    File,
+    Catalogue(&'static str, &'static str),
+}
+
+pub(crate) fn is_inline(text: &str) -> bool {
+    text.contains(['{', '(']) && text.split([' ', '\t', '\n', '\r', ';', '}']).any(|word| word == "fn")
+}
+
+fn origin(game: &str) -> Option<Origin> {
+    let lower = game.to_lowercase();
+    if lower.ends_with(".rhai") {
+        return Some(Origin::File);
+    }
+    if is_inline(game) {
+        return Some(Origin::Inline);
+    }
+    let name = lower.replace("'s", "").replace("’s", "").replace([' ', '_'], "-");
+    let is_named =
+        |known: &str| name.strip_prefix(known).is_some_and(|rest| ["", "-game", "-nim"].contains(&rest));
+    CATALOGUE.iter().find(|(known, _)| is_named(known)).map(|&(name, text)| Origin::Catalogue(name, text))
+}
+
+/// As in `wythoff(2)`.
+fn lacks_names(text: &str) -> bool {
+    text.ends_with(')') && text.split_once('(').is_some_and(|(game, _)| origin(game.trim()).is_some())
+}
+
+fn read(text: &str, games: &Games) -> Result<Game> {
+    let call = Call::new(text);
+    let (name, label, text) = match origin(call.game) {
+        Some(Origin::Inline) => (call.game, "the rules", call.game.into()),
+        Some(Origin::File) => (call.game, call.game, games.rule_file(call.game)?),
+        Some(Origin::Catalogue(name, text)) => (name, name, games.rule_text(name, || Ok(text.into()))?),
+        None => bad_input!("cannot read the parameters of '{text}'; each has a name, as in wythoff(R=2)"),
+    };
+    let values = call.values()?;
+    Ok(Game { name: spell(name, &values), ..from_rules(label, &text, &values)? })
+}
+
+/// The game with these rules, which messages call `label`.
+pub(super) fn from_rules(label: &str, text: &str, values: &Values) -> Result<Game> {
+    let values: Vec<_> = values.iter().map(|(name, value)| (name.as_str(), *value)).collect();
+    let rules = Rules::new(label, text, &values)?;
+    let words = rules.words();
+    let note = rules.note();
+    Ok(Game { note, text: Some(text.into()), ..Game::new(rules, words) })
+}
