@@ -71,7 +71,7 @@ impl Table {
         Search { game, play: self.play, monitor, memo: &self.outside, given, deepest: DEEPEST }.value(heaps)
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, worker: &mut Worker, heap: &[u64], monitor: &dyn Monitor) -> Result<u32> {
         match worker.shortcut.as_mut().and_then(|shortcut| shortcut.mex(&self.cells, heap, monitor)) {
             // In misère play a mex of 0 may come from a heap without options, whose value is 1.
@@ -80,6 +80,7 @@ impl Table {
         }
     }
 
+    #[inline(never)]
     fn value_from_rules(&self, worker: &mut Worker, heap: &[u64], monitor: &dyn Monitor) -> Result<u32> {
         monitor.check()?;
         worker.seen.clear();

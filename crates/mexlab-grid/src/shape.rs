@@ -1,5 +1,7 @@
 //! The places of heaps in a table.
 
+use std::ops::Range;
+
 use mexlab_core::{Result, heap_label, too_large};
 
 /// The most heaps of a table, so that a place times the bytes of a cell fits 64 bits with room to spare.
@@ -52,9 +54,26 @@ impl Shape {
         heap
     }
 
+    /// The coordinate numbered `axis` of each heap at `places`.
+    pub fn coordinate(&self, axis: usize, places: Range<usize>) -> Vec<u64> {
+        let side = self.sides[axis];
+        let stride = self.sides[axis + 1..].iter().product::<u64>();
+        let mut all = Vec::with_capacity(places.len());
+        while all.len() < places.len() {
+            let place = (places.start + all.len()) as u64;
+            let left = (places.len() - all.len()) as u64;
+            let x = place / stride % side;
+            match stride {
+                1 => all.extend(x..side.min(x + left)),
+                _ => all.resize(all.len() + left.min(stride - place % stride) as usize, x),
+            }
+        }
+        all
+    }
+
     /// Moves `heap` on to the next.
     #[inline]
-    pub fn advance(&self, heap: &mut [u64]) {
+    pub(crate) fn advance(&self, heap: &mut [u64]) {
         for (x, &side) in heap.iter_mut().zip(&self.sides).rev() {
             *x += 1;
             if *x < side {

@@ -1,6 +1,7 @@
 //! Rows on their way to an encoder, held by column.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 /// The type of a column.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,6 +62,23 @@ impl From<Option<u64>> for Cell<'_> {
     }
 }
 
+/// Consecutive cells of one column: integers, or places among `texts` if there are any.
+#[doc(hidden)]
+#[derive(Debug, Clone, Default)]
+pub struct Run {
+    /// One for each row.
+    pub codes: Vec<u64>,
+    /// What they stand for.
+    pub texts: &'static [&'static str],
+}
+
+impl Run {
+    /// The cell in one of its rows.
+    pub fn cell(&self, row: usize) -> Cell<'static> {
+        self.texts.get(self.codes[row] as usize).map_or(Cell::Int(self.codes[row]), |text| Cell::Text(text))
+    }
+}
+
 /// One column of a block. Every kind is held as integers: text as places in `texts`.
 pub(crate) struct Cells {
     pub(crate) column: Column,
@@ -99,6 +117,25 @@ impl Cells {
             Cell::Text(text) => self.intern(text),
         };
         self.codes.push(code);
+    }
+
+    pub(crate) fn accepts_run(&self, run: &Run) -> bool {
+        let bits = || run.codes.iter().fold(0, |bits, code| bits | code);
+        match (self.column.kind, run.texts.len() as u64) {
+            (Kind::U64, 0) => true,
+            (Kind::U32, 0) => bits() >> 32 == 0,
+            (Kind::Text, texts) => bits() < texts || run.codes.iter().all(|&code| code < texts),
+            _ => false,
+        }
+    }
+
+    pub(crate) fn extend(&mut self, run: &Run, rows: Range<usize>) {
+        let places: Vec<_> = run.texts.iter().map(|text| self.intern(text)).collect();
+        if places.iter().zip(0..).all(|(&place, code)| place == code) {
+            self.codes.extend_from_slice(&run.codes[rows]);
+        } else {
+            self.codes.extend(run.codes[rows].iter().map(|&code| places[code as usize]));
+        }
     }
 
     fn intern(&mut self, text: &str) -> u64 {

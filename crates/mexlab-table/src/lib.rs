@@ -25,6 +25,8 @@ mod read;
 mod table;
 mod text;
 
+#[doc(hidden)]
+pub use block::Run;
 pub use block::{Cell, Column, Kind};
 pub use encoder::Written;
 pub use error::{Error, Result};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::block::{Cell, Cells, Column, rows};
+use crate::block::{Cell, Cells, Column, Run, rows};
 use crate::encoder::{Encoder, Written};
 use crate::error::{Error, Result, io_error};
 use crate::file::Output;
@@ -48,7 +48,8 @@ impl Target {
             Self::Memory => Ok(Box::new(Frame::new(columns)) as _),
         };
         let encoder = opened.map_err(io_error("write", &name))?;
-        let block = columns.iter().cloned().map(Cells::new).collect();
+        let mut block: Vec<_> = columns.iter().cloned().map(Cells::new).collect();
+        block.iter_mut().for_each(|cells| cells.codes.reserve(encoder.block_rows().min(1 << 16)));
         Ok(Table { name, capacity: encoder.block_rows(), encoder, block, rows: 0 })
     }
 }
@@ -88,6 +89,24 @@ impl Table {
             heaps.codes.extend(run.clone().map(|i| start + i as u64));
             grundy.codes.extend(values[run.clone()].iter().map(|&value| u64::from(value)));
             done = run.end;
+            self.flush_at(self.capacity)?;
+        }
+        Ok(())
+    }
+
+    /// Adds rows that are given by column, without nulls.
+    #[doc(hidden)]
+    pub fn push_runs(&mut self, runs: &[Run]) -> Result<()> {
+        let length = runs.first().map_or(0, |run| run.codes.len());
+        let fits = |(cells, run): (&Cells, &Run)| run.codes.len() == length && cells.accepts_run(run);
+        if runs.len() != self.block.len() || !self.block.iter().zip(runs).all(fits) {
+            return Err(Error::Input("the rows do not fit the table's columns".into()));
+        }
+        let mut done = 0;
+        while done < length {
+            let end = length.min(done + self.capacity - rows(&self.block));
+            self.block.iter_mut().zip(runs).for_each(|(cells, run)| cells.extend(run, done..end));
+            done = end;
             self.flush_at(self.capacity)?;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Where a task's rows go.
 
 use mexlab_core::{Result, bad_input};
-use mexlab_table::{Cell, Column, Table};
+use mexlab_table::{Cell, Column, Run, Table};
 use serde_json::{Map, Value, json};
 
 use crate::answer::Answer;
@@ -35,6 +35,14 @@ impl Rows {
         (0..)
             .zip(values)
             .try_for_each(|(i, &value)| self.push(&[Cell::Int(start + i), Cell::Int(value.into())]))
+    }
+
+    pub(crate) fn push_runs(&mut self, runs: &[Run]) -> Result<()> {
+        if let Self::Table(table) = self {
+            return Ok(table.push_runs(runs)?);
+        }
+        (0..runs[0].codes.len())
+            .try_for_each(|row| self.push(&runs.iter().map(|run| run.cell(row)).collect::<Vec<_>>()))
     }
 
     /// Completes the table, and adds it to `answer`.

@@ -45,6 +45,7 @@ impl Code {
         let defined = module.define_function(function, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?}");
         defined.ok()?;
+
         module.finalize_definitions().ok()?;
         Some(Self {
             address: module.get_finalized_function(function) as usize,

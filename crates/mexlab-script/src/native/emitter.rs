@@ -55,7 +55,7 @@ pub(super) struct Emitter<'a, 'b, F> {
     pub(super) loops: Vec<[Block; 2]>,
     /// For each call around this point, where `return` goes.
     pub(super) calls: Vec<Block>,
-    slots: Vec<(Variable, Interval)>,
+    slots: Vec<Held>,
 }
 
 impl<'a, 'b, F: Form> Emitter<'a, 'b, F> {
@@ -68,7 +68,9 @@ impl<'a, 'b, F: Form> Emitter<'a, 'b, F> {
         heap: Value,
         last: &[u64],
     ) -> Self {
-        let slots = program.is_reassigned.iter().map(|_| (builder.declare_var(I64), Interval::ANY)).collect();
+        let held =
+            |&changes: &bool| if changes { Held::Changing(builder.declare_var(I64)) } else { Held::Unset };
+        let slots = program.is_reassigned.iter().map(held).collect();
         let mut emitter = Self {
             builder,
             program,
@@ -87,13 +89,20 @@ impl<'a, 'b, F: Form> Emitter<'a, 'b, F> {
     }
 
     pub(super) fn get(&mut self, slot: Slot) -> Bounded {
-        let (variable, bounds) = self.slots[slot];
-        Bounded { value: self.builder.use_var(variable), bounds }
+        match self.slots[slot] {
+            Held::Fixed(value) => value,
+            Held::Changing(variable) => {
+                Bounded { value: self.builder.use_var(variable), bounds: Interval::ANY }
+            }
+            Held::Unset => unreachable!("a variable is declared before it is used"),
+        }
     }
 
-    pub(super) fn set(&mut self, slot: Slot, Bounded { value, bounds }: Bounded) {
-        self.builder.def_var(self.slots[slot].0, value);
-        self.slots[slot].1 = if self.program.is_reassigned[slot] { Interval::ANY } else { bounds };
+    pub(super) fn set(&mut self, slot: Slot, value: Bounded) {
+        match self.slots[slot] {
+            Held::Changing(variable) => self.builder.def_var(variable, value.value),
+            _ => self.slots[slot] = Held::Fixed(value),
+        }
     }
 
     pub(super) fn word(&mut self, value: i64) -> Value {
@@ -155,4 +164,13 @@ impl<'a, 'b, F: Form> Emitter<'a, 'b, F> {
         self.builder.switch_to_block(block);
         self.builder.block_params(block)[0]
     }
+}
+
+/// What a slot holds. One that never changes is a plain value: as a variable, it would look to Cranelift as if
+/// inner loops changed it, and nothing computed from it could leave them.
+#[derive(Clone, Copy)]
+enum Held {
+    Unset,
+    Fixed(Bounded),
+    Changing(Variable),
 }

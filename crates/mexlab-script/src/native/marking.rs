@@ -2,6 +2,7 @@
 //!
 //! It names no fault. On anything unusual it gives up, and the listing form takes over that position.
 
+use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
 
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -66,24 +67,56 @@ impl Marks {
 }
 
 /// Consecutive positions of one line, all of them options.
-#[repr(C)]
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Segment {
-    /// Which of [`Marking::lines`], and the line's number there.
-    pub(crate) family: usize,
+    /// The line's number among all, and the cells from one of its positions to the next.
     pub(crate) line: usize,
+    pub(crate) stride: usize,
     /// The place along the line of the first, and its cell.
     pub(crate) first: usize,
     pub(crate) cell: usize,
     pub(crate) count: usize,
 }
 
-/// The segments that one position's loops walked along.
-pub(crate) type Segments = Vec<Segment>;
+/// What takes the segments that one position's loops walk along.
+pub(crate) trait Segments {
+    /// Takes a segment at once, if that is quick. Tells whether it did.
+    fn try_add(&mut self, table: &[AtomicU32], segment: Segment) -> bool;
 
-extern "C" fn record(segments: &mut Segments, segment: &Segment) -> i64 {
-    segments.push(*segment);
-    0
+    fn add(&mut self, segment: Segment);
+}
+
+/// What compiled code hands back to [`record`].
+struct Recipient<'a, S> {
+    table: &'a [AtomicU32],
+    segments: &'a mut S,
+}
+
+/// The fields of a segment come in registers, and the quick case calls nothing, so that it need save none.
+extern "C" fn record<S: Segments>(
+    to: &mut Recipient<S>,
+    line: usize,
+    stride: usize,
+    first: usize,
+    cell: usize,
+    count: usize,
+) -> i64 {
+    #[inline(never)]
+    extern "C" fn add<S: Segments>(
+        to: &mut S,
+        line: usize,
+        stride: usize,
+        first: usize,
+        cell: usize,
+        count: usize,
+    ) -> i64 {
+        to.add(Segment { line, stride, first, cell, count });
+        0
+    }
+    match to.segments.try_add(to.table, Segment { line, stride, first, cell, count }) {
+        true => 0,
+        false => add(to.segments, line, stride, first, cell, count),
+    }
 }
 
 /// Why compiled code did not finish.
@@ -101,11 +134,14 @@ struct Marked<'a> {
     room: Value,
     stamp: Value,
     segments: Value,
+    /// The function that takes them.
+    record: *const (),
     fuel: Variable,
     /// Blocks that return their parameter, and that give up.
     exit: Block,
     give_up: Block,
-    lines: Vec<Line>,
+    /// The lines that have been numbered, and how many more may be.
+    lines: usize,
     lines_left: usize,
     /// While a loop along lines is tried at one of its ends: the options there.
     probed: Option<Vec<Vec<Value>>>,
@@ -196,12 +232,11 @@ impl Emitter<'_, '_, Marked<'_>> {
             .fold(0i64, |sum, (x, weight)| sum.wrapping_sub(x.wrapping_mul(*weight)));
         let number =
             self.weigh(first.iter().copied().zip(line.weights.iter().copied()).chain([(place, drift)]));
-        let number = self.builder.ins().iadd_imm_s(number, line.offset);
+        let number = self.builder.ins().iadd_imm_s(number, line.offset.wrapping_add(self.form.lines as i64));
         let cell = self.weigh(self.cell_terms(first.iter().copied()));
-        let family = self.word(self.form.lines.len() as i64);
-        self.form.lines.push(line);
-        let segment = self.spill(&[family, number, place, cell, count]);
-        self.call(record as *const (), &[self.form.segments, segment]);
+        let stride = self.word(line.stride as i64);
+        self.form.lines += line.count;
+        self.call(self.form.record, &[self.form.segments, number, stride, place, cell, count]);
     }
 }
 
@@ -255,17 +290,18 @@ impl Form for Marked<'_> {
     }
 }
 
-pub(crate) struct Marking {
+pub(crate) struct Marking<S> {
     code: Code,
+    segments: PhantomData<fn(S)>,
     sides: Vec<u64>,
     cells: usize,
-    /// For each option of each loop along lines.
-    pub(crate) lines: Vec<Line>,
+    /// The number of lines that its loops can walk along.
+    pub(crate) lines: usize,
     /// The turns that the segments of one position may stand for.
     pub(crate) line_turns: u64,
 }
 
-impl Marking {
+impl<S: Segments> Marking<S> {
     /// For a table with these `sides`. Its loops take at most `max_turns` in all, and use at most `most_lines`.
     pub(crate) fn new(program: &Program, sides: &[u64], max_turns: u64, most_lines: usize) -> Option<Self> {
         let cells = sides
@@ -273,7 +309,7 @@ impl Marking {
             .try_fold(1usize, |cells, &side| cells.checked_mul(side as usize))
             .filter(|&cells| cells <= 1 << 48)?;
         let fuel = FUEL.min(max_turns / 2);
-        let mut lines = Vec::new();
+        let mut lines = 0;
         let code = Code::new(|builder, [heap, table, stamps, room, stamp, lists, segments]| {
             let [exit, give_up] = [(); 2].map(|()| {
                 let block = builder.create_block();
@@ -288,10 +324,11 @@ impl Marking {
                 room,
                 stamp: builder.ins().ireduce(I32, stamp),
                 segments,
+                record: record::<S> as *const (),
                 fuel: builder.declare_var(I64),
                 exit,
                 give_up,
-                lines: Vec::new(),
+                lines: 0,
                 lines_left: most_lines.min(cells + SPARE_LINES),
                 probed: None,
             };
@@ -305,10 +342,17 @@ impl Marking {
             emitter.arrive(give_up);
             let given_up = emitter.word(GIVEN_UP);
             emitter.builder.ins().return_(&[given_up]);
-            lines = std::mem::take(&mut emitter.form.lines);
+            lines = emitter.form.lines;
             emitter.arrive(exit)
         })?;
-        Some(Self { code, sides: sides.into(), cells, lines, line_turns: max_turns - fuel })
+        Some(Self {
+            code,
+            segments: PhantomData,
+            sides: sides.into(),
+            cells,
+            lines,
+            line_turns: max_turns - fuel,
+        })
     }
 
     /// Marks the values of the options of `heap`, except those in the `segments` that it adds.
@@ -318,26 +362,26 @@ impl Marking {
         table: &[AtomicU32],
         heap: &[u64],
         marks: &mut Marks,
-        segments: &mut Segments,
+        segments: &mut S,
     ) -> Result<(), Stop> {
         assert!(
             table.len() == self.cells
                 && heap.len() == self.sides.len()
                 && heap.iter().zip(&self.sides).all(|(x, side)| x < side)
         );
-        type Function = extern "C" fn(
+        type Function<S> = extern "C" fn(
             *const u64,
             *const AtomicU32,
             *mut u32,
             usize,
             u64,
             &mut Lists,
-            &mut Segments,
+            &mut Recipient<S>,
         ) -> i64;
         // SAFETY: `new` compiled a function of these arguments, for the table and the bounds just asserted. It reads
         // only cells whose coordinates it has checked or bounded, by aligned loads, which are relaxed atomic ones.
         // It writes a stamp only at an XOR of values below their number, which is a power of two.
-        let function = unsafe { std::mem::transmute::<*const u8, Function>(self.code.address()) };
+        let function = unsafe { std::mem::transmute::<*const u8, Function<S>>(self.code.address()) };
         let Marks { stamps, stamp, lists } = marks;
         match function(
             heap.as_ptr(),
@@ -346,7 +390,7 @@ impl Marking {
             stamps.len(),
             (*stamp).into(),
             lists,
-            segments,
+            &mut Recipient { table, segments },
         ) {
             DONE => Ok(()),
             value => Err(u32::try_from(value)

@@ -3,5 +3,6 @@
 mod solver;
 mod value_set;
 mod window;
+mod windows;
 
 pub(crate) use self::solver::Compiled;

@@ -1,32 +1,67 @@
 //! A set of values that finds the next absent one in logarithmic time.
 
-/// A bit for each value. Above them are levels with a bit for each full word of the level below.
+use mexlab_core::UNKNOWN;
+
+const WORDS: usize = 8;
+/// The values of a block.
+pub(super) const BLOCK: usize = 64 * WORDS;
+
+/// A bit for each of [`BLOCK`] values, in one line of the cache.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct Block([u64; WORDS]);
+
+impl Block {
+    #[inline]
+    pub(super) fn or(self, other: &Self) -> Self {
+        Self(std::array::from_fn(|i| self.0[i] | other.0[i]))
+    }
+
+    /// The least value that it lacks and that is not `excluded`.
+    #[inline]
+    pub(super) fn least_absent(&self, excluded: impl Fn(usize) -> bool) -> Option<usize> {
+        // Without a branch for each word, which the CPU could not predict.
+        let mut open = (0..WORDS).fold(0u32, |open, word| open | u32::from(self.0[word] != u64::MAX) << word);
+        while open != 0 {
+            let word = open.trailing_zeros() as usize % WORDS;
+            let mut present = self.0[word];
+            while present != u64::MAX {
+                let value = 64 * word + present.trailing_ones() as usize;
+                if !excluded(value) {
+                    return Some(value);
+                }
+                present |= present + 1;
+            }
+            open &= open - 1;
+        }
+        None
+    }
+}
+
 #[derive(Default)]
 pub(super) struct ValueSet {
-    words: Vec<u64>,
-    summaries: Vec<Vec<u64>>,
-    /// The first word that is not full.
+    blocks: Vec<Block>,
+    /// The first block that is not full.
     open: usize,
+    /// A bit for each full block, and above that level others with a bit for each full word of the one below.
+    /// Few sets ever have a full block.
+    #[allow(clippy::box_collection, reason = "a window must fit one line of the cache")]
+    summaries: Option<Box<Vec<Vec<u64>>>>,
 }
 
 /// Sets a bit, and tells whether that fills its word.
-#[inline]
 fn set_bit(words: &mut Vec<u64>, bit: usize) -> bool {
-    if bit / 64 >= words.len() {
-        // An eighth to spare: a table has many sets, and doubling would waste half of them.
-        words.reserve_exact(bit / 64 + 2 + bit / 512 - words.len());
-        words.resize(words.capacity(), 0);
-    }
+    words.resize(words.len().max(bit / 64 + 1), 0);
     words[bit / 64] |= 1 << (bit % 64);
     words[bit / 64] == u64::MAX
 }
 
-/// Clears a bit that is set, and tells whether its word was full.
+/// Clears a bit, and tells whether its word was full.
 #[inline]
 fn clear_bit(words: &mut [u64], bit: usize) -> bool {
-    let was_full = words[bit / 64] == u64::MAX;
-    words[bit / 64] &= !(1 << (bit % 64));
-    was_full
+    words
+        .get_mut(bit / 64)
+        .is_some_and(|word| std::mem::replace(word, *word & !(1 << (bit % 64))) == u64::MAX)
 }
 
 /// The first clear bit of the first of `levels`, from `bit` on.
@@ -43,40 +78,69 @@ fn next_clear(levels: &[Vec<u64>], bit: usize) -> usize {
 
 impl ValueSet {
     #[inline]
-    pub(super) fn words(&self) -> &[u64] {
-        &self.words
+    pub(super) fn blocks(&self) -> &[Block] {
+        &self.blocks
     }
 
     #[inline]
     pub(super) fn insert(&mut self, value: u32) {
-        if set_bit(&mut self.words, value as usize) {
-            self.note_full(value as usize / 64);
+        let value = value as usize;
+        if value / BLOCK >= self.blocks.len() {
+            self.grow(value / BLOCK);
+        }
+        let word = &mut self.blocks[value / BLOCK].0[value / 64 % WORDS];
+        *word |= 1 << (value % 64);
+        if *word == u64::MAX {
+            self.note_if_full(value / BLOCK);
         }
     }
 
-    fn note_full(&mut self, word: usize) {
-        let mut bit = word;
+    /// Inserts `value` unless the set would have to grow, or would have a full word. Tells whether it did.
+    #[inline]
+    pub(super) fn try_insert(&mut self, value: u32) -> bool {
+        let value = value as usize;
+        let Some(block) = self.blocks.get_mut(value / BLOCK) else { return false };
+        let word = &mut block.0[value / 64 % WORDS];
+        let fuller = *word | 1 << (value % 64);
+        if fuller != u64::MAX {
+            *word = fuller;
+        }
+        fuller != u64::MAX
+    }
+
+    #[cold]
+    fn grow(&mut self, last: usize) {
+        // An eighth to spare: a table has many sets, and doubling would waste half of them. Small sets never move, and
+        // so lie in the order of their lines.
+        let length = (last + 1 + last / 8).clamp(4, UNKNOWN as usize / BLOCK).max(last + 1);
+        self.blocks.reserve_exact(length - self.blocks.len());
+        self.blocks.resize(length, Block::default());
+    }
+
+    #[cold]
+    fn note_if_full(&mut self, block: usize) {
+        if self.blocks[block].0 != [u64::MAX; WORDS] {
+            return;
+        }
+        let summaries = self.summaries.get_or_insert_default();
+        let mut bit = block;
         for level in 0.. {
-            if level == self.summaries.len() {
-                self.summaries.push(Vec::new());
-            }
-            if !set_bit(&mut self.summaries[level], bit) {
+            summaries.resize(summaries.len().max(level + 1), Vec::new());
+            if !set_bit(&mut summaries[level], bit) {
                 break;
             }
             bit /= 64;
         }
-        if word == self.open {
-            self.open = next_clear(&self.summaries, word);
-        }
+        self.open = next_clear(summaries, self.open);
     }
 
     /// Removes a value that it has.
     #[inline]
     pub(super) fn remove(&mut self, value: u32) {
-        let mut bit = value as usize / 64;
-        if clear_bit(&mut self.words, value as usize) {
+        let mut bit = value as usize / BLOCK;
+        if clear_bit(&mut self.blocks[bit].0, value as usize % BLOCK) {
             self.open = self.open.min(bit);
-            for level in &mut self.summaries {
+            for level in self.summaries.iter_mut().flat_map(|levels| levels.iter_mut()) {
                 if !clear_bit(level, bit) {
                     break;
                 }
@@ -86,15 +150,32 @@ impl ValueSet {
     }
 
     pub(super) fn clear(&mut self) {
-        self.words.fill(0);
-        self.summaries.iter_mut().for_each(|level| level.fill(0));
+        self.blocks.fill(Block::default());
+        self.summaries = None;
         self.open = 0;
     }
 
-    /// The first word from `word` on that is not full.
+    /// Asks the CPU to fetch a block, and the one before.
     #[inline]
-    pub(super) fn next_open(&self, word: usize) -> usize {
-        if word <= self.open { self.open } else { next_clear(&self.summaries, word) }
+    pub(super) fn prefetch(&self, block: usize) {
+        for _address in [block, block.wrapping_sub(1)].map(|block| self.blocks.as_ptr().wrapping_add(block)) {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: each x86-64 CPU has the instruction, and it reads nothing, whatever the address.
+            unsafe {
+                std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
+            }
+        }
+    }
+
+    /// The first block that is not full.
+    #[inline]
+    pub(super) fn open(&self) -> usize {
+        self.open
+    }
+
+    /// The first block from `block` on that is not full.
+    pub(super) fn next_open(&self, block: usize) -> usize {
+        self.summaries.as_ref().map_or(block, |levels| next_clear(levels, block))
     }
 }
 
@@ -106,17 +187,23 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig { cases: 16, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
 
         #[test]
-        fn the_next_open_word_is_that_of_a_scan(full in 0..600_000u32, changes in prop::collection::vec(prop_oneof![0..200u32, 0..600_000u32], 0..12)) {
+        fn the_next_open_block_is_that_of_a_scan(
+            full in 0..3_000_000u32,
+            changes in prop::collection::vec(prop_oneof![0..2000u32, 0..3_000_000u32], 0..12),
+        ) {
             let mut set = ValueSet::default();
             (0..full).rev().for_each(|value| set.insert(value));
             for &value in changes.iter().chain(&changes) {
-                let is_in = set.words().get(value as usize / 64).is_some_and(|word| word >> (value % 64) & 1 == 1);
-                if is_in { set.remove(value) } else { set.insert(value) }
-                for from in [0, value as usize / 64, value as usize / 64 + 1, 4095] {
-                    prop_assert_eq!(Some(set.next_open(from)), (from..).find(|&word| set.words().get(word) != Some(&u64::MAX)));
+                let own = value as usize / BLOCK;
+                let lacks = |block: &Block| block.least_absent(|other| other != value as usize % BLOCK).is_some();
+                if set.blocks.get(own).is_none_or(lacks) { set.insert(value) } else { set.remove(value) }
+                let scan = |from| (from..).find(|&i| set.blocks.get(i).is_none_or(|block: &Block| block.0 != [u64::MAX; WORDS]));
+                prop_assert_eq!(Some(set.open()), scan(0));
+                for from in [0, own, own + 1, 4095] {
+                    prop_assert_eq!(Some(set.next_open(from)), scan(from));
                 }
             }
         }

@@ -6,30 +6,37 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use mexlab_core::UNKNOWN;
 
 use super::value_set::ValueSet;
+use crate::native::Segment;
 
 /// The cells of one line.
 #[derive(Clone, Copy)]
 pub(super) struct Cells<'a> {
-    pub(super) table: &'a [AtomicU32],
+    table: &'a [AtomicU32],
     /// The cell that place 0 would have. It may lie outside the table, so the arithmetic wraps.
-    pub(super) origin: usize,
-    pub(super) stride: usize,
+    origin: usize,
+    stride: usize,
 }
 
-impl Cells<'_> {
+impl<'a> Cells<'a> {
+    pub(super) fn of(table: &'a [AtomicU32], Segment { stride, first, cell, .. }: Segment) -> Self {
+        Self { table, origin: cell.wrapping_sub(first * stride), stride }
+    }
+
     #[inline]
-    pub(super) fn value(&self, place: usize) -> Option<u32> {
-        Some(self.table[self.origin.wrapping_add(place * self.stride)].load(Relaxed))
+    pub(super) fn value(&self, place: u32) -> Option<u32> {
+        Some(self.table[self.origin.wrapping_add(place as usize * self.stride)].load(Relaxed))
             .filter(|&value| value != UNKNOWN)
     }
 }
 
 #[derive(Default)]
+#[repr(align(64))]
 pub(super) struct Window {
     pub(super) values: ValueSet,
-    places: Range<usize>,
+    places: Range<u32>,
     /// How often each value occurs. A window that only grows, as one that reaches the edge does, has no need of them.
-    counts: Option<Vec<u32>>,
+    #[allow(clippy::box_collection, reason = "a window must fit one line of the cache")]
+    counts: Option<Box<Vec<u32>>>,
     /// The last position whose options it stood for.
     pub(super) used_at: u64,
 }
@@ -37,12 +44,31 @@ pub(super) struct Window {
 impl Window {
     #[inline]
     pub(super) fn bytes(&self) -> usize {
-        size_of_val(self.values.words()) + self.counts.as_ref().map_or(0, |counts| 4 * counts.capacity())
+        size_of_val(self.values.blocks()) + self.counts.as_ref().map_or(0, |counts| 4 * counts.capacity())
+    }
+
+    /// Moves on to `segment` if that has one more position, as it does in a loop that runs to the edge, and if its
+    /// value is quick to add. Tells whether it did.
+    #[inline]
+    pub(super) fn step(
+        &mut self,
+        table: &[AtomicU32],
+        Segment { stride, first, cell, count, .. }: Segment,
+    ) -> bool {
+        let end = first + count;
+        let is_next = first == self.places.start as usize && end == self.places.end.wrapping_add(1) as usize;
+        // An unknown cell is too large for any set.
+        let last = table.get(cell + (count - 1) * stride).filter(|_| is_next && self.counts.is_none());
+        let is_added = last.is_some_and(|cell| self.values.try_insert(cell.load(Relaxed)));
+        if is_added {
+            self.places.end = end as u32;
+        }
+        is_added
     }
 
     /// Moves on to `places`, by adding and removing only what differs. Gives `None` if a value there is unknown.
     #[inline]
-    pub(super) fn slide(&mut self, cells: Cells, places: Range<usize>) -> Option<()> {
+    pub(super) fn slide(&mut self, cells: Cells, places: Range<u32>) -> Option<()> {
         if places.start != self.places.start || places.end < self.places.end {
             self.shrink(cells, places.clone());
             while self.places.start > places.start {
@@ -57,7 +83,7 @@ impl Window {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, value: u32) {
         self.values.insert(value);
         if let Some(counts) = &mut self.counts {
@@ -69,7 +95,7 @@ impl Window {
     }
 
     /// Drops the positions outside `places`, or all of them where that is quicker or needs no counts.
-    fn shrink(&mut self, cells: Cells, places: Range<usize>) {
+    fn shrink(&mut self, cells: Cells, places: Range<u32>) {
         let kept = self.places.start.max(places.start)..self.places.end.min(places.end);
         if kept == self.places {
             return;
@@ -88,7 +114,7 @@ impl Window {
             }
             None => {
                 // Starting again is cheap if most positions go. If most stay, the window slides, and will again.
-                self.counts = (2 * kept.len() > self.places.len()).then(Vec::new);
+                self.counts = (2 * kept.len() > self.places.len()).then(Box::default);
                 self.values.clear();
                 self.places = places.start..places.start;
             }

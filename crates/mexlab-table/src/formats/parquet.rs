@@ -25,8 +25,9 @@ use crate::provenance::{BLANK, FORMAT_VERSION, KEYS, WRITER, sign};
 pub(super) const SPEC: Spec =
     Spec { names: &["parquet"], extension: "parquet", cell_bytes: 0.5, objection: |_| None, open };
 
-/// Cells per row group.
-const GROUP_CELLS: usize = 1 << 21;
+/// Rows in a row group of a sequence, and of a wider table, whose block then stays in the cache.
+const SEQUENCE_ROWS: usize = 1 << 20;
+const TABLE_ROWS: usize = 1 << 16;
 /// A page holds 2^16 keys. Each page has its own bit width, so one large value widens few rows.
 const PAGE_BYTES: usize = 4 << 16;
 
@@ -74,8 +75,23 @@ fn dictionary(cells: &Cells, values: Box<dyn Array>) -> io::Result<(Box<dyn Arra
     Ok((array.boxed(), Encoding::RleDictionary))
 }
 
-/// A column of one row group, and the encoding that suits it. `bits` is the OR of its codes.
-fn prepare(cells: &Cells, bits: u64) -> io::Result<(Box<dyn Array>, Encoding)> {
+/// The least and the greatest of `codes`, of which none exceeds `most`. Even the oldest vectors compare narrow signed numbers.
+fn ends(codes: &[u64], most: u64) -> [u64; 2] {
+    macro_rules! ends_as {
+        ($narrow:ty) => {{
+            let codes = || codes.iter().map(|&code| code as $narrow);
+            [codes().fold(<$narrow>::MAX, Ord::min) as u64, codes().fold(0, Ord::max) as u64]
+        }};
+    }
+    match most {
+        ..0x8000 => ends_as!(i16),
+        0x8000..0x8000_0000 => ends_as!(i32),
+        _ => ends_as!(u64),
+    }
+}
+
+/// A column of one row group, and the encoding that suits it. `bits` is the OR of its codes, and `top` the greatest.
+fn prepare(cells: &Cells, bits: u64, top: u64) -> io::Result<(Box<dyn Array>, Encoding)> {
     let codes = &cells.codes;
     let is_few = bits < codes.len() as u64 / 4;
     match cells.column.kind {
@@ -85,12 +101,10 @@ fn prepare(cells: &Cells, bits: u64) -> io::Result<(Box<dyn Array>, Encoding)> {
         Kind::Text | Kind::Bool => Ok((array(cells), Encoding::Plain)),
         // Small integers need no hashing: they are their own keys.
         Kind::U32 if is_few => {
-            let top = codes.iter().map(|&code| code as u32).fold(0, u32::max);
-            dictionary(cells, PrimitiveArray::from_vec((0..=top).collect()).boxed())
+            dictionary(cells, PrimitiveArray::from_vec((0..=top as u32).collect()).boxed())
         }
         Kind::U64 if is_few => {
-            let top = codes.iter().map(|&code| code as u32).fold(0, u32::max);
-            dictionary(cells, PrimitiveArray::<u64>::from_vec((0..=top.into()).collect()).boxed())
+            dictionary(cells, PrimitiveArray::<u64>::from_vec((0..=top).collect()).boxed())
         }
         Kind::U64 if !cells.has_nulls() && codes.is_sorted() => {
             Ok((array(cells), Encoding::DeltaBinaryPacked))
@@ -100,8 +114,8 @@ fn prepare(cells: &Cells, bits: u64) -> io::Result<(Box<dyn Array>, Encoding)> {
 }
 
 /// Gives each page of integers its least and greatest, which let readers skip row groups. polars would take those of a
-/// dictionary, which may hold values that no row has.
-fn add_bounds(cells: &Cells, pages: &mut [Page]) {
+/// dictionary, which may hold values that no row has. `whole` has the ends of all codes.
+fn add_bounds(cells: &Cells, whole: [u64; 2], pages: &mut [Page]) {
     let mut start = 0;
     for page in pages {
         let Page::Data(page) = page else { continue };
@@ -112,8 +126,7 @@ fn add_bounds(cells: &Cells, pages: &mut [Page]) {
             true => rows.clone().filter(|&row| !cells.is_null(row)).map(|row| cells.codes[row]).collect(),
             false => cells.codes[rows.clone()].into(),
         };
-        let ends =
-            present.iter().fold([u64::MAX, 0], |[least, most], &code| [least.min(code), most.max(code)]);
+        let ends = if present.len() == cells.codes.len() { whole } else { ends(&present, whole[1]) };
         let [min_value, max_value] = ends.map(|end| (!present.is_empty()).then_some(end));
         let null_count = Some((rows.len() - present.len()) as i64);
         let primitive_type = page.descriptor.primitive_type.clone();
@@ -133,7 +146,7 @@ fn add_bounds(cells: &Cells, pages: &mut [Page]) {
 
 impl Encoder for Parquet {
     fn block_rows(&self) -> usize {
-        GROUP_CELLS.div_ceil(self.writer.schema().columns().len())
+        if self.writer.schema().columns().len() <= 2 { SEQUENCE_ROWS } else { TABLE_ROWS }
     }
 
     fn write(&mut self, block: &[Cells]) -> io::Result<()> {
@@ -146,7 +159,8 @@ impl Encoder for Parquet {
         let mut columns = Vec::new();
         for (cells, field) in block.iter().zip(self.writer.schema().fields()) {
             let bits = cells.codes.iter().fold(0, |bits, code| bits | code);
-            let (array, encoding) = prepare(cells, bits)?;
+            let whole = ends(&cells.codes, bits);
+            let (array, encoding) = prepare(cells, bits, whole[1])?;
             let has_bounds = match cells.column.kind {
                 // polars merges the pages' bounds as signed numbers, so a column with a top bit set gets none.
                 Kind::U32 => bits >> 31 == 0,
@@ -158,7 +172,7 @@ impl Encoder for Parquet {
             {
                 let mut pages = pages.collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
                 if has_bounds {
-                    add_bounds(cells, &mut pages);
+                    add_bounds(cells, whole, &mut pages);
                 }
                 let pages = Compressor::new(pages.into_iter().map(Ok), options.compression, Vec::new());
                 columns.push(Ok::<_, ParquetError>(DynStreamingIterator::new(pages)));

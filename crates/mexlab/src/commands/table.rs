@@ -6,7 +6,7 @@ use clap::Args;
 use mexlab_core::{Monitor, Outcome, Play, Result};
 use mexlab_grid::{Grid, Setup, Shape};
 use mexlab_heap::{MAX_MISERE_HEAP, Method, misere_values};
-use mexlab_table::{Cell, Column, Kind};
+use mexlab_table::{Column, Kind, Run};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -26,6 +26,9 @@ const VALUES: [(&str, Kind); 4] = [
     ("misere_grundy", Kind::U32),
     ("misere_outcome", Kind::Text),
 ];
+
+/// The rows that are made at once. They stay in the cache.
+const CHUNK: usize = 1 << 11;
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
@@ -132,23 +135,36 @@ impl Tabulation {
         Ok(grid.values(places).collect())
     }
 
-    /// Adds the rows for `values`, of which the first is at `start`. `misere` has all values of misère play, or none.
+    /// The columns for `values`, of which the first is at `start`. `misere` has all values of misère play, or none.
+    fn runs(&self, start: usize, values: &[u32], misere: &[u32]) -> Vec<Run> {
+        let places = start..start + values.len();
+        let integers = |codes| Run { codes, texts: &[] };
+        let mut runs: Vec<_> =
+            (0..self.last.len()).map(|axis| integers(self.shape.coordinate(axis, places.clone()))).collect();
+        for values in [values].into_iter().chain(misere.get(places)) {
+            runs.push(integers(values.iter().map(|&value| value.into()).collect()));
+            runs.push(Run {
+                codes: values.iter().map(|&value| (value != 0).into()).collect(),
+                texts: &["P", "N"],
+            });
+        }
+        runs
+    }
+
     fn push(&self, start: usize, values: &[u32], misere: &[u32], rows: &mut Rows) -> Result<()> {
-        let outcome = |value: u32| Outcome::of_zero(value == 0);
-        let mut heap = self.shape.heap(start);
-        let mut row = Vec::new();
-        for (place, &value) in (start..).zip(values) {
-            let misere = misere.get(place).copied();
-            let is_wanted = self.only.is_none_or(|only| only == outcome(misere.unwrap_or(value)));
-            if is_wanted && (!self.ascending || heap.is_sorted()) {
-                row.clear();
-                row.extend(heap.iter().map(|&x| Cell::Int(x)));
-                for value in [value].into_iter().chain(misere) {
-                    row.extend([Cell::Int(value.into()), Cell::Text(outcome(value).as_str())]);
-                }
-                rows.push(&row)?;
+        for (start, values) in (start..).step_by(CHUNK).zip(values.chunks(CHUNK)) {
+            let mut runs = self.runs(start, values, misere);
+            if self.only.is_some() || self.ascending {
+                let outcomes = &runs[runs.len() - 1].codes;
+                let has_outcome =
+                    |&row: &usize| self.only.is_none_or(|only| only == Outcome::of_zero(outcomes[row] == 0));
+                let is_in_order = |&row: &usize| {
+                    !self.ascending || runs[..self.last.len()].is_sorted_by_key(|run| run.codes[row])
+                };
+                let kept: Vec<_> = (0..values.len()).filter(has_outcome).filter(is_in_order).collect();
+                runs.iter_mut().for_each(|run| run.codes = kept.iter().map(|&row| run.codes[row]).collect());
             }
-            self.shape.advance(&mut heap);
+            rows.push_runs(&runs)?;
         }
         Ok(())
     }
