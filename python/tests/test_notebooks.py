@@ -7,7 +7,7 @@ from nbclient import NotebookClient
 NOTEBOOKS = pathlib.Path(__file__).parents[2] / "notebooks"
 
 
-@pytest.mark.parametrize("name", ["1-grundys-game", "2-mum", "3-theorems", "4-octal-games"])
+@pytest.mark.parametrize("name", ["1-grundys-game", "2-mum", "3-theorems", "4-octal-games", "5-your-own-game"])
 def test_a_notebook_runs_at_a_small_size(name, tmp_path, monkeypatch):
     monkeypatch.setenv("MEXLAB_SMALL", "1")
     notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)

@@ -209,7 +209,7 @@ fn windows_on_lines_give_the_tables_of_the_interpreter() {
 #[test]
 fn threads_change_no_value_and_no_error() {
     let texts = [
-        "fn moves(a, b) { for k in 1..=a { to(a - k, b); } for k in 1..=b { to(a, b - k); } for k in 1..=min(a, b) { to(a - k, b - k); } }",
+        "fn moves(a, b) { for k in 1..=a { to(a - k, b); } for k in 1..=b { to(a, b - k); } for k in 1..=min(a, b) { if k != 3 { to(a - k, b - k); } } }",
         "fn moves(a, b) { for k in 1..=min(a, 3) { to(a - k, b + k); } if b > 1 { split([a, b / 2], [a / 2, b - 2]); } }",
         "fn moves(a, b) { if a > 0 && b % 7 != 3 { to(a - 1, b + 0 / (a * b - 6000)); } }",
     ];

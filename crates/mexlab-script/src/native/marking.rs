@@ -143,7 +143,9 @@ struct Marked<'a> {
     /// The lines that have been numbered, and how many more may be.
     lines: usize,
     lines_left: usize,
-    /// While a loop along lines is tried at one of its ends: the options there.
+    /// Whether some loop takes its turns one by one, and their number varies.
+ has_long_loop: bool,
+ /// While a loop along lines is tried at one of its ends: the options there.
     probed: Option<Vec<Vec<Value>>>,
 }
 
@@ -246,8 +248,9 @@ impl Form for Marked<'_> {
     }
 
     fn turn(emitter: &mut Emitter<Self>, _: u32) {
-        let none = emitter.word(0);
-        emitter.burn(none);
+        emitter.form.has_long_loop = true;
+let none = emitter.word(0);
+ emitter.burn(none);
     }
 
     fn offer(emitter: &mut Emitter<Self>, coordinates: &[Bounded], _: u32) {
@@ -275,11 +278,13 @@ impl Form for Marked<'_> {
         }
         let span = emitter.builder.ins().isub(ends[1].value, ends[0].value);
         let Some(lines) = emitter.claim_lines(range, slot) else {
-            emitter.burn(span);
+            emitter.form.has_long_loop |= ends.iter().any(|end| end.bounds.low != end.bounds.high);
+ emitter.burn(span);
             return Entered::Counted;
         };
         // The list of segments must stay short, even where each is.
-        Self::turn(emitter, range.line);
+        let none = emitter.word(0);
+ emitter.burn(none);
         let [at_first, at_last] = ends.map(|end| emitter.probe(range, slot, end));
         let count = emitter.builder.ins().iadd_imm_s(span, 1);
         for (line, (first, last)) in lines.into_iter().zip(at_first.iter().zip(&at_last)) {
@@ -297,6 +302,7 @@ pub(crate) struct Marking<S> {
     cells: usize,
     /// The number of lines that its loops can walk along.
     pub(crate) lines: usize,
+pub(crate) has_long_loop: bool,
     /// The turns that the segments of one position may stand for.
     pub(crate) line_turns: u64,
 }
@@ -310,6 +316,7 @@ impl<S: Segments> Marking<S> {
             .filter(|&cells| cells <= 1 << 48)?;
         let fuel = FUEL.min(max_turns / 2);
         let mut lines = 0;
+let mut has_long_loop = false;
         let code = Code::new(|builder, [heap, table, stamps, room, stamp, lists, segments]| {
             let [exit, give_up] = [(); 2].map(|()| {
                 let block = builder.create_block();
@@ -330,7 +337,7 @@ impl<S: Segments> Marking<S> {
                 give_up,
                 lines: 0,
                 lines_left: most_lines.min(cells + SPARE_LINES),
-                probed: None,
+                has_long_loop: false, probed: None,
             };
             let last: Vec<_> = sides.iter().map(|side| side - 1).collect();
             let mut emitter = Emitter::new(builder, program, form, lists, heap, &last);
@@ -343,15 +350,14 @@ impl<S: Segments> Marking<S> {
             let given_up = emitter.word(GIVEN_UP);
             emitter.builder.ins().return_(&[given_up]);
             lines = emitter.form.lines;
+has_long_loop = emitter.form.has_long_loop;
             emitter.arrive(exit)
         })?;
         Some(Self {
             code,
             segments: PhantomData,
             sides: sides.into(),
-            cells,
-            lines,
-            line_turns: max_turns - fuel,
+            cells, lines, has_long_loop, line_turns: max_turns - fuel,
         })
     }
 

@@ -45,6 +45,8 @@ impl Shortcut for Compiled {
     }
 
     fn fork(&self) -> Option<Box<dyn Shortcut>> {
-        Some(Box::new(Self::sharing(self.marking.clone(), self.windows.memory)))
+        // Each thread would have to slide windows of its own over all the table, which is then most of the work.
+        let pays = self.marking.lines == 0 || self.marking.has_long_loop;
+        pays.then(|| Box::new(Self::sharing(self.marking.clone(), self.windows.memory)) as _)
     }
 }
