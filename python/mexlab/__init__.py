@@ -3,9 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._answers import Answer, Comparison, Move, MumSolution, Period, Report, Solution, Stats, Verdict
+from ._answers import Answer, Comparison, Count, Move, MumSolution, Period, Report, Solution, Stats, Verdict
 from ._commands import (
     compare,
+    count,
     games,
     info,
     mum_positions,
@@ -24,10 +25,12 @@ from ._game import Game, Sum
 from ._job import config
 from ._native import __version__
 from ._plan import run_plan
+from ._results import load
 
 __all__ = [
     "Answer",
     "Comparison",
+    "Count",
     "Game",
     "Move",
     "MumSolution",
@@ -40,8 +43,10 @@ __all__ = [
     "__version__",
     "compare",
     "config",
+    "count",
     "games",
     "info",
+    "load",
     "mum_positions",
     "mum_solve",
     "nim",

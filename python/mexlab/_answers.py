@@ -88,6 +88,15 @@ class Comparison(Answer):
 
 
 @dataclass(frozen=True, repr=False)
+class Count(Answer):
+    """How many sums there are of each kind."""
+
+    positions: int
+    p_positions: int
+    n_positions: int
+
+
+@dataclass(frozen=True, repr=False)
 class Solution(Answer):
     """A solved sum. `grundy` is its normal-play value; `more_moves` is None if that is not known."""
 

@@ -5,15 +5,46 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from ._answers import Answer, Comparison, MumSolution, Period, Solution, Stats, Verdict, build
+from ._answers import Answer, Comparison, Count, MumSolution, Period, Solution, Stats, Verdict, build
 from ._job import AnyGame, Number, Numbers, Path, Result, Term, run
 
 if TYPE_CHECKING:
     import polars as pl
 
+Names = str | Iterable[str]
 Family = AnyGame | Iterable[AnyGame]
 
 
+@overload
+def sequence(
+    game: AnyGame,
+    to: Number,
+    *,
+    from_: Number | None = ...,
+    misere: bool = ...,
+    method: str | None = ...,
+    checkpoint: Path | None = ...,
+    period_to: Number | None = ...,
+    threads: int | None = ...,
+    where: str | None = ...,
+    with_: Names | None = ...,
+    holds: None = ...,
+) -> pl.DataFrame: ...
+@overload
+def sequence(
+    game: AnyGame,
+    to: Number,
+    *,
+    from_: Number | None = ...,
+    misere: bool = ...,
+    method: str | None = ...,
+    checkpoint: Path | None = ...,
+    period_to: Number | None = ...,
+    threads: int | None = ...,
+    where: str | None = ...,
+    with_: Names | None = ...,
+    holds: str,
+) -> Verdict: ...
 def sequence(
     game: AnyGame,
     to: Number,
@@ -24,21 +55,61 @@ def sequence(
     checkpoint: Path | None = None,
     period_to: Number | None = None,
     threads: int | None = None,
-) -> pl.DataFrame:
-    """The nim-values of the heaps from `from_` (by default 0) up to and including `to`."""
-    return run(
+    where: str | None = None,
+    with_: Names | None = None,
+    holds: str | None = None,
+) -> pl.DataFrame | Verdict:
+    """The nim-values of the heaps from `from_` (by default 0) up to and including `to`.
+
+    With `holds`, the verdict on that conjecture stands in the place of the table.
+    """
+    result = run(
         "sequence",
-        [("from", from_)],
+        from_=from_,
         game=game,
         to=to,
         misere=misere,
         method=method,
         checkpoint=checkpoint,
         period_to=period_to,
+        where=where,
+        with_=with_,
+        holds=holds,
         threads=threads,
-    ).table()
+    )
+    return result.table() if holds is None else _verdict(result)
 
 
+@overload
+def table(
+    game: AnyGame,
+    to: Numbers,
+    *,
+    only: str | None = ...,
+    ascending: bool = ...,
+    misere: bool = ...,
+    method: str | None = ...,
+    checkpoint: Path | None = ...,
+    threads: int | None = ...,
+    where: str | None = ...,
+    with_: Names | None = ...,
+    holds: None = ...,
+) -> pl.DataFrame: ...
+@overload
+def table(
+    game: AnyGame,
+    to: Numbers,
+    *,
+    only: str | None = ...,
+    ascending: bool = ...,
+    misere: bool = ...,
+    method: str | None = ...,
+    checkpoint: Path | None = ...,
+    threads: int | None = ...,
+    where: str | None = ...,
+    with_: Names | None = ...,
+    holds: str,
+) -> Verdict: ...
 def table(
     game: AnyGame,
     to: Numbers,
@@ -49,9 +120,15 @@ def table(
     method: str | None = None,
     checkpoint: Path | None = None,
     threads: int | None = None,
-) -> pl.DataFrame:
-    """The value and outcome of each position whose coordinates go up to `to`: one limit, or one for each."""
-    return run(
+    where: str | None = None,
+    with_: Names | None = None,
+    holds: str | None = None,
+) -> pl.DataFrame | Verdict:
+    """The value and outcome of each position whose coordinates go up to `to`: one limit, or one for each.
+
+    With `holds`, the verdict on that conjecture stands in the place of the table.
+    """
+    result = run(
         "table",
         game=game,
         to=to,
@@ -60,8 +137,12 @@ def table(
         misere=misere,
         method=method,
         checkpoint=checkpoint,
+        where=where,
+        with_=with_,
+        holds=holds,
         threads=threads,
-    ).table()
+    )
+    return result.table() if holds is None else _verdict(result)
 
 
 def games(name: str | None = None) -> Answer:
@@ -80,6 +161,8 @@ def stats(
     method: str | None = ...,
     checkpoint: Path | None = ...,
     threads: int | None = ...,
+    heap_column: str | None = ...,
+    value_column: str | None = ...,
 ) -> Stats: ...
 @overload
 def stats(
@@ -88,6 +171,11 @@ def stats(
     *,
     from_: Number | None = ...,
     show: Literal["records", "rare", "zeros", "histogram"],
+    where: str | None = ...,
+    with_: Names | None = ...,
+    heap_column: str | None = ...,
+    value_column: str | None = ...,
+    list: bool = ...,
     method: str | None = ...,
     checkpoint: Path | None = ...,
     threads: int | None = ...,
@@ -101,16 +189,26 @@ def stats(
     method: str | None = None,
     checkpoint: Path | None = None,
     threads: int | None = None,
+    where: str | None = None,
+    with_: Names | None = None,
+    heap_column: str | None = None,
+    value_column: str | None = None,
+    list: bool = False,
 ) -> Stats | pl.DataFrame:
     """A summary of the heaps up to `to`, or the table that `show` names."""
     result = run(
         "stats",
-        [("from", from_)],
+        from_=from_,
         game=game,
         to=to,
         show=show,
         method=method,
         checkpoint=checkpoint,
+        where=where,
+        with_=with_,
+        heap_column=heap_column,
+        value_column=value_column,
+        list=list,
         threads=threads,
     )
     return build(Stats, result.json, result.text) if show.lower() == "summary" else result.table()
@@ -123,9 +221,22 @@ def period(
     outcomes: bool = False,
     checkpoint: Path | None = None,
     threads: int | None = None,
+    heap_column: str | None = None,
+    value_column: str | None = None,
+    show: bool = False,
 ) -> Period:
     """The least period of a game's values, or of its outcomes, and whether it is proved."""
-    result = run("period", game=game, to=to, outcomes=outcomes, checkpoint=checkpoint, threads=threads)
+    result = run(
+        "period",
+        game=game,
+        to=to,
+        outcomes=outcomes,
+        checkpoint=checkpoint,
+        heap_column=heap_column,
+        value_column=value_column,
+        show=show,
+        threads=threads,
+    )
     return build(Period, result.json, result.text)
 
 
@@ -136,10 +247,49 @@ def compare(
     *,
     from_: Number | None = None,
     shift: Number | None = None,
+    heap_column: str | None = None,
+    value_column: str | None = None,
 ) -> Comparison:
     """The first difference between two games, files or tables. Heap n of `a` meets heap n + `shift` of `b`."""
-    result = run("compare", [("from", from_)], a=a, b=b, to=to, shift=shift)
+    result = run(
+        "compare",
+        from_=from_,
+        a=a,
+        b=b,
+        to=to,
+        heap_column=heap_column,
+        value_column=value_column,
+        shift=shift,
+    )
     return build(Comparison, result.json, result.text)
+
+
+def count(
+    game: AnyGame | pl.DataFrame,
+    *,
+    heaps: Number,
+    to: Number,
+    from_: Number | None = None,
+    ordered: bool = False,
+    checkpoint: Path | None = None,
+    heap_column: str | None = None,
+    value_column: str | None = None,
+    threads: int | None = None,
+) -> Count:
+    """The P-positions and N-positions among all sums of so many heaps, from `from_` (by default 0) to `to`."""
+    result = run(
+        "count",
+        game=game,
+        heaps=heaps,
+        to=to,
+        from_=from_,
+        ordered=ordered,
+        checkpoint=checkpoint,
+        heap_column=heap_column,
+        value_column=value_column,
+        threads=threads,
+    )
+    return build(Count, result.json, result.text)
 
 
 def info(file: Path) -> Answer:
@@ -184,10 +334,25 @@ def survey(
     outcomes: bool = False,
     seconds: float | None = None,
     threads: int | None = None,
+    where: str | None = None,
+    with_: Names | None = None,
+    shard: str | None = None,
+    best: str | None = None,
+    by: str | None = None,
 ) -> pl.DataFrame:
     """The period of each game of a family, such as `"0.???"`, `"sub:3:10"`, a file or a list."""
     return run(
-        "survey", _items("family", [family]), to=to, outcomes=outcomes, seconds=seconds, threads=threads
+        "survey",
+        _items("family", [family]),
+        to=to,
+        outcomes=outcomes,
+        seconds=seconds,
+        where=where,
+        with_=with_,
+        shard=shard,
+        best=best,
+        by=by,
+        threads=threads,
     ).table()
 
 
@@ -203,6 +368,9 @@ def survey_holds(
     outcomes: bool = False,
     seconds: float | None = None,
     threads: int | None = None,
+    where: str | None = None,
+    with_: Names | None = None,
+    shard: str | None = None,
 ) -> Verdict:
     """Tests the conjecture `holds` over the rows of a survey."""
     return _verdict(
@@ -213,6 +381,9 @@ def survey_holds(
             to=to,
             outcomes=outcomes,
             seconds=seconds,
+            where=where,
+            with_=with_,
+            shard=shard,
             threads=threads,
         )
     )
@@ -247,11 +418,11 @@ def mum_positions(
     max_heap: Number | None = None,
     only: str | None = None,
     count: bool = False,
-    **rules: str | bool | int | None,
+    **rules: Names | bool | int | None,
 ) -> pl.DataFrame:
     """The positions of MuM in each algebra, or with `count` their numbers.
 
-    `rules` may be `reach`, `synonyms`, `consolidation`, `all_polynomials` and `threads`.
+    `rules` may be `reach`, `synonyms`, `consolidation`, `all_polynomials`, `threads`, `where`, `with_` and `by`.
     """
     return run(
         "mum positions",
@@ -274,7 +445,7 @@ def verify(
     field: Numbers | None = None,
     max_heap: Number | None = None,
     holds: str | None = None,
-    **rules: str | bool | int | None,
+    **rules: Names | bool | int | None,
 ) -> Verdict:
     """Checks a claim about MuM, or the conjecture `holds`, by backward induction.
 

@@ -67,7 +67,9 @@ class Game(Generic[P]):
     ) -> None:
         arguments = _arguments(options)
         # The solver's callback must not hold `self`, or the garbage collector could never free either.
-        self._options = (lambda position: options(*position)) if len(arguments) > 1 else options
+        self._options: Callable[[Any], Iterable[Any]] = (
+            (lambda position: options(*position)) if len(arguments) > 1 else options
+        )
         self._solver = _native.Solver(self._options, misere)
         self._coordinates = list(coordinates) if coordinates else arguments if len(arguments) > 1 else None
         self._misere = misere

@@ -112,13 +112,15 @@ def _spell_option(value: object, size: int, handover: Handover) -> str:
         heaps = list(value.heaps) if _is_list(value.heaps) else [value.heaps]
         groups = [list(heap) for heap in heaps if _is_list(heap)]
         game = _spell_option(value.game, len(groups[0] if groups else heaps), handover)
-        return f"{game}:{','.join(f'({spell(heap)})' for heap in groups) if len(groups) == len(heaps) else spell(heaps)}"
+        if len(groups) == len(heaps):
+            return f"{game}:" + ",".join(f"({spell(group)})" for group in groups)
+        return f"{game}:{spell(heaps)}"
     if isinstance(value, Game):
         return handover.game(value, size)
     return handover.table(value) if is_table(value) else spell(value)
 
 
-def _integer(digits: str) -> int:
+def integer(digits: str) -> int:
     # Python refuses to read very long numbers, unless by way of Decimal.
     return int(digits if len(digits) < 300 else Decimal(digits))
 
@@ -131,7 +133,8 @@ def run(command: str, lists: Iterable[tuple[str, object]] = (), **options: objec
         raise ValueError(f"--threads must be a positive number, not {threads}")
     with Handover() as handover, progress_bar() as progress:
         size = spell(options.get("to")).count(",") + 1
-        entries = [*lists, *((key, value) for key, value in options.items() if key != "misere")]
+        # A keyword that Python reserves ends in an underscore.
+        entries = [*lists, *((key.rstrip("_"), value) for key, value in options.items() if key != "misere")]
         pairs = [(key, _spell_option(value, size, handover)) for key, value in entries if value is not None]
         handover.adjust(command, options)
         pairs += [("misere", str(options["misere"]))] if options.get("misere") is not None else []
@@ -146,4 +149,4 @@ def run(command: str, lists: Iterable[tuple[str, object]] = (), **options: objec
     for note in notes:
         warnings.warn(note, stacklevel=3)
     answer, text = handover.without_paths(answer), handover.without_paths(text)
-    return Result(json.loads(answer, parse_int=_integer), text, frame)
+    return Result(json.loads(answer, parse_int=integer), text, frame)

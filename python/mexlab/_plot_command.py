@@ -28,7 +28,9 @@ def _parser() -> argparse.ArgumentParser:
         command = kinds.add_parser(
             name, help=summary, description=summary, argument_default=argparse.SUPPRESS
         )
-        command.add_argument("-o", "--output", required=True, type=pathlib.Path, help="a .png or .svg file")
+        command.add_argument(
+            "-o", "--output", required=True, type=pathlib.Path, help="a .png, .svg or .pdf file"
+        )
         command.add_argument("--threads", type=int)
         command.add_argument("-q", "--quiet", action="store_true")
         command.add_argument("--portable", action="store_true")
@@ -42,10 +44,15 @@ def _parser() -> argparse.ArgumentParser:
                 "--consolidation",
             ):
                 command.add_argument(flag)
+        elif name == "grid":
+            command.add_argument("source", help="a game, or a file that `mexlab table` wrote")
+            command.add_argument("--to", metavar="N[,N]")
         else:
-            maker = "table" if name == "grid" else "sequence"
-            command.add_argument("source", help=f"a game, or a file that `mexlab {maker}` wrote")
-            command.add_argument("--to", metavar="N[,N]" if name == "grid" else "N")
+            command.add_argument("source", help="a game, or a file of values")
+            command.add_argument("--from", dest="from_", metavar="N")
+            command.add_argument("--to", metavar="N")
+            command.add_argument("--heap-column", metavar="NAME")
+            command.add_argument("--value-column", metavar="NAME")
     kinds.choices["wrapped"].add_argument("--width", type=int)
     kinds.choices["claims"].add_argument("claim", nargs="?", default="all")
     return parser
@@ -60,8 +67,10 @@ def main(arguments: list[str]) -> int:
     config.progress = False if options.pop("quiet", False) else None
     partial = output.parent / f".{output.name}.{os.getpid()}"
     try:
-        if output.suffix.lower() not in (".png", ".svg") or not output.parent.is_dir():
-            raise ValueError(f"cannot write {output}: it must end in .png or .svg, in a folder that exists")
+        if output.suffix.lower() not in (".png", ".svg", ".pdf") or not output.parent.is_dir():
+            raise ValueError(
+                f"cannot write {output}: it must end in .png, .svg or .pdf, in a folder that exists"
+            )
         try:
             draw(**options).savefig(partial, format=output.suffix[1:].lower())  # type: ignore[operator]
             partial.replace(output)

@@ -9,17 +9,12 @@ import numpy as np
 import numpy.typing as npt
 import polars as pl
 
+from . import _native
+from ._game import Game
 from ._job import AnyGame, Number, Numbers, run, spell
 
 Source = AnyGame | pl.DataFrame
-READERS = {
-    ".parquet": pl.scan_parquet,
-    ".csv": pl.scan_csv,
-    ".jsonl": pl.scan_ndjson,
-    ".txt": lambda path: pl.scan_csv(
-        path, separator=" ", has_header=False, comment_prefix="#", new_columns=["n", "grundy"]
-    ),
-}
+READERS = {".parquet": pl.scan_parquet, ".csv": pl.scan_csv, ".jsonl": pl.scan_ndjson}
 
 
 @dataclass(frozen=True)
@@ -36,22 +31,6 @@ def _numbers(text: Numbers) -> list[int]:
     return list(run("nim", [("heaps", text)]).json["heaps"])
 
 
-def _read(name: str, table: pl.LazyFrame, to: Number | None) -> Values:
-    if to is not None:
-        table = table.filter(pl.col("n") <= _numbers(to)[0])
-    try:
-        ends = table.select(first=pl.col("n").min(), last=pl.col("n").max(), rows=pl.len())
-        first, last, rows = ends.collect(engine="streaming").row(0)
-        values = table.select(pl.col("grundy").cast(pl.UInt32)).collect().to_series()
-        is_whole = rows > 0 and last - first + 1 == rows and not values.null_count()
-        is_whole = is_whole and table.select("n").head(1).collect().item() == first
-    except (pl.exceptions.PolarsError, TypeError) as error:
-        raise ValueError(f"{name or 'the table'} needs integer columns 'n' and 'grundy': {error}") from error
-    if not is_whole:
-        raise ValueError(f"{name or 'the table'} must have a value for each heap of a range, in order")
-    return Values(name, first, values.to_numpy())
-
-
 def _scan(source: AnyGame) -> tuple[str, pl.LazyFrame] | None:
     """The name and the table of `source`, if it is a file."""
     path = pathlib.Path(spell(source))
@@ -61,17 +40,37 @@ def _scan(source: AnyGame) -> tuple[str, pl.LazyFrame] | None:
     return (path.name, reader(path)) if reader else None  # type: ignore[operator]
 
 
-def load(source: Source, to: Number | None, default_to: Number) -> Values:
-    """A table or a file that mexlab wrote, up to `to`; or a game, up to `to` or `default_to`."""
-    if isinstance(source, pl.DataFrame):
-        return _read("", source.lazy(), to)
-    if file := _scan(source):
-        return _read(*file, to)
+def is_file(source: Source) -> bool:
+    """Whether `source` holds values, and is no game."""
+    return isinstance(source, pl.DataFrame) or (
+        not isinstance(source, Game) and _native.names_file(spell(source))
+    )
+
+
+def load(source: Source, to: Number | None, default_to: Number, **options: object) -> Values:
+    """A table or a file, up to `to`; or a game, up to `to` or `default_to`."""
     # By way of a file, which never holds the heaps' column in memory.
     with tempfile.TemporaryDirectory() as folder:
         path = pathlib.Path(folder, "values.parquet")
-        name = run("sequence", game=source, to=default_to if to is None else to, output=path).json["game"]
-        return _read(name, pl.scan_parquet(path), None)
+        last = default_to if to is None and not is_file(source) else to
+        name = run(
+            "stats" if is_file(source) else "sequence",
+            (),
+            game=source,
+            to=last,
+            output=path,
+            show="values" if is_file(source) else None,
+            **options,
+        ).json["game"]
+        name = (
+            "" if isinstance(source, pl.DataFrame) else pathlib.Path(name).name if is_file(source) else name
+        )
+        table = pl.scan_parquet(path)
+        return Values(
+            name,
+            table.select("n").head(1).collect().item(),
+            table.select("grundy").collect().to_series().to_numpy(),
+        )
 
 
 def load_table(source: Source, to: Numbers | None, most_rows: int) -> tuple[str, pl.DataFrame]:

@@ -1,6 +1,7 @@
 """Pictures of sequences, of tables and of MuM. Each function returns a matplotlib figure.
 
-A `source` is a game, a table from `mexlab.sequence`, or a file that `mexlab sequence` wrote.
+A `source` is a game, a table, or a file of values. `from_` is the first heap.
+`columns` may be `heap_column` and `value_column`.
 The colours stay distinct with any colour blindness, and categories also differ in shape or hatching.
 """
 
@@ -10,20 +11,25 @@ from typing import Literal
 import numpy as np
 import numpy.typing as npt
 import polars as pl
+from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
+from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
 from . import _native
-from ._commands import mum_positions, period, verify
-from ._job import Number, Numbers, spell
-from ._source import Source, Values, load, load_table
+from ._commands import mum_positions, verify
+from ._job import Number, Numbers, run, spell
+from ._source import Source, Values, is_file, load, load_table
 
 __all__ = ["claim_map", "grid", "histogram", "mum_grid", "values", "wrapped"]
 
 # From the palette of Okabe and Ito.
 _BLUE, _VERMILION, _GREY = "#0072B2", "#D55E00", "#999999"
+_DARK = "#14304F"
+# Without its palest end, so that a lone heap shows on white.
+_DENSITY = ListedColormap(colormaps["viridis_r"](np.linspace(0.25, 1, 256)))
+_MAX_DOTS = 30_000
 _COLUMNS, _ROWS = 900, 400
 _MAX_BARS = 4096
 _MAX_CELLS = 4_000_000
@@ -43,7 +49,7 @@ def _axes(title: str, x: str, y: str, size: tuple[float, float] = (10, 4.6)) -> 
     axes = figure.add_subplot(xlabel=x, ylabel=y)
     # Inline rules are their own name, and may run to many lines.
     axes.set_title(
-        title if len(title) <= 120 else "…" + " ".join(title.split())[-80:], parse_math=False, loc="left"
+        title if len(title) <= 160 else "…" + " ".join(title.split())[-80:], parse_math=False, loc="left"
     )
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -71,30 +77,66 @@ def _mark_p_positions(figure: Figure, axes: Axes, is_p: npt.NDArray[np.bool_]) -
     figure.legend(loc="outside lower right", frameon=False)
 
 
-def values(source: Source, to: Number | None = None) -> Figure:
-    """The density of the values over the heaps, with the records marked. A game goes to 2^20 by default."""
-    data = load(source, to, "2^20")
-    size, top = len(data.values), int(data.values.max())
-    step = top // _ROWS + 1
-    edges = np.linspace(0, size, min(size, _COLUMNS) + 1).astype(np.int64)
-    columns, records, best = [], [], -1
-    for start, end in zip(edges[:-1], edges[1:], strict=True):
-        part = data.values[start:end]
-        columns.append(np.bincount(part // step if step > 1 else part, minlength=top // step + 1))
+def _records(values: npt.NDArray[np.uint32]) -> npt.NDArray[np.intp]:
+    """The places of the values that exceed all before them."""
+    places, best = [], -1
+    for start in range(0, len(values), 2**16):
+        part = values[start : start + 2**16]
         if int(part.max()) > best:
             running = np.maximum(np.maximum.accumulate(part).astype(np.int64), best)
-            records += list(start + np.flatnonzero(np.diff(running, prepend=best)))
+            places.append(start + np.flatnonzero(np.diff(running, prepend=best)))
             best = int(running[-1])
-    counts = np.array(columns).T
+    return np.concatenate(places)
+
+
+def _label_heaps(axes: Axes, first: int, size: int) -> None:
+    """Ticks at round heaps, in full, on an axis whose 0 is heap `first`."""
+    most = min(10, 100 // (len(f"{first + size:,}") + 4))
+    step = next(
+        unit * 10**power for power in range(20) for unit in (1, 2, 5) if size <= most * unit * 10**power
+    )
+    places = range(-first % step, size, step)
+    axes.set_xticks(places, [f"{first + place:,}" for place in places])
+
+
+def values(
+    source: Source, to: Number | None = None, *, from_: Number | None = None, **columns: str
+) -> Figure:
+    """The values, as dots or as their density, with the records marked. A game goes to 2^20 by default."""
+    data = load(source, to, "2^20", from_=from_, **columns)
+    size, top = len(data.values), int(data.values.max())
     figure, axes = _axes(_title(data, "nim-values"), "heap size n", "nim-value G(n)")
-    extent = (data.first - 0.5, data.first + size - 0.5, -0.5, len(counts) * step - 0.5)
-    norm = LogNorm(1, max(counts.max(), 2))
-    image = axes.imshow(counts, origin="lower", aspect="auto", extent=extent, norm=norm, cmap="viridis_r")
-    figure.colorbar(image, label="heaps in a cell", pad=0.01)
-    shown = np.array(records[:: len(records) // _MAX_BARS + 1])
+    # Heaps are drawn from 0 on, as a float could not tell distant ones apart.
+    if size <= _MAX_DOTS:
+        area = float(np.clip(9000 / size, 2.5, 18))
+        axes.scatter(
+            np.arange(size),
+            data.values,
+            s=area,
+            color=_DARK,
+            linewidths=0,
+            clip_on=False,
+            rasterized=size > _MAX_BARS,
+        )
+    else:
+        step = top // _ROWS + 1
+        parts = np.array_split(data.values, _COLUMNS)
+        counts = np.array([np.bincount(part // step, minlength=top // step + 1) for part in parts]).T
+        extent = (-0.5, size - 0.5, -0.5, len(counts) * step - 0.5)
+        image = axes.imshow(
+            counts,
+            origin="lower",
+            aspect="auto",
+            extent=extent,
+            norm=LogNorm(1, max(counts.max(), 2)),
+            cmap=_DENSITY,
+        )
+        figure.colorbar(image, label="heaps in a cell", pad=0.01)
+    records = _records(data.values)
+    shown = records[:: len(records) // _MAX_BARS + 1]
     label = "record" if data.first == 0 else "record within these heaps"
     axes.scatter(
-        data.first + shown.astype(float),
+        shown,
         data.values[shown],
         s=26,
         marker="^",
@@ -105,19 +147,26 @@ def values(source: Source, to: Number | None = None) -> Figure:
         clip_on=False,
         zorder=3,
     )
-    axes.set_ylim(-0.5, 1.05 * top + 0.5)
-    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.set(xlim=(-0.5, size - 0.5), ylim=(-0.5, 1.05 * top + 0.5))
+    _label_heaps(axes, data.first, size)
     figure.legend(loc="outside lower right", frameon=False)
     return figure
 
 
-def histogram(source: Source, to: Number | None = None, *, mask: int | None = None) -> Figure:
+def histogram(
+    source: Source,
+    to: Number | None = None,
+    *,
+    from_: Number | None = None,
+    mask: int | None = None,
+    **columns: str,
+) -> Figure:
     """How often each value occurs, with rare and common values apart.
 
     `mask` is by default the one that `mexlab.stats` reports for the game; for a table, the one with the
     fewest rare heaps.
     """
-    data = load(source, to, "2^20")
+    data = load(source, to, "2^20", from_=from_, **columns)
     top = int(data.values.max())
     if top >= _MAX_BARS:
         raise ValueError(
@@ -152,20 +201,24 @@ def histogram(source: Source, to: Number | None = None, *, mask: int | None = No
     return figure
 
 
-def wrapped(source: Source, to: Number | None = None, *, width: int | None = None) -> Figure:
+def wrapped(
+    source: Source,
+    to: Number | None = None,
+    *,
+    from_: Number | None = None,
+    width: int | None = None,
+    **columns: str,
+) -> Figure:
     """The values in rows of `width` heaps, in which a period shows as stripes.
 
-    For a game the width is by default its period, if one is found, and `to` is 30 rows.
+    The width is by default the period, if one is found. A game goes on for 30 rows by default.
     """
     if width is None:
-        if isinstance(source, pl.DataFrame) or spell(source).lower().endswith(
-            (".parquet", ".csv", ".jsonl", ".txt")
-        ):
-            raise ValueError("give the width at which to wrap the table")
-        width = period(source, to or 20_000).period or 60
+        reach = to if is_file(source) or (to and not from_) else 20_000
+        width = run("period", (), game=source, to=reach, **columns).json["period"] or 60
     if not 1 <= width <= _MAX_CELLS:
         raise ValueError(f"the width must be from 1 to {_MAX_CELLS}, not {width}")
-    data = load(source, to, min(30 * width, _MAX_CELLS) - 1)
+    data = load(source, to, f"{spell(from_ or 0)}+{min(30 * width, _MAX_CELLS) - 1}", from_=from_, **columns)
     if len(data.values) > _MAX_CELLS:
         raise ValueError(f"a wrapped picture shows at most {_MAX_CELLS:,} heaps; lower 'to'")
     before = data.first % width
@@ -174,12 +227,11 @@ def wrapped(source: Source, to: Number | None = None, *, width: int | None = Non
     figure, axes = _axes(
         _title(data, f"wrapped at {width}"), f"n mod {width}", "first heap of the row", (8, 5.5)
     )
-    top = data.first - before - width / 2
+    top = -width / 2
     extent = (-0.5, width - 0.5, top + cells.size, top)
     image = axes.imshow(cells, aspect="auto", extent=extent, cmap="viridis", interpolation="nearest")
-    axes.set_yticks(
-        range(data.first - before, data.first - before + cells.size, width * (len(cells) // 12 + 1))
-    )
+    starts = range(0, cells.size, width * (len(cells) // 12 + 1))
+    axes.set_yticks(starts, [f"{data.first - before + start:,}" for start in starts])
     figure.colorbar(image, label="nim-value G(n)", ticks=MaxNLocator(integer=True), pad=0.01)
     return figure
 
@@ -208,6 +260,10 @@ def grid(source: Source, to: Numbers | None = None) -> Figure:
     return figure
 
 
+def _switches(search: dict[str, str]) -> str:
+    return ", ".join(f"{key} {search[key]}" for key in ("reach", "synonyms", "consolidation"))
+
+
 def mum_grid(
     *,
     mod: Number | None = None,
@@ -216,7 +272,8 @@ def mum_grid(
     **rules: str | None,
 ) -> Figure:
     """The mumbers of all positions of two heaps in one algebra, with the P-positions marked."""
-    counts = mum_positions(mod=mod, field=field, heaps=1, max_heap=max_heap, count=True, only=None, **rules)
+    result = run("mum positions", (), mod=mod, field=field, heaps=1, max_heap=max_heap, count=True, **rules)
+    counts, search = result.table(), result.json["search"]
     if counts.height != 1 or counts["positions"][0] ** 2 > _MAX_CELLS:
         raise ValueError("a grid shows one algebra, with at most 2000 legal heaps")
     table = mum_positions(mod=mod, field=field, heaps=2, max_heap=max_heap, count=False, only=None, **rules)
@@ -225,7 +282,10 @@ def mum_grid(
     cells = np.full((len(heaps), len(heaps)), np.nan)
     cells[x, y] = cells[y, x] = table["mumber"].cast(pl.Float64).to_numpy()
     figure, axes = _axes(
-        f"MuM in {table['algebra'][0]}: mumbers of two heaps", "first heap", "second heap", (6.8, 6.2)
+        f"MuM in {table['algebra'][0]}: mumbers of two heaps\n{_switches(search)}",
+        "first heap",
+        "second heap",
+        (6.8, 6.2),
     )
     image = axes.imshow(cells, origin="lower", cmap="cividis", interpolation="nearest")
     figure.colorbar(
@@ -252,8 +312,7 @@ def claim_map(
     """Where a claim about MuM, or each of them, holds over a range of moduli."""
     result = verify(claim, mod=mod, field=None, heaps=heaps, max_heap=max_heap, holds=None, **rules)
     claims, search = result.table["claim"].unique(maintain_order=True).to_list(), result["search"]
-    switches = ", ".join(f"{key} {search[key]}" for key in ("reach", "synonyms", "consolidation"))
-    title = f"MuM with {search['heaps']} heaps of at most {search['max-heap']}\n{switches}"
+    title = f"MuM with {search['heaps']} heaps of at most {search['max-heap']}\n{_switches(search)}"
     figure, axes = _axes(title, "modulus m", "claim", (10, 1.9 + 0.4 * len(claims)))
     size = min(60, (480 / max(result.table["order"].n_unique(), 1)) ** 2 + 4)
     styles = [

@@ -1,9 +1,8 @@
 """Games of the user's own: Python functions, and rule files."""
 
+import mexlab
 import polars as pl
 import pytest
-
-import mexlab
 from mexlab import Game, Sum
 
 

@@ -1,17 +1,28 @@
 import pathlib
+import re
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
 NOTEBOOKS = pathlib.Path(__file__).parents[2] / "notebooks"
+# For each notebook, the constant that sets its size, and a small value for it.
+SIZES = {
+    "1-grundys-game": ("TO", "2**18"),
+    "2-mum": ("TOP", "12"),
+    "3-theorems": ("MODULI", "range(2, 13)"),
+    "4-octal-games": ("TO", "1000"),
+    "5-your-own-game": ("TO", "200"),
+}
 
 
-@pytest.mark.parametrize("name", ["1-grundys-game", "2-mum", "3-theorems", "4-octal-games", "5-your-own-game"])
-def test_a_notebook_runs_at_a_small_size(name, tmp_path, monkeypatch):
-    monkeypatch.setenv("MEXLAB_SMALL", "1")
-    notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.stem)
+def test_a_notebook_runs_at_a_small_size(path, tmp_path):
+    notebook = nbformat.read(path, as_version=4)
     assert any(cell.get("outputs") for cell in notebook.cells), "it is committed with its outputs"
+    name, small = SIZES[path.stem]
+    for cell in notebook.cells:
+        cell.source = re.sub(rf"(?m)^{name} = .*", f"{name} = {small}", cell.source)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     assert any(
         "image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])

@@ -9,6 +9,10 @@ pub trait Monitor: Sync {
     /// Reports that `done` of `total` units of work are finished.
     fn progress(&self, _done: u64, _total: u64) {}
 
+    /// Reports that the part of the work called `name` has begun.
+    #[doc(hidden)]
+    fn announce(&self, _name: &str) {}
+
     /// Whether the computation should end with [`Error::Interrupted`].
     fn should_stop(&self) -> bool {
         false

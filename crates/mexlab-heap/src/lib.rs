@@ -9,6 +9,7 @@ compile_error!("mexlab needs a little-endian target");
 
 mod bitset;
 mod checkpoint;
+mod counting;
 mod engine;
 mod kernel;
 mod listed;
@@ -18,6 +19,7 @@ mod period;
 mod rules;
 mod sequence;
 mod simd;
+mod small_sets;
 mod stats;
 mod store;
 mod sum;
@@ -26,11 +28,13 @@ mod tests;
 mod wide;
 
 pub use checkpoint::CheckpointInfo;
+pub use counting::count_sums;
 pub use listed::Listed;
 pub use mexlab_misere::Genus;
 pub use period::{Pattern, Period, Periodicity, Theorem};
 pub use rules::Ruleset;
 pub use sequence::{Cost, DEFAULT_PERIOD_LIMIT, Method, Options, Sequence};
+pub use small_sets::SmallSets;
 pub use stats::{Occurrence, Stats, Tally, rare_mask};
 pub use sum::{
     Component, MAX_MISERE_HEAP, Solution, Step, SumOptions, SumSolution, Term, genera, misere_genera,

@@ -280,10 +280,10 @@ impl Ruleset {
         })
     }
 
-    /// The numbers of tokens that the digits before any repeating tail remove: for `sub{1,3,4}`, that set.
+    /// The numbers of tokens that moves remove, unless they are infinitely many: for `sub{1,3,4}`, that set.
     #[doc(hidden)]
-    pub fn removals(&self) -> impl Iterator<Item = u64> + '_ {
-        self.places.iter().map(|&(place, _)| place).filter(|_| self.families.is_empty())
+    pub fn removals(&self) -> Option<Vec<u64>> {
+        self.is_finite().then(|| self.places.iter().map(|&(place, _)| place).collect())
     }
 
     /// Whether one move can turn `heap` into the non-empty heaps `parts`.

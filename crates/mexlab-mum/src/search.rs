@@ -76,6 +76,38 @@ impl Position<'_> {
         Outcome::of_zero(self.grundy == 0)
     }
 
+    /// Its winning moves, each as the heap that is lowered and what that becomes, after any merging at the start.
+    #[doc(hidden)]
+    pub fn winning_moves(&self) -> Vec<[BigUint; 2]> {
+        let Board { game, units, heaps: legal, lone } = &self.solved.board;
+        let is_lost = |heaps: &[BigUint]| match game
+            .merged(heaps, false)
+            .as_ref()
+            .or(heaps.first().filter(|_| heaps.len() == 1))
+        {
+            Some(only) => lone.big_value(units, only) == BigUint::ZERO,
+            None => {
+                let mut places: Vec<_> = heaps
+                    .iter()
+                    .map(|heap| legal.partition_point(|legal| BigUint::from(legal.size) < *heap))
+                    .collect();
+                places.sort_unstable();
+                self.solved.value(&places) == 0
+            }
+        };
+        let heaps: Vec<_> = self.heaps().map(BigUint::from).collect();
+        let heaps = game.merged(&heaps, true).map_or(heaps, |heap| vec![heap]);
+        let mut moves = Vec::new();
+        for (i, heap) in
+            heaps.iter().enumerate().filter(|&(i, heap)| self.grundy != 0 && !heaps[..i].contains(heap))
+        {
+            let wins =
+                |to: &BigUint| is_lost(&[&heaps[..i], std::slice::from_ref(to), &heaps[i + 1..]].concat());
+            moves.extend(game.moves(heap).filter(wins).map(|to| [heap.clone(), to]));
+        }
+        moves
+    }
+
     /// Whether the product is not 1, and no move on the unmerged heaps makes it 1.
     pub fn is_stranded(&self) -> bool {
         let Board { game, units, heaps, .. } = &self.solved.board;

@@ -66,6 +66,12 @@ fn rare_mask(counts: Vec<u64>, is_grundys_game: bool) -> u32 {
     mexlab_heap::rare_mask(counts.into_iter(), is_grundys_game)
 }
 
+/// Whether `text` is meant as a file and not as a game.
+#[pyfunction]
+fn names_file(text: &str) -> bool {
+    mexlab::names_file(text)
+}
+
 /// Runs the command line, and gives its exit code.
 #[pyfunction]
 fn main(py: Python<'_>, arguments: Vec<OsString>) -> u32 {
@@ -122,6 +128,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Given>()?;
     module.add_class::<game::Solver>()?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(names_file, module)?)?;
     module.add_function(wrap_pyfunction!(rare_mask, module)?)?;
     module.add_function(wrap_pyfunction!(run, module)?)?;
     module.add_function(wrap_pyfunction!(run_task, module)?)

@@ -1,10 +1,13 @@
 //! The Rhai engine that rules and conjectures share: its limits, and mexlab's functions.
 
+use std::any::TypeId;
 use std::sync::LazyLock;
 
 use mexlab_core::{Error, Result};
 use rhai::packages::{Package, StandardPackage};
-use rhai::{Array, Dynamic, Engine, EvalAltResult, FnPtr, NativeCallContext, Position, Scope};
+use rhai::{
+    Array, Dynamic, Engine, EvalAltResult, FnPtr, ImmutableString, NativeCallContext, Position, Scope,
+};
 
 use crate::arithmetic::{Fault, Op, SPELLINGS, Spelling, divisors};
 
@@ -53,6 +56,27 @@ fn register_arithmetic(engine: &mut Engine) {
     engine.set_fast_operators(false);
 }
 
+/// Rhai finds values of different types unequal and says nothing, so `1 <= k <= 3` would silently be false.
+pub(crate) fn refuse_mixed_comparisons(engine: &mut Engine) {
+    let types = [
+        (TypeId::of::<bool>(), "a Boolean"),
+        (TypeId::of::<i64>(), "a number"),
+        (TypeId::of::<ImmutableString>(), "text"),
+        (TypeId::of::<char>(), "text"),
+        (TypeId::of::<Array>(), "a list"),
+    ];
+    for ((a, first), (b, second)) in
+        types.into_iter().flat_map(|a| types.map(|b| (a, b))).filter(|(a, b)| a.1 != b.1)
+    {
+        for comparison in ["==", "!=", "<", "<=", ">", ">="] {
+            let hint = if first == "a Boolean" { "; for a <= k <= b, write a <= k && k <= b" } else { "" };
+            engine.register_raw_fn(comparison, [a, b], move |_, _| {
+                Fallible::<bool>::Err(format!("{first} is compared with {second}{hint}").into())
+            });
+        }
+    }
+}
+
 /// An engine that can parse, and has no functions.
 pub(crate) fn parser() -> Engine {
     let mut engine = Engine::new_raw();
@@ -65,7 +89,7 @@ pub(crate) fn parser() -> Engine {
 }
 
 /// An engine with Rhai's standard functions and mexlab's. It reads and writes nothing.
-pub fn engine() -> Engine {
+pub(crate) fn engine() -> Engine {
     let mut engine = parser();
     STANDARD.register_into_engine(&mut engine);
     register_arithmetic(&mut engine);

@@ -10,7 +10,7 @@ use rhai::{
     Position, Scope, Stmt,
 };
 
-use crate::helpers::{Fallible, engine};
+use crate::helpers::{Fallible, engine, refuse_mixed_comparisons};
 use crate::parse::{Parsed, line_of, provide, walk, without_position};
 use crate::run::{MAX_TURNS, Run};
 
@@ -117,15 +117,6 @@ fn register_options(engine: &mut Engine, parsed: &Arc<Parsed>) {
                 })
             },
         );
-    }
-}
-
-/// Rhai finds a Boolean unequal to any number and says nothing, so `1 <= k <= 3` would silently be false.
-fn refuse_mixed_comparisons(engine: &mut Engine) {
-    const CAUSE: &str = "a Boolean is compared with a number; for a <= k <= b, write a <= k && k <= b";
-    for comparison in ["==", "!=", "<", "<=", ">", ">="] {
-        engine.register_fn(comparison, |_: bool, _: i64| Fallible::<bool>::Err(CAUSE.into()));
-        engine.register_fn(comparison, |_: i64, _: bool| Fallible::<bool>::Err(CAUSE.into()));
     }
 }
 

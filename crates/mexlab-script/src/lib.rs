@@ -13,9 +13,10 @@
 //!
 //! Rhai parses the text. What is in the common subset is lowered to a typed tree, and Cranelift compiles that in two
 //! forms: one that lists each option and names each fault, and one that reads values straight from a table.
-//! Rhai's interpreter runs everything else, and is the twin of both.
+//! Rhai's interpreter runs everything else, and is the twin of both. Conjectures go the same way.
 
 mod arithmetic;
+mod formula;
 mod helpers;
 mod interpreter;
 mod lower;
@@ -27,7 +28,14 @@ mod shortcut;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod variable;
 
 #[doc(hidden)]
-pub use helpers::{engine, evaluate};
+pub use helpers::evaluate;
 pub use rules::Rules;
+#[doc(hidden)]
+pub use {
+    formula::Formula,
+    native::Truth,
+    variable::{Type, Values, Variable},
+};

@@ -5,6 +5,7 @@ use rhai::{ASTFlags, ASTNode, Dynamic, Expr, FlowControl, FnCallExpr, Ident, Pos
 use crate::arithmetic::{Op, SPELLINGS};
 use crate::parse::{Parsed, line_of};
 use crate::tree::{Loop, Node, Over, Program, Slot};
+use crate::variable::{self, Variable};
 
 /// The most nodes of a program. Inlining can make them grow exponentially.
 const MAX_NODES: usize = 20_000;
@@ -62,6 +63,8 @@ struct Frame {
 
 struct Lowering<'a> {
     parsed: &'a Parsed,
+    /// The variables of a formula, which have the first slots. Rules have none.
+    inputs: Option<&'a [Variable]>,
     /// The innermost is last.
     frames: Vec<Frame>,
     is_reassigned: Vec<bool>,
@@ -70,13 +73,58 @@ struct Lowering<'a> {
 }
 
 pub(crate) fn lower(parsed: &Parsed) -> Result<Program> {
-    let mut lowering =
-        Lowering { parsed, frames: Vec::new(), is_reassigned: Vec::new(), splits: false, nodes: 0 };
+    let mut lowering = Lowering {
+        parsed,
+        inputs: None,
+        frames: Vec::new(),
+        is_reassigned: Vec::new(),
+        splits: false,
+        nodes: 0,
+    };
     let coordinates: Vec<_> =
         parsed.coordinates.iter().map(|_| (lowering.new_slot(), Type::Integer)).collect();
     let (body, _) = lowering.inline("moves", &coordinates, Position::NONE)?;
     let Lowering { is_reassigned, splits, .. } = lowering;
     Ok(Program { body, coordinates: coordinates.len(), is_reassigned, splits })
+}
+
+/// A formula, whose `inputs` are never null where compiled code runs.
+pub(crate) fn lower_formula(parsed: &Parsed, inputs: &[Variable]) -> Result<Program> {
+    let variable = |(slot, input): (Slot, &Variable)| {
+        let kind = match input.kind {
+            variable::Type::Integer => Type::Integer,
+            variable::Type::Boolean => Type::Boolean,
+            variable::Type::Text(_) | variable::Type::List => Type::Unusable,
+        };
+        (input.name.clone(), slot, kind)
+    };
+    let variables = inputs.iter().enumerate().map(variable).collect();
+    let frame = Frame {
+        name: String::new(),
+        variables,
+        frozen: inputs.len(),
+        loops: Vec::new(),
+        returns: Type::Never,
+    };
+    let is_reassigned = vec![false; inputs.len()];
+    let mut lowering = Lowering {
+        parsed,
+        inputs: Some(inputs),
+        frames: vec![frame],
+        is_reassigned,
+        splits: false,
+        nodes: 0,
+    };
+    let (body, kind) = lowering.block(parsed.ast.statements())?;
+    if kind.or(lowering.frame().returns) != Type::Boolean {
+        return unsupported(Position::NONE, "a result that is no Boolean");
+    }
+    Ok(Program {
+        body: Node::Call(Box::new(body)),
+        coordinates: inputs.len(),
+        is_reassigned: lowering.is_reassigned,
+        splits: false,
+    })
 }
 
 /// Variables and functions.
@@ -406,6 +454,21 @@ impl Lowering<'_> {
             (name, arguments) if self.parsed.has_function(name, arguments.len()) => {
                 self.call_function(call, position)
             }
+            (
+                "==" | "!=",
+                [input, constant @ (Expr::StringConstant(..) | Expr::Unit(_))]
+                | [constant @ (Expr::StringConstant(..) | Expr::Unit(_)), input],
+            ) => {
+                let Some(is_equal) = self.equals(input, constant) else {
+                    return unsupported(position, "a text");
+                };
+                Ok((if call.name == "==" { is_equal } else { is_equal.not() }, Type::Boolean))
+            }
+            ("G", position) if self.inputs.is_some() => Ok((
+                Node::LookUp(position.iter().map(|x| self.of_type(x, Type::Integer)).collect::<Result<_>>()?),
+                Type::Integer,
+            )),
+            ("to" | "split", _) if self.inputs.is_some() => unsupported(position, "an option"),
             ("to", coordinates) => {
                 let coordinates =
                     coordinates.iter().map(|x| self.of_type(x, Type::Integer)).collect::<Result<_>>()?;
@@ -418,6 +481,20 @@ impl Lowering<'_> {
                 operands.iter().map(|operand| self.expression(operand)).collect::<Result<_>>()?,
                 position,
             ),
+        }
+    }
+
+    /// Whether an input of a formula is null, or is a text among its choices.
+    fn equals(&mut self, input: &Expr, constant: &Expr) -> Option<Node> {
+        let Expr::Variable(variable, ..) = input else { return None };
+        let place = self.find(&variable.1)?;
+        let slot = self.frame().variables[place].1;
+        match (self.inputs?.get(slot)?.kind, constant) {
+            (variable::Type::Text(choices), Expr::StringConstant(text, _)) => {
+                let code = choices.iter().position(|choice| choice == text)?;
+                Some(Node::apply(Op::Equal, Node::Get(slot), Node::Constant(code as i64), 0))
+            }
+            (_, constant) => constant.is_unit().then_some(Node::Constant(0)),
         }
     }
 

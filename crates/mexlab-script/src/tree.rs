@@ -26,6 +26,8 @@ pub(crate) enum Node {
     /// An inlined function.
     Call(Box<Node>),
     Return(Box<Node>),
+    /// In a formula, the value of a position.
+    LookUp(Vec<Node>),
     /// An option, as the coordinates of its parts.
     Offer {
         coordinates: Vec<Node>,

@@ -35,6 +35,7 @@ pub use formats::Format;
 pub use frame::Frame;
 pub use provenance::Provenance;
 pub use read::{
-    Line, ParquetInfo, content_lines, find_header, read_sequence, read_text, split_cells, splits,
+    Chosen, Line, ParquetInfo, SequenceFile, content_lines, find_header, parquet_texts, read_sequence,
+    read_text, split_cells, splits,
 };
 pub use table::{Table, Target};

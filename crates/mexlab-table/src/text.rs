@@ -9,6 +9,7 @@ use crate::file::Output;
 /// How a format spells a table.
 pub(crate) struct Style {
     pub(crate) header: String,
+    pub(crate) footer: &'static str,
     /// What stands before each cell of a row, and after the last.
     pub(crate) joints: Vec<String>,
     pub(crate) null: &'static str,
@@ -25,7 +26,7 @@ impl Style {
     ) -> Self {
         let joints =
             [before].into_iter().chain(std::iter::repeat_n(between, columns.len() - 1)).chain([after]);
-        Self { header: String::new(), joints: joints.map(Into::into).collect(), null: "", quote }
+        Self { header: String::new(), footer: "", joints: joints.map(Into::into).collect(), null: "", quote }
     }
 
     pub(crate) fn encoder(self, output: Output) -> Box<dyn Encoder> {
@@ -65,6 +66,7 @@ impl Encoder for Text {
     }
 
     fn finish(mut self: Box<Self>, written: &mut Written) -> io::Result<()> {
+        self.buffer.extend(self.style.footer.bytes());
         self.output.write(&self.buffer)?;
         written.sha256 = Some(self.output.commit()?);
         Ok(())

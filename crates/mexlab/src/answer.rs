@@ -50,6 +50,18 @@ impl Answer {
         }
     }
 
+    /// Adds the keys and the words of a `ruling` that has this `verdict`.
+    pub(crate) fn add(&mut self, ruling: &(impl Serialize + Display), verdict: Verdict) {
+        if let (Some(keys), Ok(Value::Object(more))) =
+            (self.json.as_object_mut(), serde_json::to_value(ruling))
+        {
+            keys.extend(more);
+        }
+        self.text += &ruling.to_string();
+        self.refuted = verdict == Verdict::Refuted;
+        self.verdict = Some(verdict);
+    }
+
     #[must_use]
     pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         for note in notes {

@@ -7,12 +7,13 @@ use mexlab_core::Error;
 use mexlab_table::Format;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::error::{Blame, Blamed};
 use crate::games::Games;
 use crate::prepared::{Output, Prepared};
-use crate::task::Task;
+use crate::query::{Layout, Query};
+use crate::task::{Task, with_given};
 
 /// The options of a command. The command line, plans and Python all take them from this one definition.
 pub(crate) trait Arguments: Args + DeserializeOwned {
@@ -31,12 +32,19 @@ struct With<A: Args> {
     #[command(flatten)]
     #[serde(flatten)]
     arguments: A,
-    /// Write to FILE: a table (.parquet, .csv, .jsonl, .txt for a b-file) or the answer (.json); - is standard output
+    /// Write to FILE: a table (.parquet, .csv, .jsonl, .md, .tex, .txt for a b-file) or the answer (.json); - is standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The table's format, whatever the extension: parquet, csv, jsonl or bfile
+    /// The table's format, whatever the extension: parquet, csv, jsonl, markdown, latex or bfile
     #[arg(long)]
     format: Option<String>,
+    /// Keep the rows of the table where EXPR is true, such as 'n % 2 == 0'
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
+    #[serde(rename = "where")]
+    condition: Option<String>,
+    /// More columns for the table, such as a parameter of the job
+    #[arg(long, value_name = "NAME,...")]
+    with: Option<String>,
 }
 
 impl<A: Arguments> With<A> {
@@ -50,7 +58,17 @@ impl<A: Arguments> With<A> {
             .map_err(Error::from)
             .blame("format")?;
         let output = Output::new(self.output.as_deref(), format).blame("output")?;
-        Ok(Prepared { task, output, rule_files: games.rule_files() })
+        let coordinates = task.last_position().map_or(0, |last| last.len());
+        let layout = Layout { columns: task.columns(), extra: task.extra_columns(), coordinates };
+        let mut query = Query::new(layout, self.condition.as_deref(), task.holds())?;
+        let names =
+            self.with.iter().flat_map(|names| names.split([',', ' '])).filter(|name| !name.is_empty());
+        names
+            .chain(task.requested_columns())
+            .try_for_each(|name| query.add_column(name, &task.describe()))
+            .at_flag("with")?;
+        let job = with_given(task.describe(), json!({"where": self.condition, "with": self.with}));
+        Ok(Prepared { task, job, query, output, rule_files: games.rule_files() })
     }
 }
 

@@ -26,8 +26,10 @@ mod manifest;
 mod moves;
 mod mum;
 mod parts;
+mod period_rows;
 mod periods;
 mod prepared;
+mod query;
 mod rows;
 mod show;
 mod source;
@@ -42,4 +44,6 @@ pub use job::Job;
 pub use machine::{default_memory_limit, thread_pool};
 pub use mexlab_core::{HeapGame, Monitor, Unmonitored};
 pub use mexlab_table::{Format, Frame, Target};
+#[doc(hidden)]
+pub use source::names_file;
 pub use task::Settings;

@@ -44,7 +44,7 @@ impl Record {
     /// Whether it is done with another verdict than expected. Unless the plan says, anything but a refutation is.
     pub(crate) fn is_unexpected(&self) -> bool {
         match (&self.verdict, &self.expect) {
-            (Some(verdict), Some(expect)) => verdict != expect,
+            (Some(verdict), Some(expect)) => verdict != expect && expect != "any",
             (verdict, _) => verdict.as_deref() == Some("refuted"),
         }
     }

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use crate::answer::Answer;
 use crate::machine::require_disk;
-use crate::rows::Rows;
+use crate::query::Query;
+use crate::rows::{Destination, Rows};
 use crate::task::{Settings, Task};
 
 /// Where a job's own options send its output.
@@ -40,6 +41,9 @@ impl Output {
 
 pub(crate) struct Prepared {
     pub(crate) task: Box<dyn Task>,
+    /// Its description, with that of its query.
+    pub(crate) job: Value,
+    pub(crate) query: Query,
     pub(crate) output: Output,
     /// The text of each rule file that the task's games come from, by its path.
     pub(crate) rule_files: BTreeMap<String, String>,
@@ -48,7 +52,7 @@ pub(crate) struct Prepared {
 impl Prepared {
     /// The job in one spelling, which tells whether an earlier run's output is still its own.
     pub(crate) fn describe(&self) -> Value {
-        let mut job = self.task.describe();
+        let mut job = self.job.clone();
         if !self.rule_files.is_empty() {
             job["rule-texts"] = json!(self.rule_files.values().collect::<Vec<_>>());
         }
@@ -62,7 +66,12 @@ impl Prepared {
             Output::Answer(_) => Format::JsonLines,
             _ => return 0.0,
         };
-        rows * self.task.columns().len() as f64 * format.cell_bytes()
+        rows * self.query.columns.len() as f64 * format.cell_bytes()
+    }
+
+    /// The rows that it can be counted on to have. A condition may keep none.
+    fn rows(&self) -> f64 {
+        if self.query.condition.is_some() { 0.0 } else { self.task.estimate().rows }
     }
 
     /// Adds the task's advice to a refusal for size.
@@ -76,13 +85,21 @@ impl Prepared {
     /// Refuses the job if it is past a limit, or its table cannot go where it should.
     pub(crate) fn check(&self, monitor: &dyn Monitor) -> Result<()> {
         self.task.check(monitor).map_err(|error| self.advise(error))?;
+        if let Some(last) = self.task.last_position().filter(|_| self.query.looks_up()) {
+            let positions: f64 = last.iter().map(|&last| last as f64 + 1.0).product();
+            monitor.require_memory(
+                self.task.estimate().memory + 4.0 * positions,
+                "the values that G may ask for",
+                "lower --to",
+            )?;
+        }
         if let Output::Table(target) = &self.output {
-            if self.task.columns().is_empty() {
+            if self.query.columns.is_empty() {
                 bad_input!("this command gives an answer and no table; end the output's name in .json");
             }
-            target.check(&self.task.columns())?;
+            target.check(&self.query.columns)?;
             if let Target::File(path, _) = target {
-                require_disk(path, self.output_bytes(self.task.estimate().rows))?;
+                require_disk(path, self.output_bytes(self.rows()))?;
             }
         }
         Ok(())
@@ -98,9 +115,10 @@ impl Prepared {
         Ok(match (&self.output, &settings.target) {
             (Output::Table(target), _) => Some(target),
             // In memory a table costs nothing to have, so it is made even as an extra.
-            (Output::Unnamed, Some(Target::Memory)) if !columns.is_empty() => {
+            (Output::Unnamed, Some(Target::Memory)) if !columns.is_empty() && self.task.holds().is_none() => {
                 let estimate = self.task.estimate();
-                let bytes = estimate.memory + 6.0 * estimate.rows * columns.len() as f64;
+                let rows = self.rows();
+                let bytes = estimate.memory + 6.0 * rows * columns.len() as f64;
                 monitor.require_memory(bytes, "the table", "ask for fewer rows, or write it to a file")?;
                 Some(&Target::Memory)
             }
@@ -116,15 +134,19 @@ impl Prepared {
 
     pub(crate) fn run(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Answer> {
         self.check(monitor)?;
-        let columns = self.task.columns();
+        let columns = &self.query.columns;
         let job = self.describe().to_string();
-        let mut rows = match self.target(&columns, settings, monitor)? {
-            Some(target) => Rows::Table(target.open(&columns, &job)?),
-            None if self.task.makes_table() => Rows::Json(columns, Vec::new()),
-            None => Rows::Nowhere,
+        let destination = match self.target(columns, settings, monitor)? {
+            Some(target) => Destination::Table(target.open(columns, &job)?),
+            None if self.task.makes_table() => Destination::Json(Vec::new()),
+            None => Destination::Nowhere,
         };
+        let mut rows = Rows::new(&self.query, destination);
         let settings = Settings { job, ..settings.clone() };
-        let mut answer = self.task.run(&settings, monitor, &mut rows).map_err(|error| self.advise(error))?;
+        let answer = self.task.run(&settings, monitor, &mut rows).map_err(|error| self.advise(error))?;
+        let mut answer = answer.with_notes(
+            self.query.expressions().flat_map(|expression| expression.formula().warnings.clone()),
+        );
         rows.finish(&mut answer)?;
         if let Output::Answer(path) = &self.output {
             answer.sha256 =

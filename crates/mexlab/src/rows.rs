@@ -1,35 +1,108 @@
-//! Where a task's rows go.
+//! A task's rows on their way: past the query, and to where they go.
+
+use std::sync::Arc;
 
 use mexlab_core::{Result, bad_input};
-use mexlab_table::{Cell, Column, Run, Table};
-use serde_json::{Map, Value, json};
+use mexlab_script::Values;
+use mexlab_table::{Cell, Run, Table};
+use serde_json::Value;
 
 use crate::answer::Answer;
+use crate::conjecture::{Conjecture, Row, Trial};
+use crate::query::{Origin, Query};
+use crate::show::row_object;
 
 /// The most cells of a table that go into a JSON answer.
 const MAX_JSON_CELLS: usize = 5_000_000;
 
-pub(crate) enum Rows {
+pub(crate) enum Destination {
     Nowhere,
     Table(Table),
-    Json(Vec<Column>, Vec<Value>),
+    Json(Vec<Value>),
 }
 
-impl Rows {
-    pub(crate) fn push(&mut self, row: &[Cell]) -> Result<()> {
-        match self {
-            Self::Nowhere => {}
-            Self::Table(table) => table.push(row)?,
-            Self::Json(_, rows) if rows.len() * row.len() > MAX_JSON_CELLS => {
+pub(crate) struct Rows<'a> {
+    pub(crate) query: &'a Query,
+    condition: Option<Conjecture>,
+    trial: Option<Trial>,
+    destination: Destination,
+    /// Whether the written columns are the first of each row.
+    is_plain: bool,
+}
+
+impl<'a> Rows<'a> {
+    pub(crate) fn new(query: &'a Query, destination: Destination) -> Self {
+        Self {
+            query,
+            condition: query.condition.as_ref().map(|condition| condition.start(None)),
+            trial: query.conjecture.as_ref().map(Trial::new),
+            destination,
+            is_plain: query
+                .origins
+                .iter()
+                .enumerate()
+                .all(|(i, origin)| matches!(origin, &Origin::Row(place) if place == i)),
+        }
+    }
+
+    /// Gives `G` its values.
+    pub(crate) fn provide(&mut self, values: &Arc<Values>) {
+        let conjecture = self.trial.as_mut().map(|trial| &mut trial.conjecture);
+        self.condition.iter_mut().chain(conjecture).for_each(|expression| expression.provide(values));
+    }
+
+    /// Whether a row meets the condition. `set` is that of a survey's game.
+    #[inline]
+    pub(crate) fn keeps(&mut self, cells: &[Cell], set: &[u64]) -> Result<bool> {
+        let Some(condition) = &mut self.condition else { return Ok(true) };
+        Ok(condition.holds(&Row { columns: &self.query.given, cells, set })? == Some(true))
+    }
+
+    /// Adds a row, with its extra cells, if it meets the condition.
+    #[inline]
+    pub(crate) fn push(&mut self, cells: &[Cell]) -> Result<()> {
+        if !self.keeps(cells, &[])? {
+            return Ok(());
+        }
+        if let Some(trial) = &mut self.trial {
+            trial.add(&Row { columns: &self.query.given, cells, set: &[] })?;
+        }
+        if matches!(self.destination, Destination::Nowhere) { Ok(()) } else { self.write(cells) }
+    }
+
+    /// Adds a row that is known to meet the condition.
+    pub(crate) fn write(&mut self, cells: &[Cell]) -> Result<()> {
+        let Query { columns, origins, .. } = self.query;
+        let chosen: Vec<_> = if self.is_plain {
+            Vec::new()
+        } else {
+            origins.iter().map(|origin| origin.cell(cells)).collect()
+        };
+        let row = if self.is_plain { &cells[..columns.len()] } else { &chosen };
+        match &mut self.destination {
+            Destination::Nowhere => {}
+            Destination::Table(table) => table.push(row)?,
+            Destination::Json(rows) if rows.len() * row.len() > MAX_JSON_CELLS => {
                 bad_input!("the table is too large for one JSON object; use --format jsonl, or -o FILE")
             }
-            Self::Json(columns, rows) => rows.push(row_object(columns, row).into()),
+            Destination::Json(rows) => rows.push(row_object(columns, row).into()),
         }
         Ok(())
     }
 
+    /// The table, if rows of `width` cells go there as they are.
+    fn direct(&mut self, width: usize) -> Option<&mut Table> {
+        let is_direct =
+            self.is_plain && self.query.columns.len() == width && self.query.expressions().next().is_none();
+        if let (Destination::Table(table), true) = (&mut self.destination, is_direct) {
+            Some(table)
+        } else {
+            None
+        }
+    }
+
     pub(crate) fn push_sequence(&mut self, start: u64, values: &[u32]) -> Result<()> {
-        if let Self::Table(table) = self {
+        if let Some(table) = self.direct(2) {
             return Ok(table.push_sequence(start, values)?);
         }
         (0..)
@@ -38,18 +111,24 @@ impl Rows {
     }
 
     pub(crate) fn push_runs(&mut self, runs: &[Run]) -> Result<()> {
-        if let Self::Table(table) = self {
+        if let Some(table) = self.direct(runs.len()) {
             return Ok(table.push_runs(runs)?);
         }
-        (0..runs[0].codes.len())
-            .try_for_each(|row| self.push(&runs.iter().map(|run| run.cell(row)).collect::<Vec<_>>()))
+        let mut cells = vec![Cell::Null; runs.len()];
+        (0..runs[0].codes.len()).try_for_each(|row| {
+            cells.iter_mut().zip(runs).for_each(|(cell, run)| *cell = run.cell(row));
+            self.push(&cells)
+        })
     }
 
-    /// Completes the table, and adds it to `answer`.
+    /// Completes the table, and adds it and any verdict to `answer`.
     pub(crate) fn finish(self, answer: &mut Answer) -> Result<()> {
-        match self {
-            Self::Nowhere => {}
-            Self::Table(table) => {
+        if let Some(ruling) = self.trial.map(|trial| trial.ruling("row")) {
+            answer.add(&ruling, ruling.verdict);
+        }
+        match self.destination {
+            Destination::Nowhere => {}
+            Destination::Table(table) => {
                 let written = table.finish()?;
                 answer.json["rows"] = written.rows.into();
                 answer.rows = Some(written.rows);
@@ -57,21 +136,11 @@ impl Rows {
                 answer.frame = written.frame;
                 answer.preview = written.preview;
             }
-            Self::Json(_, rows) => {
+            Destination::Json(rows) => {
                 answer.json["rows"] = rows.len().into();
                 answer.json["table"] = rows.into();
             }
         }
         Ok(())
     }
-}
-
-pub(crate) fn row_object(columns: &[Column], row: &[Cell]) -> Map<String, Value> {
-    let value = |cell: &Cell| match *cell {
-        Cell::Int(value) => json!(value),
-        Cell::Bool(value) => json!(value),
-        Cell::Text(text) => json!(text),
-        _ => Value::Null,
-    };
-    columns.iter().map(|column| column.name().into()).zip(row.iter().map(value)).collect()
 }

@@ -3,8 +3,9 @@
 use std::fmt::{self, Display};
 
 use mexlab_core::Outcome;
-use mexlab_table::{Column, Kind};
+use mexlab_table::{Cell, Column, Kind};
 use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
 
 /// The moves or options that an answer in words lists.
 pub(crate) const SHOWN: usize = 30;
@@ -84,4 +85,15 @@ pub(crate) fn moves_text(moves: &[impl Display], more: Option<bool>, shown: usiz
         None => format!("The search for winning moves was cut short; it found {count}."),
     };
     moves.iter().take(shown).fold(heading + "\n", |text, play| format!("{text}  {play}\n"))
+}
+
+/// A row as JSON. Cells beyond the `columns` are left out.
+pub(crate) fn row_object(columns: &[Column], row: &[Cell]) -> Map<String, Value> {
+    let value = |cell: &Cell| match *cell {
+        Cell::Int(value) => value.into(),
+        Cell::Bool(value) => value.into(),
+        Cell::Text(text) => text.into(),
+        _ => Value::Null,
+    };
+    columns.iter().map(|column| column.name().into()).zip(row.iter().map(value)).collect()
 }

@@ -34,6 +34,16 @@ pub(crate) struct Estimate {
     pub(crate) checkpoint: f64,
 }
 
+/// The description of a `job`, with those of the `optional` keys that are given. A job without them is then
+/// described as earlier releases did, so its outputs still count as done.
+pub(crate) fn with_given(mut job: Value, optional: Value) -> Value {
+    let is_given = |value: &Value| !value.is_null() && *value != false;
+    for (key, value) in optional.as_object().into_iter().flatten().filter(|(_, value)| is_given(value)) {
+        job[key] = value.clone();
+    }
+    job
+}
+
 pub(crate) trait Task: Send + Sync {
     /// The job in one spelling, without paths, threads or method.
     fn describe(&self) -> Value;
@@ -41,6 +51,26 @@ pub(crate) trait Task: Send + Sync {
     /// The columns of its table, if it can make one.
     fn columns(&self) -> Vec<Column> {
         Vec::new()
+    }
+
+    /// The columns that follow those in each row, but are written only on request.
+    fn extra_columns(&self) -> Vec<Column> {
+        Vec::new()
+    }
+
+    /// Those of them that its own options ask for.
+    fn requested_columns(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// The last position of the values that it gives to `G`, if its rows have that function.
+    fn last_position(&self) -> Option<Vec<u64>> {
+        None
+    }
+
+    /// A conjecture to check on its rows, whose verdict stands in the place of its table.
+    fn holds(&self) -> Option<&str> {
+        None
     }
 
     /// Whether the table is the point, and not an extra that `-o` asks for.
@@ -55,7 +85,7 @@ pub(crate) trait Task: Send + Sync {
 
     /// Whether its answer has a verdict, which a plan may expect.
     fn has_verdict(&self) -> bool {
-        false
+        self.holds().is_some()
     }
 
     /// Whether it reads files whose contents [`describe`](Self::describe) does not cover.

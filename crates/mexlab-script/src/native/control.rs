@@ -45,6 +45,10 @@ impl<F: Form> Emitter<'_, '_, F> {
                 let coordinates: Vec<_> = coordinates.iter().map(|x| self.node(x)).collect();
                 F::offer(self, &coordinates, *line);
             }
+            Node::LookUp(position) => {
+                let position: Vec<_> = position.iter().map(|x| self.node(x)).collect();
+                return F::look_up(self, &position);
+            }
             Node::Loop(repeated) => self.repeat(repeated),
             Node::Continue => self.escape(self.loops[self.loops.len() - 1][0], None),
             Node::Break => self.escape(self.loops[self.loops.len() - 1][1], None),

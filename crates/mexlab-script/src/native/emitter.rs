@@ -20,7 +20,7 @@ pub(super) struct Bounded {
 /// Lists that compiled code walks through: one for each loop over divisors.
 pub(super) type Lists = Vec<Vec<i64>>;
 
-/// What differs between the two forms of compiled rules.
+/// What differs between the forms of compiled code.
 pub(super) trait Form: Sized {
     /// A block that ends the run with a fault at `line`. Its one parameter is the fault's code.
     fn fault(emitter: &mut Emitter<Self>, line: u32) -> Block;
@@ -29,6 +29,11 @@ pub(super) trait Form: Sized {
     fn turn(emitter: &mut Emitter<Self>, line: u32);
 
     fn offer(emitter: &mut Emitter<Self>, coordinates: &[Bounded], line: u32);
+
+    /// The value of a position, for a formula.
+    fn look_up(_emitter: &mut Emitter<Self>, _position: &[Bounded]) -> Bounded {
+        unreachable!("rules cannot ask for values");
+    }
 
     /// Given a loop whose range is not empty, may do all of its work, or count all of its turns at once.
     fn enter_range(_emitter: &mut Emitter<Self>, _range: &Loop, _slot: Slot, _ends: [Bounded; 2]) -> Entered {

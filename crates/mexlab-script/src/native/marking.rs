@@ -144,8 +144,8 @@ struct Marked<'a> {
     lines: usize,
     lines_left: usize,
     /// Whether some loop takes its turns one by one, and their number varies.
- has_long_loop: bool,
- /// While a loop along lines is tried at one of its ends: the options there.
+    has_long_loop: bool,
+    /// While a loop along lines is tried at one of its ends: the options there.
     probed: Option<Vec<Vec<Value>>>,
 }
 
@@ -249,8 +249,8 @@ impl Form for Marked<'_> {
 
     fn turn(emitter: &mut Emitter<Self>, _: u32) {
         emitter.form.has_long_loop = true;
-let none = emitter.word(0);
- emitter.burn(none);
+        let none = emitter.word(0);
+        emitter.burn(none);
     }
 
     fn offer(emitter: &mut Emitter<Self>, coordinates: &[Bounded], _: u32) {
@@ -279,12 +279,12 @@ let none = emitter.word(0);
         let span = emitter.builder.ins().isub(ends[1].value, ends[0].value);
         let Some(lines) = emitter.claim_lines(range, slot) else {
             emitter.form.has_long_loop |= ends.iter().any(|end| end.bounds.low != end.bounds.high);
- emitter.burn(span);
+            emitter.burn(span);
             return Entered::Counted;
         };
         // The list of segments must stay short, even where each is.
         let none = emitter.word(0);
- emitter.burn(none);
+        emitter.burn(none);
         let [at_first, at_last] = ends.map(|end| emitter.probe(range, slot, end));
         let count = emitter.builder.ins().iadd_imm_s(span, 1);
         for (line, (first, last)) in lines.into_iter().zip(at_first.iter().zip(&at_last)) {
@@ -302,7 +302,7 @@ pub(crate) struct Marking<S> {
     cells: usize,
     /// The number of lines that its loops can walk along.
     pub(crate) lines: usize,
-pub(crate) has_long_loop: bool,
+    pub(crate) has_long_loop: bool,
     /// The turns that the segments of one position may stand for.
     pub(crate) line_turns: u64,
 }
@@ -316,7 +316,7 @@ impl<S: Segments> Marking<S> {
             .filter(|&cells| cells <= 1 << 48)?;
         let fuel = FUEL.min(max_turns / 2);
         let mut lines = 0;
-let mut has_long_loop = false;
+        let mut has_long_loop = false;
         let code = Code::new(|builder, [heap, table, stamps, room, stamp, lists, segments]| {
             let [exit, give_up] = [(); 2].map(|()| {
                 let block = builder.create_block();
@@ -337,7 +337,8 @@ let mut has_long_loop = false;
                 give_up,
                 lines: 0,
                 lines_left: most_lines.min(cells + SPARE_LINES),
-                has_long_loop: false, probed: None,
+                has_long_loop: false,
+                probed: None,
             };
             let last: Vec<_> = sides.iter().map(|side| side - 1).collect();
             let mut emitter = Emitter::new(builder, program, form, lists, heap, &last);
@@ -350,14 +351,17 @@ let mut has_long_loop = false;
             let given_up = emitter.word(GIVEN_UP);
             emitter.builder.ins().return_(&[given_up]);
             lines = emitter.form.lines;
-has_long_loop = emitter.form.has_long_loop;
+            has_long_loop = emitter.form.has_long_loop;
             emitter.arrive(exit)
         })?;
         Some(Self {
             code,
             segments: PhantomData,
             sides: sides.into(),
-            cells, lines, has_long_loop, line_turns: max_turns - fuel,
+            cells,
+            lines,
+            has_long_loop,
+            line_turns: max_turns - fuel,
         })
     }
 

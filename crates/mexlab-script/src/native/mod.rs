@@ -8,6 +8,9 @@ mod lines;
 mod listing;
 mod marking;
 mod operations;
+mod testing;
 
 pub(crate) use self::listing::Listing;
 pub(crate) use self::marking::{Marking, Marks, Segment, Segments, Stop};
+pub(crate) use self::testing::Testing;
+pub use self::testing::Truth;

@@ -13,7 +13,8 @@ pub(super) const SPEC: Spec = Spec {
 };
 
 fn objection(columns: &[Column]) -> Option<&'static str> {
-    let is_sequence = matches!(columns, [n, value] if n.kind == Kind::U64 && value.kind == Kind::U32);
+    let is_sequence =
+        matches!(columns, [n, value] if n.kind == Kind::U64 && matches!(value.kind, Kind::U32 | Kind::U64));
     (!is_sequence)
         .then_some("a b-file holds only heaps and their values; write this table as .csv, .jsonl or .parquet")
 }

@@ -27,6 +27,8 @@ formats! {
     Csv in csv: "One header line, then rows.",
     JsonLines in json_lines: "One JSON object a line.",
     BFile in b_file: "An OEIS b-file: an index and a value on each line.",
+    Markdown in markdown: "A Markdown table.",
+    Latex in latex: "A LaTeX `tabular`.",
 }
 
 /// "a, b or c", of something that each format has.

@@ -6,14 +6,18 @@ use std::path::Path;
 
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
 
 use crate::error::{Error, Result, io_error};
 
-/// Opens a text file, or standard input for `-`, as bytes that are not UTF-16 and have no byte-order mark.
+/// Opens a text file, which may be gzipped, or standard input for `-`, as bytes that are not UTF-16 and have no byte-order mark.
 fn open(path: &Path) -> io::Result<impl BufRead + Send + use<>> {
     let source: Box<dyn Read + Send> =
         if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut source = BufReader::new(source);
+    if source.fill_buf()?.starts_with(b"\x1f\x8b") {
+        source = BufReader::new(Box::new(MultiGzDecoder::new(source)));
+    }
     // Files without a mark in UTF-16, and in Latin-1 below, are promised to stay readable. The decoder needs to be told of them.
     let unmarked = match source.fill_buf()? {
         [1..=255, 0, ..] => Some(UTF_16LE),

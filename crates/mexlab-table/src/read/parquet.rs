@@ -1,14 +1,15 @@
 //! Reading Parquet files, by polars' decoders.
 
 use std::fs::File;
-use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use polars_arrow::array::{Array, PrimitiveArray};
-use polars_arrow::datatypes::{ArrowSchema, Field};
+use polars_arrow::array::{Array, PrimitiveArray, get_display};
+use polars_arrow::datatypes::{ArrowDataType, ArrowSchema};
 use polars_arrow::types::NativeType;
-use polars_parquet::read::{BasicDecompressor, FileMetadata, PageReader, RowGroupMetadata};
+use polars_parquet::read::{BasicDecompressor, FileMetadata, PageReader};
 
 use crate::error::{Error, Result, io_error};
 use crate::formats::Format;
@@ -43,6 +44,43 @@ fn decode<T, E: std::fmt::Display>(path: &Path, run: impl FnOnce() -> Result<T, 
     result.map_err(|error| damaged(path, error))
 }
 
+/// The file at `path`, or a copy of standard input if that is Parquet, which is read from its end.
+fn seekable(path: &Path) -> io::Result<Option<File>> {
+    if path != Path::new("-") {
+        return std::fs::metadata(path)?.is_file().then(|| File::open(path)).transpose();
+    }
+    let mut input = io::stdin().lock();
+    if !input.fill_buf()?.starts_with(b"PAR1") {
+        return Ok(None);
+    }
+    let mut copy = tempfile::tempfile()?;
+    io::copy(&mut input, &mut copy)?;
+    copy.rewind().map(|()| Some(copy))
+}
+
+/// The texts in the first column whose name is `wanted`, or `None` if the file is not Parquet.
+#[doc(hidden)]
+pub fn parquet_texts(path: &Path, wanted: &[&str]) -> Result<Option<Vec<String>>> {
+    let Some(reader) = Reader::open(path)? else { return Ok(None) };
+    reader.require_intact()?;
+    let Some(place) = reader.info.columns.iter().position(|name| wanted.contains(&&*name.to_lowercase()))
+    else {
+        return Err(Error::Input(format!("{} has no column '{}'", path.display(), wanted[0])));
+    };
+    let mut texts = Vec::new();
+    for group in 0..reader.groups() {
+        for array in reader.arrays(group, place)? {
+            let spell = get_display::<String>(&*array, "");
+            for row in 0..array.len() {
+                let mut text = String::new();
+                spell(&mut text, row).map_err(|error| damaged(path, error))?;
+                texts.push(text);
+            }
+        }
+    }
+    Ok(Some(texts))
+}
+
 pub(crate) struct Reader {
     path: std::path::PathBuf,
     file: File,
@@ -57,10 +95,7 @@ impl Reader {
         let failed = io_error("read", path);
         let mut magic = Vec::new();
         let named = Format::of(path) == Ok(Format::Parquet);
-        if !std::fs::metadata(path).map_err(&failed)?.is_file() {
-            return Ok(None);
-        }
-        let mut file = File::open(path).map_err(&failed)?;
+        let Some(mut file) = seekable(path).map_err(&failed)? else { return Ok(None) };
         (&mut file).take(4).read_to_end(&mut magic).map_err(&failed)?;
         if magic != b"PAR1" {
             return if named {
@@ -77,15 +112,71 @@ impl Reader {
         Ok(Some(Self { path: path.into(), file, metadata, schema, info }))
     }
 
-    /// The rows of two integer columns, a row group at a time.
-    pub(crate) fn pairs(self, columns: [usize; 2]) -> impl Iterator<Item = Result<Vec<(u64, u64)>>> + Send {
-        let Self { path, mut file, metadata, schema, .. } = self;
-        metadata.row_groups.into_iter().map(move |group| {
-            let [heaps, values] = columns.map(|i| {
-                integers(&path, &mut file, &group, schema.get_at_index(i).expect("a known column").1)
-            });
-            Ok(heaps?.into_iter().zip(values?).collect())
+    pub(crate) fn require_intact(&self) -> Result<()> {
+        match &self.info.provenance {
+            Some(provenance) if !provenance.intact => {
+                Err(damaged(&self.path, "it does not match its digest"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The number of row groups.
+    pub(crate) fn groups(&self) -> usize {
+        self.metadata.row_groups.len()
+    }
+
+    /// The numbers of the rows in a group.
+    pub(crate) fn rows_of(&self, group: usize) -> Range<u64> {
+        let before =
+            |group| self.metadata.row_groups[..group].iter().map(|group| group.num_rows() as u64).sum();
+        before(group)..before(group + 1)
+    }
+
+    /// The name, the start and the step of pandas' index, if that is a range.
+    pub(crate) fn range_index(&self) -> Option<(Option<String>, u64, u64)> {
+        let entry = self.metadata.key_value_metadata.as_ref()?.iter().find(|entry| entry.key == "pandas")?;
+        let pandas: serde_json::Value = serde_json::from_str(entry.value.as_ref()?).ok()?;
+        let index = &pandas["index_columns"][0];
+        Some((index["name"].as_str().map(Into::into), index["start"].as_u64()?, index["step"].as_u64()?))
+    }
+
+    /// One column of a row group.
+    fn arrays(&self, group: usize, place: usize) -> Result<Vec<Box<dyn Array>>> {
+        let field = self.schema.get_at_index(place).expect("a known column").1;
+        let column = self.metadata.row_groups[group]
+            .columns_under_root_iter(&field.name)
+            .and_then(|mut columns| columns.next());
+        let column = column.ok_or_else(|| damaged(&self.path, "a column is missing"))?;
+        decode(&self.path, || -> Result<_, Box<dyn std::error::Error>> {
+            let range = column.byte_range();
+            let mut bytes = Vec::new();
+            (&self.file).seek(SeekFrom::Start(range.start))?;
+            (&self.file).take(range.end - range.start).read_to_end(&mut bytes)?;
+            let pages = PageReader::new(
+                Cursor::new(polars_buffer::Buffer::from(bytes)),
+                column,
+                Vec::new(),
+                i32::MAX as usize,
+            );
+            let pages = vec![BasicDecompressor::new(pages, Vec::new())];
+            let types = vec![&column.descriptor().descriptor.primitive_type];
+            Ok(polars_parquet::read::column_iter_to_arrays(pages, types, field.clone(), None)?.0)
         })
+    }
+
+    /// The same, which must hold whole numbers.
+    pub(crate) fn integers(&self, group: usize, place: usize) -> Result<Vec<u64>> {
+        let parts: Option<Vec<_>> =
+            self.arrays(group, place)?.iter().map(|array| whole_numbers(&**array)).collect();
+        let name = &self.info.columns[place];
+        let refusal = || {
+            Error::Input(format!(
+                "{}: the column '{name}' must hold only non-negative integers, each exact",
+                self.path.display()
+            ))
+        };
+        Ok(parts.ok_or_else(refusal)?.concat())
     }
 }
 
@@ -113,52 +204,45 @@ fn provenance(path: &Path, file: &mut File, metadata: &FileMetadata) -> Result<O
     Ok(provenance.filter(|_| !rewritten))
 }
 
-fn integers(path: &Path, file: &mut File, group: &RowGroupMetadata, field: &Field) -> Result<Vec<u64>> {
-    let column = group.columns_under_root_iter(&field.name).and_then(|mut columns| columns.next());
-    let column = column.ok_or_else(|| damaged(path, "a column is missing"))?;
-    let arrays = decode(path, || -> Result<_, Box<dyn std::error::Error>> {
-        let range = column.byte_range();
-        let mut bytes = Vec::new();
-        file.seek(SeekFrom::Start(range.start))?;
-        file.take(range.end - range.start).read_to_end(&mut bytes)?;
-        let pages = PageReader::new(
-            Cursor::new(polars_buffer::Buffer::from(bytes)),
-            column,
-            Vec::new(),
-            i32::MAX as usize,
-        );
-        let pages = vec![BasicDecompressor::new(pages, Vec::new())];
-        let types = vec![&column.descriptor().descriptor.primitive_type];
-        Ok(polars_parquet::read::column_iter_to_arrays(pages, types, field.clone(), None)?.0)
-    })?;
-    fn widen<T: NativeType + TryInto<u64>>(array: &dyn Array) -> Option<Vec<u64>> {
+fn whole_numbers(array: &dyn Array) -> Option<Vec<u64>> {
+    fn convert<T: NativeType>(array: &dyn Array, exact: impl Fn(T) -> Option<u64>) -> Option<Vec<u64>> {
         array
             .as_any()
             .downcast_ref::<PrimitiveArray<T>>()?
             .values()
             .iter()
-            .map(|&value| value.try_into().ok())
+            .map(|&value| exact(value))
             .collect()
     }
-    let types = [
-        widen::<u64>,
-        widen::<u32>,
-        widen::<u16>,
-        widen::<u8>,
-        widen::<i64>,
-        widen::<i32>,
-        widen::<i16>,
-        widen::<i8>,
-    ];
-    let parts = arrays
+    fn widen<T: NativeType + TryInto<u64>>(array: &dyn Array) -> Option<Vec<u64>> {
+        convert(array, |value: T| value.try_into().ok())
+    }
+    // From 2^digits on, a float may be the rounding of another whole number.
+    let float = |value: f64, digits: u32| {
+        (value.fract() == 0.0 && (0.0..(1u64 << digits) as f64).contains(&value)).then_some(value as u64)
+    };
+    let decimal = |value: i128, scale: usize| {
+        let unit = 10i128.checked_pow(scale as u32)?;
+        u64::try_from(value / unit).ok().filter(|_| value % unit == 0)
+    };
+    match *array.dtype() {
+        _ if array.null_count() > 0 => None,
+        ArrowDataType::Float64 => convert(array, |value| float(value, f64::MANTISSA_DIGITS)),
+        ArrowDataType::Float32 => convert(array, |value: f32| float(value.into(), f32::MANTISSA_DIGITS)),
+        ArrowDataType::Decimal(_, scale) => convert(array, |value| decimal(value, scale)),
+        ArrowDataType::Decimal64(_, scale) => convert(array, |value: i64| decimal(value.into(), scale)),
+        ArrowDataType::Decimal32(_, scale) => convert(array, |value: i32| decimal(value.into(), scale)),
+        _ => [
+            widen::<u64>,
+            widen::<u32>,
+            widen::<u16>,
+            widen::<u8>,
+            widen::<i64>,
+            widen::<i32>,
+            widen::<i16>,
+            widen::<i8>,
+        ]
         .iter()
-        .map(|array| types.iter().filter(|_| array.null_count() == 0).find_map(|widen| widen(&**array)));
-    let parts: Option<Vec<_>> = parts.collect();
-    let path = path.display();
-    let name = &field.name;
-    Ok(parts
-        .ok_or_else(|| {
-            Error::Input(format!("{path}: the column '{name}' must hold only non-negative integers"))
-        })?
-        .concat())
+        .find_map(|widen| widen(array)),
+    }
 }

@@ -2,58 +2,98 @@
 
 use std::path::Path;
 
+use super::columns::{Chosen, FORMS, in_words};
+use super::list;
 use super::parquet::Reader;
 use super::sheet::{DELIMITERS, Line, content_lines, find_header, split_cells, splits};
 use crate::error::{Error, Result};
 
-/// Headers of the two columns, in order of preference, without case or punctuation.
-const HEAP_NAMES: [&str; 5] = ["n", "heap", "heapsize", "index", "size"];
-const VALUE_NAMES: [&str; 9] =
-    ["grundy", "g", "gn", "value", "nimvalue", "grundyvalue", "nimber", "an", "sg"];
 /// The lines in which a header is looked for.
 const PREAMBLE: usize = 100;
 
 type Rows = Box<dyn Iterator<Item = Result<(u64, u64)>> + Send>;
 
-/// The `(heap, value)` rows of a Parquet, CSV, JSON Lines or b-file, by ascending heap.
+/// The `(heap, value)` rows of a Parquet, CSV, JSON Lines or b-file, or of a bare list, by ascending heap.
 /// The format is found from the contents, and `-` is standard input.
 pub fn read_sequence(path: &Path) -> Result<impl Iterator<Item = Result<(u64, u64)>> + Send + use<>> {
-    let name = path.display().to_string();
-    let parquet = if name == "-" { None } else { Reader::open(path)? };
-    let rows = match parquet {
-        Some(reader) => from_parquet(reader, &name)?,
-        None => from_text(path, name.clone())?,
-    };
-    let mut last = None;
-    Ok(rows.map(move |row| match (row?, last) {
-        ((heap, _), Some(last)) if heap <= last => Err(Error::Input(format!(
-            "{name}: heap {heap} follows heap {last}; sort the rows by heap, and give each once"
-        ))),
-        (row, _) => {
-            last = Some(row.0);
-            Ok(row)
-        }
-    }))
+    Ok(SequenceFile::open(path, &Chosen::default())?.rows)
 }
 
-fn find_columns(names: &[String]) -> Option<[usize; 2]> {
-    let names: Vec<_> =
-        names.iter().map(|name| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")).collect();
-    let find =
-        |wanted: &[&str]| wanted.iter().find_map(|wanted| names.iter().position(|name| name == wanted));
-    Some([find(&HEAP_NAMES)?, find(&VALUE_NAMES)?])
+/// What [`read_sequence`] gives, and how the file was understood.
+#[doc(hidden)]
+pub struct SequenceFile {
+    /// By ascending heap.
+    pub rows: Rows,
+    /// In words.
+    pub reading: String,
 }
 
-fn from_parquet(reader: Reader, name: &str) -> Result<Rows> {
-    if reader.info.provenance.as_ref().is_some_and(|provenance| !provenance.intact) {
-        return Err(Error::Failed(format!("{name} is damaged: it does not match its digest")));
+impl SequenceFile {
+    /// Opens the file, and finds its columns unless they are `chosen`.
+    pub fn open(path: &Path, chosen: &Chosen) -> Result<Self> {
+        let name = path.display().to_string();
+        let Self { rows, reading } = match Reader::open(path)? {
+            Some(reader) => from_parquet(reader, &name, chosen)?,
+            None => from_text(path, name.clone(), chosen)?,
+        };
+        let mut last = None;
+        let rows = rows.map(move |row| match (row?, last) {
+            ((heap, _), Some(last)) if heap <= last => Err(Error::Input(format!(
+                "{name}: heap {heap} follows heap {last}; sort the rows by heap, and give each once"
+            ))),
+            (row, _) => {
+                last = Some(row.0);
+                Ok(row)
+            }
+        });
+        Ok(Self { rows: Box::new(rows), reading })
     }
-    let columns = find_columns(&reader.info.columns);
-    let columns = columns.ok_or_else(|| Error::Input(format!("{name} has no columns 'n' and 'grundy'")))?;
-    Ok(Box::new(reader.pairs(columns).flat_map(|group| {
-        let (rows, error) = group.map_or_else(|error| (Vec::new(), Some(Err(error))), |rows| (rows, None));
-        rows.into_iter().map(Ok).chain(error)
-    })))
+}
+
+fn from_parquet(reader: Reader, name: &str, chosen: &Chosen) -> Result<SequenceFile> {
+    reader.require_intact()?;
+    let mut names = reader.info.columns.clone();
+    let stored = names.len();
+    // pandas keeps an index that is a range in the metadata alone.
+    let (index, start, step) = reader.range_index().unwrap_or((None, 0, 1));
+    names.extend(index);
+    let (columns, reading) = match (chosen.find_both(&names), chosen.find(&names), names.len()) {
+        (Some(columns), ..) => (columns, in_words(&names, columns)),
+        (_, [None, value], 1) if chosen.heap.is_none() && (value.is_some() || chosen.value.is_none()) => {
+            ([stored, 0], format!("the column '{}' was taken as the values from heap {start}", names[0]))
+        }
+        (_, [heap, value], 2) if !chosen.is_given() => {
+            let heap = heap.or(value.map(|value| 1 - value)).unwrap_or(2 - stored);
+            ([heap, 1 - heap], in_words(&names, [heap, 1 - heap]))
+        }
+        _ => {
+            return Err(Error::Input(format!(
+                "{name} has no columns 'n' and 'grundy', but {}; {FORMS}",
+                names.join(", ")
+            )));
+        }
+    };
+    let column = move |reader: &Reader, group: usize, place: usize| match place < stored {
+        true => reader.integers(group, place),
+        false => {
+            let heaps: Option<_> =
+                reader.rows_of(group).map(|row| row.checked_mul(step)?.checked_add(start)).collect();
+            heaps.ok_or_else(|| Error::Input("the index of a table passes 2^64".into()))
+        }
+    };
+    let first_rows = |place| (reader.groups() > 0).then(|| column(&reader, 0, place).ok()).flatten();
+    if let Some(doubt) = names.get(columns[0]).and_then(|_| chosen.doubt(&names, columns, first_rows)) {
+        return Err(Error::Input(format!("{name}: {doubt}")));
+    }
+    let rows = (0..reader.groups()).flat_map(move |group| {
+        let [heaps, values] = columns.map(|place| column(&reader, group, place));
+        let (heaps, values, error) = match (heaps, values) {
+            (Ok(heaps), Ok(values)) => (heaps, values, None),
+            (Err(error), _) | (_, Err(error)) => (Vec::new(), Vec::new(), Some(Err(error))),
+        };
+        heaps.into_iter().zip(values).map(Ok).chain(error)
+    });
+    Ok(SequenceFile { rows: Box::new(rows), reading })
 }
 
 /// A whole number as a spreadsheet may show it: `1234`, `1,234`, `1 234`, `1234.0`.
@@ -122,30 +162,44 @@ enum Layout {
 }
 
 impl Layout {
-    /// The layout, and the number of the last line before the rows.
-    fn detect(head: &[Line]) -> Option<(Self, usize)> {
+    /// The layout, the number of the last line before the rows, and the names of the columns if they are known.
+    fn detect(head: &[Line], chosen: &Chosen) -> Option<(Self, usize, Vec<String>)> {
         if let Ok(serde_json::Value::Object(row)) = serde_json::from_str(&head.first()?.1) {
             let names: Vec<_> = row.keys().cloned().collect();
-            return Some((Self::Json(find_columns(&names)?.map(|i| names[i].clone())), 0));
+            return Some((Self::Json(chosen.find_both(&names)?.map(|i| names[i].clone())), 0, Vec::new()));
         }
-        let first = head.iter().position(|(_, line)| is_row(line))?;
-        let above = &head[..first];
-        let row = &head[first].1;
-        Self::from_header(above, row).or_else(|| Self::from_two_columns(above, row))
+        let first = head.iter().position(|(_, line)| is_row(line));
+        let headless = || {
+            let first = first.filter(|_| !chosen.is_given())?;
+            let (layout, title) = Self::from_two_columns(&head[..first], &head[first].1)?;
+            Some((layout, title, Vec::new()))
+        };
+        // A row may also start with text, as under `--with game`.
+        let above_text = || {
+            (1..head.len())
+                .find_map(|first| Self::from_header(&head[first - 1..first], &head[first].1, chosen))
+        };
+        first
+            .and_then(|first| Self::from_header(&head[..first], &head[first].1, chosen))
+            .or_else(headless)
+            .or_else(above_text)
     }
 
     /// By the last header `above` the first `row`.
-    fn from_header(above: &[Line], row: &str) -> Option<(Self, usize)> {
+    fn from_header(above: &[Line], row: &str, chosen: &Chosen) -> Option<(Self, usize, Vec<String>)> {
         let recognise = |delimiter, names: &[String]| {
             let fits = |columns: &[usize; 2]| columns.iter().all(|&i| i < split_cells(row, delimiter).len());
-            Some((find_columns(names).filter(fits)?, names.len()))
+            Some((chosen.find_both(names).filter(fits)?, names.to_vec()))
         };
-        let (&(number, _), delimiter, (columns, width)) = find_header(above.iter().rev(), recognise)?;
-        Some((Self::Cells { delimiter, columns, width }, number))
+        let (&(number, _), delimiter, (columns, names)) = find_header(above.iter().rev(), recognise)?;
+        Some((Self::Cells { delimiter, columns, width: names.len() }, number, names))
     }
 
     /// Without a header, only two columns are beyond doubt.
     fn from_two_columns(above: &[Line], row: &str) -> Option<(Self, usize)> {
+        if row.contains(['[', '{', '(']) {
+            return None;
+        }
         // A bad first row must not pass for a title.
         let is_title = |line: &str| {
             let first_cell = line.split(|c| c == ' ' || DELIMITERS.map(char::from).contains(&c)).next();
@@ -177,18 +231,49 @@ impl Layout {
     }
 }
 
-fn from_text(path: &Path, name: String) -> Result<Rows> {
+fn from_text(path: &Path, name: String, chosen: &Chosen) -> Result<SequenceFile> {
     let mut lines = content_lines(path)?;
-    let head: Vec<_> = lines.by_ref().take(PREAMBLE).collect::<Result<_>>()?;
-    let (layout, preamble) = Layout::detect(&head).ok_or_else(|| {
-        Error::Input(format!(
-            "{name} holds no sequence: expected lines of a heap and its value, or columns 'n' and 'grundy'"
-        ))
-    })?;
-    Ok(Box::new(head.into_iter().filter(move |&(number, _)| number > preamble).map(Ok).chain(lines).map(
-        move |line| {
-            let (number, line) = line?;
-            layout.row(&line).map_err(|cause| Error::Input(format!("{name}, line {number}: {cause}")))
-        },
-    )))
+    let mut head: Vec<_> = lines.by_ref().take(PREAMBLE).collect::<Result<_>>()?;
+    let at = {
+        let name = name.clone();
+        move |number: usize, cause: String| Error::Input(format!("{name}, line {number}: {cause}"))
+    };
+    let Some((layout, preamble, names)) = Layout::detect(&head, chosen) else {
+        let Some(heading) = list::heading(&head).filter(|_| !chosen.is_given()) else {
+            return Err(Error::Input(format!("{name} holds no sequence: {FORMS}")));
+        };
+        head.retain(|&(number, _)| number > heading);
+        let values = head.into_iter().map(Ok).chain(lines).flat_map(move |line| match line {
+            Ok((number, line)) => list::items(&line)
+                .map(|item| integer(item, b',').map_err(|cause| at(number, cause)))
+                .collect(),
+            Err(error) => vec![Err(error)],
+        });
+        let rows = (0..).zip(values).map(|(heap, value)| Ok((heap, value?)));
+        return Ok(SequenceFile {
+            rows: Box::new(rows),
+            reading: "read as a list of values from heap 0".into(),
+        });
+    };
+    head.retain(|&(number, _)| number > preamble);
+    let reading = match layout {
+        Layout::Json(ref keys) => in_words(keys, [0, 1]),
+        Layout::Cells { .. } if names.is_empty() => "its two columns were taken as heap and value".into(),
+        Layout::Cells { delimiter, columns, .. } => {
+            let first_rows = |place| {
+                head.iter()
+                    .map(|(_, line)| {
+                        integer(split_cells(line, delimiter).get::<usize>(place)?, delimiter).ok()
+                    })
+                    .collect()
+            };
+            chosen.doubt(&names, columns, first_rows).map_or(Ok(()), |doubt| Err(at(preamble, doubt)))?;
+            in_words(&names, columns)
+        }
+    };
+    let rows = head.into_iter().map(Ok).chain(lines).map(move |line| {
+        let (number, line) = line?;
+        layout.row(&line).map_err(|cause| at(number, cause))
+    });
+    Ok(SequenceFile { rows: Box::new(rows), reading })
 }

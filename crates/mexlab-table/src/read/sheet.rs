@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::lines::lines;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// The marks between cells, in order of preference.
 pub(super) const DELIMITERS: [u8; 4] = *b"\t;|,";
@@ -24,6 +24,15 @@ fn without_comment(line: &str) -> &str {
     &line[..line.match_indices('#').find(starts_comment).map_or(line.len(), |(at, _)| at)]
 }
 
+/// Whether `line` ends within a quoted cell of CSV, which then goes on in the next.
+fn ends_in_quotes(line: &str) -> bool {
+    let is_odd = |text: &str| text.contains('"') && text.matches('"').count() % 2 == 1;
+    let opens_cell = |(at, _): (usize, &str)| {
+        !is_odd(&line[..at]) && (at == 0 || DELIMITERS.contains(&line.as_bytes()[at - 1]))
+    };
+    is_odd(line) && !line.starts_with(['#', '{']) && line.match_indices('"').any(opens_cell)
+}
+
 /// The lines of a text file that hold something, without their comments.
 #[doc(hidden)]
 pub fn content_lines(path: &Path) -> Result<impl Iterator<Item = Result<Line>> + Send + use<>> {
@@ -35,7 +44,21 @@ pub fn content_lines(path: &Path) -> Result<impl Iterator<Item = Result<Line>> +
         }
         Err(error) => Some(Err(error)),
     };
-    Ok((1..).zip(lines(path)?).filter_map(content))
+    let mut lines = (1..).zip(lines(path)?);
+    let name = path.display().to_string();
+    let record = move || {
+        let (number, mut line) = lines.next()?;
+        while let Ok(start) = &line
+            && ends_in_quotes(start)
+        {
+            line = match lines.next() {
+                Some((_, rest)) => rest.map(|rest| format!("{start} {rest}")),
+                None => Err(Error::Input(format!("{name}, line {number}: a quotation mark is never closed"))),
+            };
+        }
+        Some((number, line))
+    };
+    Ok(std::iter::from_fn(record).filter_map(content))
 }
 
 /// The trimmed cells of a line, with CSV's quotes removed. A space as the delimiter stands for any white space.

@@ -98,9 +98,11 @@ impl<'a> Chosen<'a> {
         let Some(expect) = self.value("expect").map(|verdict| verdict.to_lowercase()) else {
             return Ok(None);
         };
-        if !task.has_verdict() || !Verdict::ALL.iter().any(|verdict| verdict.to_string() == expect) {
+        if !task.has_verdict()
+            || expect != "any" && !Verdict::ALL.iter().any(|verdict| verdict.to_string() == expect)
+        {
             bad_input!(
-                "'{expect}' cannot be expected: a job that verifies or compares may expect {}",
+                "'{expect}' cannot be expected: a job that verifies or compares may expect {}, or any",
                 join(Verdict::ALL, ", ")
             );
         }

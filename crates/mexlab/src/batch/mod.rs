@@ -4,6 +4,7 @@ mod expand;
 mod plan;
 mod report;
 mod step;
+mod tour;
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -17,8 +18,6 @@ use self::step::{Outcome, Step, create_folder};
 use crate::error::{Error, Result, refuse};
 use crate::manifest::{Manifest, Record, STATE, Status};
 
-const TOUR: &str = include_str!("tour.toml");
-
 /// A checked plan, and the folder of its outputs.
 #[derive(Debug, Clone)]
 pub struct Batch {
@@ -26,12 +25,13 @@ pub struct Batch {
     out_dir: PathBuf,
     /// This run's shard, from 0, and their number.
     shard: (usize, usize),
+    is_tour: bool,
 }
 
 impl Batch {
     /// Reads and checks the plan at `path`, or the built-in tour. Nothing is run or written.
     pub fn open(path: Option<&Path>, out_dir: &Path, monitor: &dyn Monitor) -> Result<Self> {
-        let text = path.map_or(Ok(TOUR.into()), mexlab_table::read_text)?;
+        let text = path.map_or(Ok(tour::PLAN.into()), mexlab_table::read_text)?;
         let name = path.map_or("the tour".into(), |path| path.display().to_string());
         if out_dir.exists() && !out_dir.is_dir() {
             refuse!("--out-dir {} is a file, not a folder", out_dir.display());
@@ -41,6 +41,7 @@ impl Batch {
             steps: expand::steps(&plan::entries(&text, &name)?, &name, plan_dir, out_dir, monitor)?,
             out_dir: out_dir.into(),
             shard: (0, 1),
+            is_tour: path.is_none(),
         })
     }
 
@@ -93,7 +94,11 @@ impl Batch {
             wave.retain(|&place| self.steps[place].reads_files == reads_files);
             let needs = self.needs(&wave, pool.current_num_threads());
             // One job's failure does not stop the others.
-            let run = |i: usize, monitor: &dyn Monitor| Ok(self.steps[wave[i]].run(portable, monitor).ok());
+            let run = |i: usize, share: &dyn Monitor| {
+                let step = &self.steps[wave[i]];
+                monitor.announce(&step.output);
+                Ok(step.run(portable, share).ok())
+            };
             let outcomes = pool.install(|| schedule(&needs, monitor, run));
             results.extend(
                 wave.iter().zip(outcomes).filter_map(|(&place, outcome)| Some((place, outcome?.ok()??))),
@@ -176,6 +181,12 @@ impl Batch {
             .map(|(i, step)| results.remove(&i).unwrap_or_else(|| (stored(step), false)))
             .collect();
         Manifest::write(all.iter().map(|(record, _)| record.clone()).collect(), &self.out_dir)?;
-        Ok(Report::of_run(&self.places().into_iter().map(|i| &all[i]).collect::<Vec<_>>(), &self.out_dir))
+        let own: Vec<_> = self.places().into_iter().map(|i| &all[i]).collect();
+        let mut report = Report::of_run(&own, &self.out_dir);
+        if self.is_tour && report.exit_code == 0 {
+            report.text =
+                tour::report(&own.iter().map(|(record, _)| record).collect::<Vec<_>>(), &self.out_dir);
+        }
+        Ok(report)
     }
 }

@@ -63,7 +63,7 @@ pub(super) enum Action {
     Batch(BatchOptions),
     /// Play Nim, any sum or MuM against a perfect opponent
     Play(play::Options),
-    /// Draw a picture, as PNG or SVG (needs the Python package)
+    /// Draw a picture, as PNG, SVG or PDF (needs the Python package)
     #[command(disable_help_flag = true)]
     Plot {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]

@@ -19,7 +19,7 @@ use self::terminal::Terminal;
 use crate::batch::Batch;
 use crate::error::{Blame, Error, Result, refuse};
 use crate::games::Games;
-use crate::input::number;
+use crate::input::{self, number};
 use crate::machine::{default_memory_limit, thread_pool};
 use crate::prepared::{Output, Prepared};
 use crate::show::counted;
@@ -98,12 +98,7 @@ impl Session {
     fn run_batch(&self, BatchOptions { plan, out_dir, shard, dry_run }: &BatchOptions) -> Result<u8> {
         let out_dir =
             out_dir.as_deref().unwrap_or(Path::new(if plan.is_some() { "." } else { "mexlab-tour" }));
-        let shard = shard.as_deref().unwrap_or("1/1");
-        let Some((Ok(part), Ok(parts))) =
-            shard.split_once('/').map(|(part, parts)| (part.trim().parse(), parts.trim().parse()))
-        else {
-            refuse!("--shard takes I/N, such as 2/8, not '{shard}'");
-        };
+        let [part, parts] = input::shard(shard.as_deref())?;
         let batch = Batch::open(plan.as_deref(), out_dir, &self.terminal)?.shard(part, parts)?;
         let report = match dry_run {
             true => batch.dry_run(self.pool.current_num_threads())?,
@@ -134,8 +129,8 @@ impl Session {
     fn default_target(&self, prepared: &Prepared) -> Option<Target> {
         // A table that summarises is short enough to read whole.
         let rows = if prepared.task.estimate().rows <= 1.0 { 20 * PREVIEW_ROWS } else { PREVIEW_ROWS };
-        let target =
-            if io::stdout().is_terminal() { Target::Preview(rows) } else { Target::Stdout(Format::Csv) };
+        let format = if prepared.task.extension() == "txt" { Format::BFile } else { Format::Csv };
+        let target = if io::stdout().is_terminal() { Target::Preview(rows) } else { Target::Stdout(format) };
         (!self.globals.json).then_some(target)
     }
 

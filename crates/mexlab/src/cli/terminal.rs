@@ -41,7 +41,7 @@ impl Terminal {
         let template = if counts {
             "{wide_bar} {percent}%  {human_pos} at {rate}/s, {eta} left"
         } else {
-            "{wide_bar} {percent}%  about {eta} left"
+            "{msg:32!} {wide_bar} {percent}%  about {eta} left"
         };
         let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
             out.write_str(&grouped(state.per_sec() as u64)).unwrap_or_default()
@@ -72,6 +72,10 @@ impl Monitor for Terminal {
             }
             bar.set_position(done);
         }
+    }
+
+    fn announce(&self, name: &str) {
+        self.bar.iter().for_each(|bar| bar.set_message(name.to_owned()));
     }
 
     fn should_stop(&self) -> bool {

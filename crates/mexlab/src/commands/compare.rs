@@ -1,5 +1,6 @@
 //! `mexlab compare`
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use clap::Args;
@@ -15,7 +16,7 @@ use crate::games::Games;
 use crate::input::number;
 use crate::rows::Rows;
 use crate::show::{counted, grouped};
-use crate::source::{Cursor, Source};
+use crate::source::{Cursor, FileOptions, Source};
 use crate::task::{Settings, Task};
 
 /// How far two games are compared, unless told.
@@ -26,7 +27,7 @@ const CHECK_EVERY: u64 = 1 << 16;
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
 pub(super) struct Options {
-    /// A game, or a file: b-file, CSV, JSON Lines or Parquet
+    /// A game, or a file: a list of values, a b-file, CSV, JSON Lines or Parquet
     a: String,
     /// Another
     b: String,
@@ -39,6 +40,9 @@ pub(super) struct Options {
     /// Compare heap n of A with heap n + K of B. K may be negative
     #[arg(long, value_name = "K", allow_hyphen_values = true)]
     shift: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    file: FileOptions,
 }
 
 struct Compare {
@@ -54,7 +58,10 @@ impl Arguments for Options {
     const INPUTS: &[&str] = &["a", "b"];
 
     fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
-        let sides = [Source::read(&self.a, games).blame("a")?, Source::read(&self.b, games).blame("b")?];
+        let sides = [
+            Source::read(&self.a, &self.file, games).blame("a")?,
+            Source::read(&self.b, &self.file, games).blame("b")?,
+        ];
         let shift = number::signed(self.shift.as_deref().unwrap_or("0")).at_flag("shift")?;
         let default = sides.iter().all(|side| side.played().is_some()).then_some(DEFAULT_TO);
         let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
@@ -72,6 +79,9 @@ struct Comparison<'a> {
     to: u64,
     first_difference: Option<u64>,
     values: Option<[u64; 2]>,
+    /// How each file was read, by its path.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    readings: BTreeMap<&'a str, &'a str>,
     #[serde(skip)]
     shift: i128,
 }
@@ -85,6 +95,7 @@ impl Finding for Comparison<'_> {
 impl fmt::Display for Comparison<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { a, b, from, to, shift, .. } = *self;
+        self.readings.iter().try_for_each(|(path, reading)| writeln!(f, "{path}: {reading}"))?;
         let shifted = if shift == 0 { String::new() } else { format!(" (heap n against heap n{shift:+})") };
         if let Some([x, y]) = self.values {
             return writeln!(f, "{a} and {b} first differ at heap {to}{shifted}: {x} against {y}");
@@ -136,7 +147,7 @@ impl Task for Compare {
         if self.from > 0 {
             job["from"] = self.from.into();
         }
-        job
+        self.sides.iter().fold(job, |job, side| side.describe(job))
     }
 
     fn has_verdict(&self) -> bool {
@@ -178,8 +189,20 @@ impl Task for Compare {
         }
         let equal = values[0] == values[1];
         let (first_difference, values) = (!equal).then_some((to, values)).unzip();
-        let comparison =
-            Comparison { a, b, equal, compared, from, to, first_difference, values, shift: self.shift };
+        let readings =
+            self.sides.iter().filter_map(Source::file).map(|file| (&*file.path, file.reading())).collect();
+        let comparison = Comparison {
+            a,
+            b,
+            equal,
+            compared,
+            from,
+            to,
+            first_difference,
+            values,
+            readings,
+            shift: self.shift,
+        };
         let notes = self.sides.iter().filter_map(|side| side.played()?.game.note.clone());
         Ok(Answer::of(&comparison).with_notes(notes))
     }

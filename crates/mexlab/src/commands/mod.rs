@@ -17,6 +17,7 @@ commands! {
     stats,
     period,
     compare,
+    count,
     nim,
     solve,
     mum_solve,

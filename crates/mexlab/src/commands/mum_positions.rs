@@ -11,14 +11,14 @@ use serde_json::{Value, json};
 
 use crate::answer::{Answer, Finding};
 use crate::command::Arguments;
-use crate::error::Blamed;
+use crate::error::{Blamed, refuse};
 use crate::games::Games;
 use crate::input::choice;
 use crate::mum::{Extent, SearchOptions, Searches, WAY_OUT};
 use crate::parts::Parts;
 use crate::rows::Rows;
 use crate::show;
-use crate::task::{Estimate, Settings, Task};
+use crate::task::{Estimate, Settings, Task, with_given};
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
@@ -32,6 +32,9 @@ pub(super) struct Options {
     /// Only the number of positions of each kind, for each algebra
     #[arg(long)]
     count: bool,
+    /// With --count: k, for a row for each number of heaps too
+    #[arg(long, value_name = "k")]
+    by: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -46,6 +49,7 @@ struct Positions {
     searches: Searches,
     only: Option<Only>,
     count: bool,
+    by_heaps: bool,
 }
 
 impl Arguments for Options {
@@ -58,7 +62,11 @@ impl Arguments for Options {
             self.only.as_deref(),
             &[("p", Only::P), ("n", Only::N), ("stranded", Only::Stranded)],
         )?;
-        Ok(Positions { searches: self.search.searches()?, only, count: self.count })
+        let by_heaps = choice("by", self.by.as_deref(), &[("k", ())])?.is_some();
+        if by_heaps && !self.count {
+            refuse!("--by k divides the rows of --count");
+        }
+        Ok(Positions { searches: self.search.searches()?, only, count: self.count, by_heaps })
     }
 }
 
@@ -78,16 +86,40 @@ impl fmt::Display for Listed {
 impl Positions {
     fn write_counts(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<()> {
         let parts = Parts::of(settings);
-        let counts = Search::map_all(&self.searches.all, monitor, |search, monitor| {
+        let mut searches = Vec::new();
+        for search in &self.searches.all {
+            for heaps in search.heaps().chunks(if self.by_heaps { 1 } else { usize::MAX }) {
+                searches.push(Search::new(search.game().clone(), heaps, search.max_heap())?);
+            }
+        }
+        let k = |search: &Search| self.by_heaps.then(|| search.heaps()[0] as u64);
+        let counts = Search::map_all(&searches, monitor, |search, monitor| {
             let count = || {
                 search.count(monitor).map(|counts| [counts.positions, counts.p_positions, counts.stranded])
             };
-            parts.get(&search.game().algebra().to_string(), count)
+            parts.get(
+                &format!(
+                    "{}{}",
+                    search.game().algebra(),
+                    k(search).map_or_else(String::new, |k| format!(" with {k}"))
+                ),
+                count,
+            )
         })?;
-        for (search, [positions, p_positions, stranded]) in self.searches.all.iter().zip(counts) {
+        for (search, [positions, p_positions, stranded]) in searches.iter().zip(counts) {
             let algebra = search.game().algebra();
-            let cells = [algebra.order(), positions, p_positions, positions - p_positions, stranded];
-            rows.push(&[&[Cell::Text(&algebra.to_string())], &cells.map(Cell::Int)[..]].concat())?;
+            let numbers = [algebra.order()].into_iter().chain(k(search)).chain([
+                positions,
+                p_positions,
+                positions - p_positions,
+                stranded,
+            ]);
+            rows.push(
+                &[Cell::Text(&algebra.to_string())]
+                    .into_iter()
+                    .chain(numbers.map(Cell::Int))
+                    .collect::<Vec<_>>(),
+            )?;
         }
         Ok(())
     }
@@ -95,6 +127,7 @@ impl Positions {
     fn list(&self, monitor: &dyn Monitor, rows: &mut Rows) -> Result<()> {
         let mut named = None::<(Algebra, String)>;
         let most = self.searches.most_heaps();
+        let wants_moves = rows.query.wants(&["winning_moves", "best_move"]);
         Search::visit_all(&self.searches.all, monitor, |position| {
             let wanted = match self.only {
                 None => true,
@@ -107,7 +140,9 @@ impl Positions {
             let algebra = position.algebra();
             named.take_if(|(known, _)| known != algebra);
             let (_, name) = named.get_or_insert_with(|| (algebra.clone(), algebra.to_string()));
-            let mut row = Vec::with_capacity(most + 7);
+            let moves = if wants_moves { position.winning_moves() } else { Vec::new() };
+            let best = moves.first().map(|[from, to]| format!("{from} → {to}"));
+            let mut row = Vec::with_capacity(most + 10);
             row.extend(
                 [Cell::Text(name), Cell::Int(algebra.order())]
                     .into_iter()
@@ -120,6 +155,8 @@ impl Positions {
                 Cell::Int(position.grundy()),
             ]);
             row.extend([Cell::Text(position.outcome().as_str()), Cell::Bool(position.is_stranded())]);
+            row.extend([position.heaps().len(), moves.len()].map(|count| Cell::Int(count as u64)));
+            row.push(best.as_deref().map_or(Cell::Null, Cell::Text));
             rows.push(&row)
         })
     }
@@ -127,13 +164,15 @@ impl Positions {
 
 impl Task for Positions {
     fn describe(&self) -> Value {
-        self.searches.describe(json!({"command": "mum positions", "only": self.only, "count": self.count}))
+        let job = json!({"command": "mum positions", "only": self.only, "count": self.count});
+        self.searches.describe(with_given(job, json!({"by": self.by_heaps.then_some("k")})))
     }
 
     fn columns(&self) -> Vec<Column> {
         use Kind::{Bool, Text, U64};
         let mut columns = show::columns(&[("algebra", Text), ("order", U64)]);
         if self.count {
+            columns.extend(self.by_heaps.then(|| Column::new("k", U64)));
             columns.extend(show::columns(&[
                 ("positions", U64),
                 ("p_positions", U64),
@@ -151,6 +190,11 @@ impl Task for Positions {
             ]));
         }
         columns
+    }
+
+    fn extra_columns(&self) -> Vec<Column> {
+        let extra = [("k", Kind::U64), ("winning_moves", Kind::U64), ("best_move", Kind::Text)];
+        show::columns(if self.count { &[] } else { &extra })
     }
 
     fn makes_table(&self) -> bool {

@@ -14,11 +14,12 @@ use crate::command::Arguments;
 use crate::error::Blamed;
 use crate::games::Games;
 use crate::input::number;
+use crate::period_rows::PeriodRows;
 use crate::periods::{self, pattern};
 use crate::rows::Rows;
 use crate::show;
-use crate::source::{Source, SourceOptions};
-use crate::task::{Estimate, Settings, Task};
+use crate::source::{FileOptions, Source, SourceOptions};
+use crate::task::{Estimate, Settings, Task, with_given};
 
 /// How far a search goes before one with too large a limit is refused.
 const PROBE: u64 = 4096;
@@ -29,18 +30,25 @@ pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
     source: SourceOptions,
+    #[command(flatten)]
+    #[serde(flatten)]
+    file: FileOptions,
     /// Give up at this heap [default: 10^6, or less where that may be too slow; 10^4 for rule files]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     to: Option<String>,
     /// Look at the pattern of P- and N-positions, not the values
     #[arg(long)]
     outcomes: bool,
+    /// Print the values in rows of one period, with the exceptions marked
+    #[arg(long)]
+    show: bool,
 }
 
 struct Search {
     source: Source,
     to: Option<u64>,
     outcomes: bool,
+    show: bool,
 }
 
 impl Arguments for Options {
@@ -50,8 +58,13 @@ impl Arguments for Options {
     const INPUTS: &[&str] = &["game"];
 
     fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
-        let source = self.source.source(games)?;
-        Ok(Search { source, to: number::option("to", self.to.as_deref())?, outcomes: self.outcomes })
+        let source = self.source.source(self.file, games)?;
+        Ok(Search {
+            source,
+            to: number::option("to", self.to.as_deref())?,
+            outcomes: self.outcomes,
+            show: self.show,
+        })
     }
 }
 
@@ -66,6 +79,8 @@ struct Found<'a> {
     computed_to: u64,
     theorem: Option<&'static str>,
     outcomes: bool,
+    #[serde(flatten)]
+    rows: Option<PeriodRows>,
     #[serde(skip)]
     periodicity: Periodicity,
 }
@@ -75,13 +90,15 @@ impl Finding for Found<'_> {}
 impl fmt::Display for Found<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let subject = if self.outcomes { "Outcomes. " } else { "" };
-        writeln!(f, "{}{subject}{}", self.source.heading(), periods::in_words(&self.periodicity))
+        writeln!(f, "{}{subject}{}", self.source.heading(), periods::in_words(&self.periodicity))?;
+        self.rows.iter().try_for_each(|rows| rows.fmt(f))
     }
 }
 
 impl Task for Search {
     fn describe(&self) -> Value {
-        json!({"command": "period", "game": self.source.name(), "to": self.to, "outcomes": self.outcomes})
+        let job = json!({"command": "period", "game": self.source.name(), "to": self.to, "outcomes": self.outcomes});
+        self.source.describe(with_given(job, json!({"show": self.show})))
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -126,7 +143,10 @@ impl Task for Search {
         let (mut values, notes) = self.source.open(self.to, settings, monitor)?;
         let periodicity = values.period(pattern(self.outcomes), self.to, monitor)?;
         let period = periodicity.period;
+        let in_rows =
+            |period| PeriodRows::new(&mut *values, period, periodicity.computed_to, self.outcomes, monitor);
         let found = Found {
+            rows: period.filter(|_| self.show).map(in_rows).transpose()?,
             source: &self.source,
             status: periodicity.status(),
             period: period.map(|found| found.period),

@@ -1,10 +1,12 @@
 //! `mexlab sequence`
 
 use std::fmt;
+use std::sync::Arc;
 
 use clap::Args;
 use mexlab_core::{Monitor, Outcome, Result};
 use mexlab_heap::{MAX_MISERE_HEAP, Method, misere_genera};
+use mexlab_script::Values;
 use mexlab_table::{Cell, Column, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -18,7 +20,10 @@ use crate::input::number;
 use crate::rows::Rows;
 use crate::show;
 use crate::source::{Played, SourceOptions};
-use crate::task::{Estimate, Settings, Task};
+use crate::task::{Estimate, Settings, Task, with_given};
+
+/// Rows between looks at the monitor.
+const BLOCK: usize = 1 << 14;
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -38,6 +43,9 @@ pub(super) struct Options {
     /// Add each heap's misère value, misère outcome and genus
     #[arg(long)]
     misere: bool,
+    /// Check a conjecture on each row, such as 'g != G(n - 1)', and answer in the place of the table
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    holds: Option<String>,
 }
 
 struct Listing {
@@ -46,6 +54,7 @@ struct Listing {
     to: u64,
     period_to: Option<u64>,
     misere: bool,
+    holds: Option<String>,
 }
 
 impl Arguments for Options {
@@ -63,7 +72,7 @@ impl Arguments for Options {
             refuse!("misère values are found by a search that has no checkpoint; leave out --checkpoint");
         }
         let period_to = number::option("period-to", self.period_to.as_deref())?;
-        Ok(Listing { played, from, to, period_to, misere: self.misere })
+        Ok(Listing { played, from, to, period_to, misere: self.misere, holds: self.holds })
     }
 }
 
@@ -111,7 +120,10 @@ impl Listing {
 
 impl Task for Listing {
     fn describe(&self) -> Value {
-        json!({"command": "sequence", "game": self.played.game.name, "from": self.from, "to": self.to, "misere": self.misere})
+        with_given(
+            json!({"command": "sequence", "game": self.played.game.name, "from": self.from, "to": self.to, "misere": self.misere}),
+            json!({"holds": self.holds}),
+        )
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -125,12 +137,20 @@ impl Task for Listing {
         show::columns(&all[..if self.misere { 5 } else { 2 }])
     }
 
+    fn last_position(&self) -> Option<Vec<u64>> {
+        Some(vec![self.to])
+    }
+
+    fn holds(&self) -> Option<&str> {
+        self.holds.as_deref()
+    }
+
     fn makes_table(&self) -> bool {
-        true
+        self.holds.is_none()
     }
 
     fn extension(&self) -> &'static str {
-        "parquet"
+        if self.makes_table() { "parquet" } else { "json" }
     }
 
     fn checkpointed_game(&self) -> Option<&str> {
@@ -159,8 +179,20 @@ impl Task for Listing {
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let Self { ref played, from, to, period_to, misere } = *self;
+        let Self { ref played, from, to, period_to, misere, .. } = *self;
         let answer = Answer::of(&Listed { game: &played.game, from, to });
+        if rows.query.looks_up() {
+            let (all, notes) = played.all_values(to, settings, monitor)?;
+            let values = Arc::new(Values { last: vec![to], all });
+            rows.provide(&values);
+            if !misere {
+                for (start, block) in (from..).step_by(BLOCK).zip(values.all[from as usize..].chunks(BLOCK)) {
+                    monitor.check()?;
+                    rows.push_sequence(start, block)?;
+                }
+                return Ok(answer.with_notes(notes));
+            }
+        }
         if misere {
             self.list_genera(monitor, rows)?;
             return Ok(answer.with_notes(played.game.note.clone()));

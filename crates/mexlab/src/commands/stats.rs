@@ -16,8 +16,8 @@ use crate::games::Games;
 use crate::input::{choice, number};
 use crate::rows::Rows;
 use crate::show::{self, grouped};
-use crate::source::{Source, SourceOptions, Values};
-use crate::task::{Estimate, Settings, Task};
+use crate::source::{FileOptions, Source, SourceOptions, Values};
+use crate::task::{Estimate, Settings, Task, with_given};
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
@@ -25,15 +25,21 @@ pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
     source: SourceOptions,
+    #[command(flatten)]
+    #[serde(flatten)]
+    file: FileOptions,
     /// The last heap: 1000000, 1e6, 2^20 or 1M. A file needs none
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     to: Option<String>,
     /// The first heap [default: 0, or that of a file]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     from: Option<String>,
-    /// summary, or a table: records, rare, zeros or histogram [default: summary]
+    /// summary, or a table: records, rare, zeros, histogram or values [default: summary]
     #[arg(long, value_name = "WHAT")]
     show: Option<String>,
+    /// With --show records, rare or zeros: the heaps as an OEIS list, with an index from 1
+    #[arg(long)]
+    list: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -44,14 +50,16 @@ enum Show {
     Rare,
     Zeros,
     Histogram,
+    Values,
 }
 
-const SHOWS: [(&str, Show); 5] = [
+const SHOWS: [(&str, Show); 6] = [
     ("summary", Show::Summary),
     ("records", Show::Records),
     ("rare", Show::Rare),
     ("zeros", Show::Zeros),
     ("histogram", Show::Histogram),
+    ("values", Show::Values),
 ];
 
 struct Statistics {
@@ -60,6 +68,7 @@ struct Statistics {
     /// A game has one.
     to: Option<u64>,
     show: Show,
+    list: bool,
 }
 
 impl Arguments for Options {
@@ -69,12 +78,15 @@ impl Arguments for Options {
 
     fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
         let show = choice("show", self.show.as_deref(), &SHOWS)?.unwrap_or(Show::Summary);
-        let source = self.source.source(games)?;
+        if self.list && matches!(show, Show::Summary | Show::Histogram | Show::Values) {
+            refuse!("--list gives the heaps of --show records, rare or zeros");
+        }
+        let source = self.source.source(self.file, games)?;
         let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
         match number::option("to", self.to.as_deref())? {
             None if source.played().is_some() => refuse!("stats needs 'to', the last heap, as in --to 1e6"),
             Some(to) if from > to => refuse!("the range is empty: --from {from} is after --to {to}"),
-            to => Ok(Statistics { source, from, to, show }),
+            to => Ok(Statistics { source, from, to, show, list: self.list }),
         }
     }
 }
@@ -167,20 +179,30 @@ impl Statistics {
         monitor: &dyn Monitor,
         rows: &mut Rows,
     ) -> Result<()> {
+        let mut index = 1;
+        let mut push = |heap: u64, value: u32| {
+            let cells = [index, heap, value.into()].map(Cell::Int);
+            let cells = &cells[usize::from(!self.list)..];
+            if rows.keeps(cells, &[])? {
+                rows.write(cells)?;
+                index += 1;
+            }
+            Ok(())
+        };
         let mut list = |last: Option<u64>, wanted: &(dyn Fn(u32) -> bool + Sync)| {
             let Some(last) = last else { return Ok(()) };
             values.stream(summary.from..=last, monitor, &mut |start, values| {
                 let mut found = (0..).zip(values).filter(|&(_, &value)| wanted(value));
-                found.try_for_each(|(i, &value)| rows.push(&[Cell::Int(start + i), Cell::Int(value.into())]))
+                found.try_for_each(|(i, &value)| push(start + i, value))
             })
         };
         match self.show {
             Show::Rare => list(summary.last_rare, &|value| stats.is_rare(value)),
             Show::Zeros => list(summary.last_zero, &|value| value == 0),
-            Show::Records => stats
-                .records()
-                .iter()
-                .try_for_each(|record| rows.push(&[Cell::Int(record.first), Cell::Int(record.value.into())])),
+            Show::Values => values.stream(summary.from..=summary.to, monitor, &mut |start, values| {
+                rows.push_sequence(start, values)
+            }),
+            Show::Records => stats.records().iter().try_for_each(|record| push(record.first, record.value)),
             Show::Histogram => stats.histogram.iter().try_for_each(|entry| {
                 let [value, count, first, last] =
                     [entry.value.into(), entry.count, entry.first, entry.last].map(Cell::Int);
@@ -209,7 +231,7 @@ impl Task for Statistics {
         if self.from > 0 {
             job["from"] = self.from.into();
         }
-        job
+        self.source.describe(with_given(job, json!({"list": self.list})))
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -230,8 +252,21 @@ impl Task for Statistics {
             Show::Histogram => {
                 &[("grundy", U32), ("count", U64), ("first", U64), ("last", U64), ("rare", Bool)]
             }
+            _ if self.list => &[("index", U64), ("n", U64)],
             _ => &[("n", U64), ("grundy", U32)],
         })
+    }
+
+    fn extra_columns(&self) -> Vec<Column> {
+        self.list.then(|| Column::new("grundy", Kind::U32)).into_iter().collect()
+    }
+
+    fn extension(&self) -> &'static str {
+        match self.show {
+            Show::Summary => "json",
+            _ if self.list => "txt",
+            _ => "csv",
+        }
     }
 
     fn makes_table(&self) -> bool {

@@ -1,30 +1,27 @@
 //! `mexlab survey`
 
-use std::fmt;
-use std::sync::atomic::AtomicU64;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use clap::Args;
 use mexlab_core::{Error, Monitor, Needs, Result, Share, schedule_all};
-use mexlab_mum::Verdict;
 use mexlab_table::Column;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, Finding};
+use crate::answer::Answer;
 use crate::command::Arguments;
-use crate::conjecture::{Conjecture, Tally};
+use crate::conjecture::{Conjecture, Row, Trial};
 use crate::error::{Blame, Blamed, refuse};
 use crate::games::Games;
-use crate::input::number;
+use crate::input::{number, shard};
 use crate::parts::Parts;
 use crate::periods::pattern;
 use crate::rows::Rows;
-use crate::rows::row_object;
-use crate::show::{counted, grouped};
 use crate::source::{Played, names_file};
-use crate::survey::{Budget, Examined, MAX_GAMES, Row, members};
-use crate::task::{Estimate, Settings, Task};
+use crate::survey::{Budget, Contest, Entry, Family, MAX_GAMES, Member, Run};
+use crate::task::{Estimate, Settings, Task, with_given};
 
 const DEFAULT_TO: u64 = 10_000;
 /// Games between writes: enough to keep all threads busy, though their costs differ widely.
@@ -49,27 +46,48 @@ pub(super) struct Options {
     /// A conjecture over the rows, such as 'status != "proved" || period < 100'
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     holds: Option<String>,
+    /// Keep only the first row with the greatest value in this column
+    #[arg(long, value_name = "COLUMN")]
+    best: Option<String>,
+    /// With --best: keep such a row for each value of this column, such as largest or size
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// Take only part I of N of the games, counting from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<String>,
 }
 
 struct Survey {
-    /// The family as typed, with each file replaced by its games.
-    family: Vec<String>,
-    members: Vec<String>,
+    /// The families as typed, with each file replaced by its games.
+    spelled: Vec<String>,
+    families: Vec<Family>,
+    /// The games of this shard, among those of all families.
+    places: Range<u64>,
     games: Games,
-    /// The last member, whose cost stands for that of each.
+    /// Games that stand for all. The cost of the last stands for that of each.
+    samples: Vec<String>,
     typical: Played,
     budget: Budget,
     outcomes: bool,
-    holds: Option<String>,
-}
-
-fn conjecture(text: &str) -> Result<Conjecture> {
-    Conjecture::new(text, Row::variables(), None)
+    holds: Option<(String, Conjecture)>,
+    contest: Option<Contest>,
+    shard: Option<String>,
 }
 
 fn duration(text: &str) -> Result<Duration> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.ok_or_else(|| Error::Input("--seconds takes a number of seconds, such as 2.5".into()))
+}
+
+impl Options {
+    fn contest(&self) -> Result<Option<Contest>> {
+        if self.best.is_none() && self.by.is_some() {
+            refuse!("--by groups the rows for --best, as in --best period --by largest");
+        }
+        let contest = self.best.clone().map(|best| Contest { best, by: self.by.clone() });
+        contest.as_ref().map(|contest| contest.start(&Entry::all_columns())).transpose()?;
+        Ok(contest)
+    }
 }
 
 impl Arguments for Options {
@@ -78,147 +96,86 @@ impl Arguments for Options {
     const INPUTS: &[&str] = &["family"];
 
     fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
-        let mut family = Vec::new();
-        let mut all = Vec::new();
-        for text in &self.family {
-            let members = members(text, games).blame("family")?;
-            family.extend_from_slice(if names_file(text) { &members } else { std::slice::from_ref(text) });
-            all.extend(members);
-            if all.len() > MAX_GAMES {
-                refuse!("a survey may have at most {MAX_GAMES} games; split it");
-            }
+        let families = self
+            .family
+            .iter()
+            .map(|text| Family::read(text, games))
+            .collect::<Result<Vec<_>>>()
+            .blame("family")?;
+        let count = families.iter().fold(0u64, |count, family| count.saturating_add(family.count()));
+        if count > MAX_GAMES {
+            return Err(Error::Input(format!(
+                "the family has more than {MAX_GAMES} games, which is the limit; split it"
+            )))
+            .blame("family");
         }
-        let Some(last) = all.last() else { refuse!("the family has no games") };
-        let typical = Played::new(games.read(last).blame("family")?);
-        self.holds.as_deref().map(conjecture).transpose().blame("holds")?;
-        let budget = Budget {
-            pattern: pattern(self.outcomes),
-            time: self.seconds.as_deref().map(duration).transpose().blame("seconds")?,
-            to: number::option("to", self.to.as_deref())?.unwrap_or(DEFAULT_TO),
+        let mut spelled = Vec::new();
+        let mut samples = Vec::new();
+        for (text, family) in self.family.iter().zip(&families) {
+            let own = family.samples(games).blame("family")?;
+            spelled.extend_from_slice(if names_file(text) { &own } else { std::slice::from_ref(text) });
+            samples.extend(own);
+        }
+        let Some(last) = samples.last() else { refuse!("the family has no games") };
+        let [part, parts] = shard(self.shard.as_deref()).blame("shard")?.map(|number| number as u128);
+        let [start, end] = [part - 1, part].map(|part| (u128::from(count) * part / parts) as u64);
+        let conjecture = |text: String| {
+            Conjecture::new(&text, &Row::variables(&Entry::all_columns()), 0).map(|read| (text, read))
         };
         Ok(Survey {
-            family,
-            members: all,
+            spelled,
+            families,
+            places: start..end,
             games: games.clone(),
-            typical,
-            budget,
+            typical: Played::new(games.read(last).blame("family")?),
+            samples,
+            budget: Budget {
+                pattern: pattern(self.outcomes),
+                time: self.seconds.as_deref().map(duration).transpose().blame("seconds")?,
+                to: number::option("to", self.to.as_deref())?.unwrap_or(DEFAULT_TO),
+            },
             outcomes: self.outcomes,
-            holds: self.holds,
+            contest: self.contest().blame("best")?,
+            holds: self.holds.map(conjecture).transpose().blame("holds")?,
+            shard: self.shard.map(|_| format!("{part}/{parts}")),
         })
     }
 }
 
-/// How a conjecture has fared.
-#[derive(Default, Serialize)]
-struct Trial {
-    verdict: String,
-    #[serde(flatten)]
-    tally: Tally,
-    /// Rows without a period, when the conjecture is about one.
-    undecided: u64,
-    counterexample: Option<Value>,
-    #[serde(skip)]
-    counterexample_words: String,
-}
-
-impl Trial {
-    fn add(&mut self, conjecture: &mut Conjecture, game: &str, found: &Examined, row: &Row) -> Result<()> {
-        // Only a conjecture that asks for the status can be meant for a period that is not proved.
-        let needs_proof =
-            conjecture.uses(&["period", "preperiod", "saltus"]) && !conjecture.uses(&["status"]);
-        if needs_proof && found.status != "proved" {
-            self.undecided += 1;
-            return Ok(());
-        }
-        let holds = conjecture.holds(row)?;
-        self.tally.record(holds);
-        if !holds && self.counterexample.is_none() {
-            self.counterexample = Some(row_object(&Row::columns(), &row.cells).into());
-            self.counterexample_words = format!("{game}. {}", found.words);
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for Trial {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let checked = counted(self.tally.checked, "game");
-        match self.tally.verdict() {
-            Verdict::Holds => writeln!(f, "The conjecture holds for the {checked} checked")?,
-            Verdict::Refuted => {
-                let failures = grouped(self.tally.failures);
-                writeln!(
-                    f,
-                    "The conjecture is REFUTED by {failures} of {checked}. The first is {}",
-                    self.counterexample_words
-                )?;
-            }
-            _ => writeln!(f, "The conjecture could not be checked on any game")?,
-        }
-        if self.undecided > 0 {
-            writeln!(f, "It was not checked on {} without a proved period", counted(self.undecided, "game"))?;
-        }
-        Ok(())
-    }
-}
-
-#[derive(Default, Serialize)]
-struct Surveyed {
-    games: u64,
-    to: u64,
-    proved: u64,
-    apparent: u64,
-    none: u64,
-    #[serde(flatten)]
-    trial: Option<Trial>,
-}
-
-impl Surveyed {
-    fn count(&mut self, found: &Examined) {
-        self.games += 1;
-        match &*found.status {
-            "proved" => self.proved += 1,
-            "apparent" => self.apparent += 1,
-            _ => self.none += 1,
-        }
-    }
-}
-
-impl Finding for Surveyed {
-    fn verdict(&self) -> Option<Verdict> {
-        self.trial.as_ref().map(|trial| trial.tally.verdict())
-    }
-}
-
-impl fmt::Display for Surveyed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { games, to, proved, apparent, none, .. } = *self;
-        let games = counted(games, "game");
-        writeln!(
-            f,
-            "{games} up to heap {}: {proved} with a proved period, {apparent} apparent, {none} none",
-            grouped(to)
-        )?;
-        self.trial.iter().try_for_each(|trial| trial.fmt(f))
-    }
-}
-
 impl Survey {
+    /// Visits the games of this shard, a chunk at a time.
+    fn for_each_chunk(&self, mut visit: impl FnMut(Vec<Member>) -> Result<()>) -> Result<()> {
+        let mut chunk = Vec::new();
+        let mut start = 0;
+        for family in &self.families {
+            let [first, end] = [self.places.start, self.places.end]
+                .map(|place| place.saturating_sub(start).min(family.count()));
+            family.for_each(first..end, &self.games, &mut |member| {
+                chunk.push(member);
+                if chunk.len() < CHUNK { Ok(()) } else { visit(std::mem::take(&mut chunk)) }
+            })?;
+            start += family.count();
+        }
+        visit(chunk)
+    }
+
     fn examine_all(
         &self,
-        members: &[String],
+        names: &[String],
+        with_sets: bool,
         parts: &Parts,
-        settings: &Settings,
+        portable: bool,
         monitor: &dyn Monitor,
-    ) -> Result<Vec<Examined>> {
+    ) -> Result<Vec<Entry>> {
         // The sets of a game that splits in three may outgrow the estimate, so each game gets a thread's share.
         let share = monitor.memory_limit() / rayon::current_num_threads() as u64;
         let memory = self.estimate().memory.max(share as f64);
-        schedule_all(&vec![Needs { memory, weight: 1, turn: None }; members.len()], monitor, |i, monitor| {
-            let examine = || {
-                self.budget.examine(&self.games.read(&members[i])?, settings.portable, memory as u64, monitor)
-            };
-            parts.get(&members[i].escape_debug().to_string(), examine)
+        schedule_all(&vec![Needs { memory, weight: 1, turn: None }; names.len()], monitor, |i, monitor| {
+            let game = self.games.read(&names[i])?;
+            let found = parts.get(&names[i].escape_debug().to_string(), || {
+                self.budget.examine(&game, portable, memory as u64, monitor)
+            })?;
+            Ok(Entry::new(&names[i], with_sets.then_some(&game), found))
         })
     }
 }
@@ -226,11 +183,28 @@ impl Survey {
 impl Task for Survey {
     fn describe(&self) -> Value {
         let seconds = self.budget.time.map(|time| time.as_secs_f64());
-        json!({"command": "survey", "family": self.family, "to": self.budget.to, "seconds": seconds, "outcomes": self.outcomes, "holds": self.holds})
+        let holds = self.holds.as_ref().map(|(text, _)| text);
+        let contest = self.contest.as_ref();
+        with_given(
+            json!({"command": "survey", "family": self.spelled, "to": self.budget.to, "seconds": seconds, "outcomes": self.outcomes, "holds": holds}),
+            json!({"best": contest.map(|contest| &contest.best), "by": contest.map(|contest| &contest.by), "shard": self.shard}),
+        )
     }
 
     fn columns(&self) -> Vec<Column> {
-        Row::columns()
+        Entry::columns()
+    }
+
+    fn extra_columns(&self) -> Vec<Column> {
+        Entry::all_columns().split_off(Entry::columns().len())
+    }
+
+    fn requested_columns(&self) -> Vec<&str> {
+        self.contest
+            .iter()
+            .flat_map(|contest| contest.by.iter().chain([&contest.best]))
+            .map(String::as_str)
+            .collect()
     }
 
     fn makes_table(&self) -> bool {
@@ -248,8 +222,13 @@ impl Task for Survey {
     fn estimate(&self) -> Estimate {
         let each = self.typical.estimate(self.budget.to);
         let seconds = each.seconds.min(self.budget.time.map_or(f64::MAX, |time| time.as_secs_f64()));
-        let rows = self.members.len() as f64;
-        Estimate { seconds: rows * seconds, memory: each.memory, rows, checkpoint: 0.0 }
+        let games = (self.places.end - self.places.start) as f64;
+        Estimate {
+            seconds: games * seconds,
+            memory: each.memory,
+            rows: if self.contest.is_some() { 1.0 } else { games },
+            checkpoint: 0.0,
+        }
     }
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
@@ -261,23 +240,35 @@ impl Task for Survey {
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let mut conjecture = self.holds.as_deref().map(conjecture).transpose()?;
-        let mut trial = Trial::default();
-        let mut surveyed = Surveyed { to: self.budget.to, ..Surveyed::default() };
+        let conjecture = self.holds.as_ref().map(|(_, conjecture)| conjecture);
+        // The quick solver gives only a period, so it serves only where nothing else is asked of the games that lose.
+        let asks_more = conjecture.is_some() || rows.query.condition.is_some() || self.outcomes;
+        let screen = self.contest.as_ref().filter(|_| !asks_more).and_then(Contest::group_of_set);
+        let leaders = self.contest.as_ref().map(|contest| contest.start(&rows.query.given)).transpose()?;
+        let mut run = Run::new(rows, conjecture.map(Trial::new), leaders, self.budget.to);
+        let with_sets = run.wants(&["set", "moves", "size", "largest"]);
+        for name in self.samples.iter().filter(|_| with_sets) {
+            run.require_set(&Entry::new(name, Some(&self.games.read(name)?), Default::default()))?;
+        }
         let parts = Parts::of(settings);
         let done = AtomicU64::new(0);
-        for members in self.members.chunks(CHUNK) {
-            let share = Share::new(monitor, &done, self.members.len() as u64, members.len() as u64);
-            for (game, found) in members.iter().zip(self.examine_all(members, &parts, settings, &share)?) {
-                let row = Row::new(game, &found, &self.games);
-                rows.push(&row.cells)?;
-                surveyed.count(&found);
-                if let Some(conjecture) = &mut conjecture {
-                    trial.add(conjecture, game, &found, &row)?;
-                }
+        let total = self.places.end - self.places.start;
+        self.for_each_chunk(|mut members| {
+            monitor.check()?;
+            let all = members.len();
+            if let Some(group) = screen {
+                members = run.screen(members, group);
             }
-        }
-        surveyed.trial = conjecture.map(|_| Trial { verdict: trial.tally.verdict().to_string(), ..trial });
-        Ok(Answer::of(&surveyed).with_notes(self.typical.game.note.clone()))
+            monitor.progress(done.fetch_add((all - members.len()) as u64, Relaxed), total);
+            let share = Share::new(monitor, &done, total, members.len() as u64);
+            let names: Vec<_> = members.into_iter().map(Member::name).collect();
+            self.examine_all(&names, with_sets, &parts, settings.portable, &share)?
+                .into_iter()
+                .try_for_each(|entry| run.add(entry))
+        })?;
+        let surveyed = run.finish()?;
+        let warnings = conjecture.iter().flat_map(|conjecture| conjecture.formula().warnings.clone());
+        Ok(Answer::of(&surveyed)
+            .with_notes(warnings.chain(self.typical.game.note.clone()).chain(surveyed.caveat())))
     }
 }

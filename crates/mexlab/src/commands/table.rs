@@ -1,11 +1,13 @@
 //! `mexlab table`
 
 use std::fmt;
+use std::sync::Arc;
 
 use clap::Args;
 use mexlab_core::{Monitor, Outcome, Play, Result};
 use mexlab_grid::{Grid, Setup, Shape};
 use mexlab_heap::{MAX_MISERE_HEAP, Method, misere_values};
+use mexlab_script::Values;
 use mexlab_table::{Column, Kind, Run};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -18,7 +20,7 @@ use crate::input::{choice, number};
 use crate::rows::Rows;
 use crate::show;
 use crate::source::{Played, SourceOptions};
-use crate::task::{Estimate, Settings, Task};
+use crate::task::{Estimate, Settings, Task, with_given};
 
 const VALUES: [(&str, Kind); 4] = [
     ("grundy", Kind::U32),
@@ -48,6 +50,9 @@ pub(super) struct Options {
     /// Add each position's misère value and outcome
     #[arg(long)]
     misere: bool,
+    /// Check a conjecture on each row, such as 'grundy == G(b, a)', and answer in the place of the table
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    holds: Option<String>,
 }
 
 struct Tabulation {
@@ -57,6 +62,7 @@ struct Tabulation {
     only: Option<Outcome>,
     ascending: bool,
     misere: bool,
+    holds: Option<String>,
 }
 
 /// The last position of a table of `game`.
@@ -97,6 +103,7 @@ impl Arguments for Options {
             only,
             ascending: self.ascending,
             misere: self.misere,
+            holds: self.holds,
         })
     }
 }
@@ -130,9 +137,13 @@ impl Tabulation {
         if game.may_split() {
             return misere_values(game, places.map(|place| self.shape.heap(place)), monitor);
         }
-        let mut grid = self.grid(Play::Misere, monitor)?;
+        self.all_values(Play::Misere, monitor)
+    }
+
+    fn all_values(&self, play: Play, monitor: &dyn Monitor) -> Result<Vec<u32>> {
+        let mut grid = self.grid(play, monitor)?;
         grid.stream(monitor, |_, _| Ok(()))?;
-        Ok(grid.values(places).collect())
+        Ok(grid.values(0..self.shape.heaps()).collect())
     }
 
     /// The columns for `values`, of which the first is at `start`. `misere` has all values of misère play, or none.
@@ -151,8 +162,16 @@ impl Tabulation {
         runs
     }
 
-    fn push(&self, start: usize, values: &[u32], misere: &[u32], rows: &mut Rows) -> Result<()> {
+    fn push(
+        &self,
+        start: usize,
+        values: &[u32],
+        misere: &[u32],
+        rows: &mut Rows,
+        monitor: &dyn Monitor,
+    ) -> Result<()> {
         for (start, values) in (start..).step_by(CHUNK).zip(values.chunks(CHUNK)) {
+            monitor.check()?;
             let mut runs = self.runs(start, values, misere);
             if self.only.is_some() || self.ascending {
                 let outcomes = &runs[runs.len() - 1].codes;
@@ -173,7 +192,10 @@ impl Tabulation {
 impl Task for Tabulation {
     fn describe(&self) -> Value {
         let only = self.only.map(Outcome::as_str);
-        json!({"command": "table", "game": self.played.game.name, "to": self.last, "only": only, "ascending": self.ascending, "misere": self.misere})
+        with_given(
+            json!({"command": "table", "game": self.played.game.name, "to": self.last, "only": only, "ascending": self.ascending, "misere": self.misere}),
+            json!({"holds": self.holds}),
+        )
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -182,12 +204,20 @@ impl Task for Tabulation {
         coordinates.chain(show::columns(&VALUES[..if self.misere { 4 } else { 2 }])).collect()
     }
 
+    fn last_position(&self) -> Option<Vec<u64>> {
+        Some(self.last.clone())
+    }
+
+    fn holds(&self) -> Option<&str> {
+        self.holds.as_deref()
+    }
+
     fn makes_table(&self) -> bool {
-        true
+        self.holds.is_none()
     }
 
     fn extension(&self) -> &'static str {
-        "parquet"
+        if self.makes_table() { "parquet" } else { "json" }
     }
 
     fn checkpointed_game(&self) -> Option<&str> {
@@ -238,14 +268,25 @@ impl Task for Tabulation {
         let game = &self.played.game;
         let answer = Answer::of(&Tabulated { game, coordinates: game.rules.coordinates(), to: &self.last });
         let misere = if self.misere { self.misere_values(monitor)? } else { Vec::new() };
+        if rows.query.looks_up() {
+            let all = match self.last[..] {
+                [last] => self.played.all_values(last, settings, monitor)?.0,
+                _ => self.all_values(Play::Normal, monitor)?,
+            };
+            let values = Arc::new(Values { last: self.last.clone(), all });
+            rows.provide(&values);
+            self.push(0, &values.all, &misere, rows, monitor)?;
+            return Ok(answer.with_notes(game.note.clone()));
+        }
         if let [last] = self.last[..] {
             let (mut sequence, notes) = self.played.open(settings)?;
-            sequence
-                .stream(0, last, monitor, |start, values| self.push(start as usize, values, &misere, rows))?;
+            sequence.stream(0, last, monitor, |start, values| {
+                self.push(start as usize, values, &misere, rows, monitor)
+            })?;
             return Ok(answer.with_notes(notes));
         }
         self.grid(Play::Normal, monitor)?
-            .stream(monitor, |start, values| self.push(start, values, &misere, rows))?;
+            .stream(monitor, |start, values| self.push(start, values, &misere, rows, monitor))?;
         Ok(answer.with_notes(game.note.clone()))
     }
 }

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::answer::Answer;
 use crate::command::Arguments;
+use crate::conjecture::{Conjecture, VACUOUS};
 use crate::error::{Blame, Blamed, refuse};
 use crate::games::Games;
 use crate::mum::{ClaimReport, SearchOptions, Searches, Verified, WAY_OUT, conjecture, example_text};
@@ -32,7 +33,7 @@ pub(super) struct Options {
 
 struct Verify {
     claims: Vec<Claim>,
-    conjecture: Option<String>,
+    conjecture: Option<(String, Conjecture)>,
     searches: Searches,
 }
 
@@ -50,8 +51,8 @@ impl Arguments for Options {
             }
         };
         let searches = self.search.searches()?;
-        self.holds.as_deref().map(|text| conjecture(text, &searches.all[0])).transpose().blame("holds")?;
-        Ok(Verify { claims, conjecture: self.holds, searches })
+        let read = |text: String| conjecture(&text, &searches.all[0]).map(|read| (text, read));
+        Ok(Verify { claims, conjecture: self.holds.map(read).transpose().blame("holds")?, searches })
     }
 }
 
@@ -62,12 +63,21 @@ struct Kept {
     failures: u64,
     heaps: Option<Vec<u64>>,
     parts: Option<[Vec<u64>; 2]>,
+    /// Whether it is of an implication whose premise no position met.
+    #[serde(default)]
+    vacuous: bool,
 }
 
 impl From<Check> for Kept {
     fn from(check: Check) -> Self {
         let (heaps, parts) = check.counterexample.map(|example| (example.heaps, example.parts)).unzip();
-        Self { checked: check.checked, failures: check.failures, heaps, parts: parts.flatten() }
+        Self {
+            checked: check.checked,
+            failures: check.failures,
+            heaps,
+            parts: parts.flatten(),
+            vacuous: false,
+        }
     }
 }
 
@@ -89,16 +99,18 @@ impl From<Kept> for Check {
 impl Verify {
     /// The check of each claim in one search, and then that of the conjecture.
     fn checks(&self, search: &Search, monitor: &dyn Monitor) -> Result<Vec<Kept>> {
-        let mut checks =
+        let checks =
             if self.claims.is_empty() { Vec::new() } else { search.verify(&self.claims, monitor)? };
-        if let Some(text) = &self.conjecture {
-            let mut conjecture = conjecture(text, search)?;
-            checks.push(search.test(monitor, |position| {
+        let mut kept: Vec<_> = checks.into_iter().map(Kept::from).collect();
+        if let Some((_, conjecture)) = &self.conjecture {
+            let mut conjecture = conjecture.start(Some(search.game().algebra()));
+            let check = search.test(monitor, |position| {
                 monitor.check()?;
-                conjecture.holds(position)
-            })?);
+                conjecture.holds(position).map(|holds| holds == Some(true))
+            })?;
+            kept.push(Kept { vacuous: conjecture.is_vacuous(), ..check.into() });
         }
-        Ok(checks.into_iter().map(Kept::from).collect())
+        Ok(kept)
     }
 }
 
@@ -119,7 +131,7 @@ fn write_row(claim: &str, search: &Search, check: &Check, rows: &mut Rows) -> Re
 impl Task for Verify {
     fn describe(&self) -> Value {
         let claim = Some(show::join(&self.claims, ",")).filter(|names| !names.is_empty());
-        self.searches.describe(json!({"command": "verify", "claim": claim, "holds": self.conjecture}))
+        self.searches.describe(json!({"command": "verify", "claim": claim, "holds": self.conjecture.as_ref().map(|(text, _)| text)}))
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -149,8 +161,11 @@ impl Task for Verify {
 
     fn estimate(&self) -> Estimate {
         let cost = |claim: &Claim| if claim.is_about_pairs() || *claim == Claim::Crt { 2e-7 } else { 6e-8 };
-        let seconds =
-            self.claims.iter().map(cost).sum::<f64>() + self.conjecture.as_ref().map_or(0.0, |_| 2e-6);
+        let seconds = self.claims.iter().map(cost).sum::<f64>()
+            + self
+                .conjecture
+                .as_ref()
+                .map_or(0.0, |(_, conjecture)| if conjecture.formula().is_compiled() { 6e-8 } else { 2e-6 });
         Estimate {
             rows: (self.searches.all.len() * self.claims.len().max(1)) as f64,
             ..self.searches.estimate(seconds)
@@ -166,13 +181,15 @@ impl Task for Verify {
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
         let parts = Parts::of(settings);
         let by_search = Search::map_all(&self.searches.all, monitor, |search, monitor| {
-            let kept = parts.get(&search.game().algebra().to_string(), || self.checks(search, monitor))?;
-            Ok(kept.into_iter().map(Check::from).collect::<Vec<_>>())
+            parts.get(&search.game().algebra().to_string(), || self.checks(search, monitor))
         })?;
+        let is_vacuous = by_search.iter().all(|kept| kept.last().is_some_and(|last| last.vacuous));
+        let by_search: Vec<Vec<_>> =
+            by_search.into_iter().map(|kept| kept.into_iter().map(Check::from).collect()).collect();
         let claims = self.claims.iter().map(|&claim| (Some(claim), claim.statement()));
         let mut reports = Vec::new();
         for (i, (claim, statement)) in
-            claims.chain(self.conjecture.as_deref().map(|text| (None, text))).enumerate()
+            claims.chain(self.conjecture.as_ref().map(|(text, _)| (None, &**text))).enumerate()
         {
             let checks: Vec<_> =
                 self.searches.all.iter().zip(by_search.iter().map(|checks| &checks[i])).collect();
@@ -180,6 +197,13 @@ impl Task for Verify {
             checks.iter().try_for_each(|(search, check)| write_row(&report.claim, search, check, rows))?;
             reports.push(report);
         }
-        Ok(Answer::of(&Verified::new(&reports, self.searches.extent())))
+        let mut answer = Answer::of(&Verified::new(&reports, self.searches.extent()));
+        if is_vacuous {
+            answer.json["vacuous"] = true.into();
+            answer.text += &format!("{VACUOUS}\n");
+        }
+        Ok(answer.with_notes(
+            self.conjecture.iter().flat_map(|(_, conjecture)| conjecture.formula().warnings.clone()),
+        ))
     }
 }

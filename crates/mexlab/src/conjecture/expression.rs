@@ -1,80 +1,152 @@
 //! Reading a conjecture, and trying it on a subject.
 
+use std::sync::Arc;
+
 use mexlab_core::{Error, Result};
 use mexlab_mum::Algebra;
-use rhai::{AST, Dynamic, Engine, EvalAltResult, Scope};
+use mexlab_script::{Formula, Truth, Type, Values, Variable};
+use rhai::{Dynamic, Engine, EvalAltResult, Scope};
 
 use super::functions::{MAX_OPERATIONS, engine};
-use super::subject::{Subject, Value, Variable};
-use crate::show::join;
+use super::subject::{Subject, Value};
 
-/// A value as a conjecture sees it. Null is Rhai's `()`.
-fn dynamic(value: Value) -> Dynamic {
-    let integer = |value| i64::try_from(value).expect("the limits of a search keep values below 2^63").into();
-    match value {
+/// A value as the interpreter sees it. Null is Rhai's `()`.
+fn dynamic(value: Value) -> Option<Dynamic> {
+    let integer = |value| i64::try_from(value).ok().map(Dynamic::from);
+    Some(match value {
         Value::Null => Dynamic::UNIT,
-        Value::Integer(value) => integer(value),
+        Value::Integer(value) => integer(value)?,
         Value::Boolean(value) => value.into(),
         Value::Text(text) => (*text).into(),
-        Value::List(items) => Dynamic::from_array(items.into_iter().map(integer).collect()),
+        Value::List(items) => Dynamic::from_array(items.into_iter().map(integer).collect::<Option<_>>()?),
+    })
+}
+
+/// A value as compiled code sees it, if that can.
+#[inline]
+fn code(value: &Value, kind: Type) -> Option<u64> {
+    match (value, kind) {
+        (&Value::Integer(value), _) => Some(value),
+        (&Value::Boolean(value), _) => Some(value.into()),
+        (Value::Text(text), Type::Text(choices)) => {
+            choices.iter().position(|choice| choice == text).map(|place| place as u64)
+        }
+        _ => None,
     }
 }
 
 pub(crate) struct Conjecture {
-    engine: Engine,
-    program: AST,
-    scope: Scope<'static>,
-    /// The variables that the text mentions, with their places among all.
-    used: Vec<(usize, Variable)>,
+    formula: Arc<Formula>,
+    /// `!A`, if the conjecture is `!A || B` and no subject has met A so far.
+    unmet: Option<Arc<Formula>>,
+    algebra: Option<Algebra>,
+    values: Arc<Values>,
+    /// It is made when it is first needed.
+    engine: Option<Engine>,
+    codes: Vec<u64>,
 }
 
 impl Conjecture {
-    /// Reads `text`, which may use `variables`, and the functions of `algebra`.
-    pub(crate) fn new(text: &str, variables: Vec<Variable>, algebra: Option<&Algebra>) -> Result<Self> {
-        let names = join(variables.iter().map(|variable| &variable.name), ", ");
-        let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        let used: Vec<_> = variables
-            .into_iter()
-            .enumerate()
-            .filter(|(_, variable)| words.contains(&&*variable.name))
-            .collect();
-        let mut scope = Scope::new();
-        for (_, variable) in &used {
-            scope.push(&variable.name, ());
-        }
-        scope.push_constant("null", ());
-        let engine = engine(algebra);
-        let program = engine.compile_with_scope(&scope, text).map_err(|error| {
-            Error::Input(format!(
-                "the expression does not parse: {error}. It may use {names}, and text goes in double quotes"
-            ))
-        })?;
-        Ok(Self { engine, program, scope, used })
+    /// Reads `text`, which may use `variables`, and `G` with so many `coordinates`.
+    pub(crate) fn new(text: &str, variables: &[Variable], coordinates: usize) -> Result<Self> {
+        let formula = Arc::new(Formula::new(text, variables, coordinates)?);
+        let unmet = formula
+            .negated_premise()
+            .map(|text| Formula::new(text, variables, coordinates))
+            .transpose()?
+            .map(Arc::new);
+        Ok(Self { formula, unmet, algebra: None, values: Arc::default(), engine: None, codes: Vec::new() })
     }
 
-    /// Whether it holds of `subject`.
-    pub(crate) fn holds(&mut self, subject: &impl Subject) -> Result<bool> {
-        self.scope.clear();
-        for (place, variable) in &self.used {
+    /// A copy to try on subjects, with the functions of their `algebra`.
+    pub(crate) fn start(&self, algebra: Option<&Algebra>) -> Self {
+        let Self { formula, unmet, values, .. } = self;
+        Self {
+            formula: formula.clone(),
+            unmet: unmet.clone(),
+            algebra: algebra.cloned(),
+            values: values.clone(),
+            engine: None,
+            codes: Vec::new(),
+        }
+    }
+
+    /// Gives `G` its values.
+    pub(crate) fn provide(&mut self, values: &Arc<Values>) {
+        self.values = values.clone();
+        self.engine = None;
+    }
+
+    pub(crate) fn formula(&self) -> &Formula {
+        &self.formula
+    }
+
+    /// Whether it is an implication whose premise no subject has met.
+    pub(crate) fn is_vacuous(&self) -> bool {
+        self.unmet.is_some()
+    }
+
+    /// Whether it holds of `subject`. That is not known if it asks for a value that there is not.
+    #[inline]
+    pub(crate) fn holds(&mut self, subject: &impl Subject) -> Result<Option<bool>> {
+        let holds = match run(&self.formula, subject, &mut self.codes, &self.values) {
+            Truth::Unknown => self.interpret(&self.formula.clone(), subject)?,
+            truth => (truth != Truth::Skipped).then_some(truth == Truth::True),
+        };
+        if let (Some(unmet), Some(_)) = (&self.unmet, holds) {
+            let is_met = match run(unmet, subject, &mut self.codes, &self.values) {
+                Truth::Unknown => self.interpret(&unmet.clone(), subject)? == Some(false),
+                truth => truth == Truth::False,
+            };
+            self.unmet.take_if(|_| is_met);
+        }
+        Ok(holds)
+    }
+
+    #[inline(never)]
+    pub(super) fn interpret(&mut self, formula: &Formula, subject: &impl Subject) -> Result<Option<bool>> {
+        let failure =
+            |cause: String| Error::Input(format!("the expression fails at {}: {cause}", subject.label()));
+        let mut scope = Scope::new();
+        for (place, variable) in &formula.used {
             let value = subject.value(*place);
             debug_assert!(value.fits(variable.kind), "{} has another type", variable.name);
-            self.scope.push_dynamic(variable.name.as_str(), dynamic(value));
+            let value = dynamic(value)
+                .ok_or_else(|| failure(format!("{} overflows 64 bits with a sign", variable.name)))?;
+            scope.push_dynamic(variable.name.as_str(), value);
         }
-        self.scope.push_constant("null", ());
-        let holds = match self.engine.eval_ast_with_scope::<Dynamic>(&mut self.scope, &self.program) {
-            Ok(result) => {
-                result.as_bool().map_err(|kind| format!("it must be true or false, but is of type {kind}"))
-            }
-            Err(error) if matches!(error.unwrap_inner(), EvalAltResult::ErrorTooManyOperations(_)) => {
-                Err(format!("it never ends, or takes over {MAX_OPERATIONS} operations"))
-            }
-            Err(error) => Err(error.to_string()),
-        };
-        holds.map_err(|cause| Error::Input(format!("the expression fails at {}: {cause}", subject.label())))
+        let engine = self.engine.get_or_insert_with(|| engine(self.algebra.as_ref(), &self.values));
+        match engine.eval_ast_with_scope::<Dynamic>(&mut scope, formula.program()) {
+            Ok(result) => result
+                .as_bool()
+                .map(Some)
+                .map_err(|kind| failure(format!("it must be true or false, but is of type {kind}"))),
+            Err(error) => match error.unwrap_inner() {
+                EvalAltResult::ErrorTerminated(..) => Ok(None),
+                EvalAltResult::ErrorTooManyOperations(_) => {
+                    Err(failure(format!("it never ends, or takes over {MAX_OPERATIONS} operations")))
+                }
+                _ => Err(failure(error.to_string())),
+            },
+        }
     }
 
     /// Whether it mentions one of `names`.
     pub(crate) fn uses(&self, names: &[&str]) -> bool {
-        self.used.iter().any(|(_, variable)| names.contains(&&*variable.name))
+        self.formula.used.iter().any(|(_, variable)| names.contains(&&*variable.name))
     }
+}
+
+/// What compiled code finds. `codes` is only room to work in.
+#[inline]
+pub(super) fn run(formula: &Formula, subject: &impl Subject, codes: &mut Vec<u64>, values: &Values) -> Truth {
+    if !formula.is_compiled() {
+        return Truth::Unknown;
+    }
+    codes.resize(formula.used.len(), 0);
+    for ((place, variable), slot) in formula.used.iter().zip(&mut *codes) {
+        let Some(code) = code(&subject.value(*place), variable.kind) else { return Truth::Unknown };
+        *slot = code;
+    }
+    formula.run(codes, values)
 }

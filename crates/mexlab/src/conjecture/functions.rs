@@ -1,11 +1,14 @@
 //! The Rhai engine of conjectures: its limits and its functions.
 
+use std::any::TypeId;
+use std::sync::Arc;
+
 use mexlab_mum::Algebra;
-use rhai::{Dynamic, Engine, EvalAltResult};
+use mexlab_script::{Formula, Values};
+use rhai::{Dynamic, Engine, EvalAltResult, Position};
 
 /// The steps of one evaluation, after which it counts as never ending.
-pub(super) const MAX_OPERATIONS: u64 = 1_000_000;
-const MAX_ITEMS: usize = 10_000;
+pub(super) const MAX_OPERATIONS: u64 = 10_000_000;
 
 type Fallible<T> = std::result::Result<T, Box<EvalAltResult>>;
 
@@ -21,14 +24,20 @@ fn inverse(algebra: &Algebra, heap: i64) -> Fallible<i64> {
     inverse.try_into().map_err(|_| "the result overflows 64 bits".into())
 }
 
-pub(super) fn engine(algebra: Option<&Algebra>) -> Engine {
-    let mut engine = mexlab_script::engine();
-    engine
-        .set_max_operations(MAX_OPERATIONS)
-        .set_max_array_size(MAX_ITEMS)
-        .set_max_map_size(MAX_ITEMS)
-        .set_max_string_size(MAX_ITEMS);
-    engine.set_max_call_levels(16).set_strict_variables(true);
+pub(super) fn engine(algebra: Option<&Algebra>, values: &Arc<Values>) -> Engine {
+    let mut engine = Formula::engine();
+    engine.set_max_operations(MAX_OPERATIONS);
+    if !values.last.is_empty() {
+        let values = values.clone();
+        // No `catch` can hold this error, which tells the caller to skip the row.
+        engine.register_raw_fn("G", vec![TypeId::of::<i64>(); values.last.len()], move |_, position| {
+            let position: Vec<_> = position.iter().filter_map(|x| x.as_int().ok()).collect();
+            values
+                .get(&position)
+                .map(i64::from)
+                .ok_or_else(|| EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into())
+        });
+    }
     // Rhai locks a list that a closure captures, which would fail `set.any(|a| set.any(...))`. Copies do not lock.
     #[allow(deprecated, reason = "the mark only says that this API may change")]
     engine.on_var(|name, _, context| {

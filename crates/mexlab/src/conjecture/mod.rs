@@ -1,8 +1,14 @@
-//! The user's own conjectures, as Rhai expressions with limits.
+//! The user's own conjectures and conditions, as Rhai expressions with limits.
 
 mod expression;
 mod functions;
+mod row;
 mod subject;
+#[cfg(test)]
+mod tests;
+mod trial;
 
 pub(crate) use self::expression::Conjecture;
-pub(crate) use self::subject::{Subject, Tally, Type, Value, Variable};
+pub(crate) use self::row::Row;
+pub(crate) use self::subject::{OUTCOMES, Subject, Tally, Value};
+pub(crate) use self::trial::{Ruling, Trial, VACUOUS};

@@ -3,39 +3,11 @@
 use std::borrow::Cow;
 
 use mexlab_mum::{Check, Verdict};
-use mexlab_table::{Cell, Column, Kind};
+use mexlab_script::Type;
+use mexlab_table::Cell;
 use serde::Serialize;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Type {
-    Integer,
-    Boolean,
-    Text,
-    /// Of integers.
-    List,
-}
-
-pub(crate) struct Variable {
-    pub(crate) name: String,
-    pub(crate) kind: Type,
-}
-
-impl Variable {
-    pub(crate) fn new(name: impl Into<String>, kind: Type) -> Self {
-        Self { name: name.into(), kind }
-    }
-}
-
-impl From<&Column> for Variable {
-    fn from(column: &Column) -> Self {
-        let kind = match column.kind() {
-            Kind::Bool => Type::Boolean,
-            Kind::Text => Type::Text,
-            _ => Type::Integer,
-        };
-        Self::new(column.name(), kind)
-    }
-}
+pub(crate) const OUTCOMES: &[&str] = &["P", "N"];
 
 pub(crate) enum Value<'a> {
     Null,
@@ -52,7 +24,7 @@ impl Value<'_> {
             (Self::Null, _)
                 | (Self::Integer(_), Type::Integer)
                 | (Self::Boolean(_), Type::Boolean)
-                | (Self::Text(_), Type::Text)
+                | (Self::Text(_), Type::Text(_))
                 | (Self::List(_), Type::List)
         )
     }

@@ -4,12 +4,14 @@ mod family;
 mod game;
 mod parameters;
 
+use std::ops::Range;
+
 use mexlab_core::Result;
 
 use self::family::Family;
 pub(crate) use self::family::{Games, Given};
 pub(crate) use self::game::Game;
-use self::parameters::{Call, spell};
+use self::parameters::{Call, Values, spell};
 pub(crate) use self::rule_files::{CATALOGUE, is_inline};
 
 macro_rules! families {
@@ -36,17 +38,6 @@ pub(crate) fn is_game(text: &str) -> bool {
 }
 
 impl Games {
-    /// The games of a family with parameters, such as `wythoff(R=1..5)`, if `text` is one. It may have `most`.
-    pub(crate) fn instances(&self, text: &str, most: usize) -> Result<Option<Vec<String>>> {
-        let call = Call::new(text.trim());
-        if !call.has_parameters() {
-            return Ok(None);
-        }
-        let names =
-            call.all_values(most)?.into_iter().map(|values| Ok(self.read(&spell(call.game, &values))?.name));
-        names.collect::<Result<_>>().map(Some)
-    }
-
     /// The game that `text` stands for.
     pub(crate) fn read(&self, text: &str) -> Result<Game> {
         if let Some(game) = self.given(text.trim()) {
@@ -54,5 +45,36 @@ impl Games {
         }
         let family = FAMILIES.iter().find(|family| (family.claims)(text.trim()));
         (family.unwrap_or(&FAMILIES[FAMILIES.len() - 1]).read)(text.trim(), self)
+    }
+}
+
+/// A game with ranges of parameters, such as `wythoff(R=1..5)`.
+pub(crate) struct Parameterised {
+    text: String,
+    /// The number of its games. Counting stops once it is past the limit.
+    pub(crate) count: u64,
+}
+
+impl Parameterised {
+    /// The family `text`, if it has parameters. It may have `most` games.
+    pub(crate) fn new(text: &str, most: u64) -> Result<Option<Self>> {
+        let call = Call::new(text.trim());
+        if !call.has_parameters() {
+            return Ok(None);
+        }
+        let count = call.for_each(most..most + 1, &mut |_| Ok(()))?;
+        Ok(Some(Self { text: text.trim().into(), count }))
+    }
+
+    /// Visits the names of the games numbered `places`.
+    pub(crate) fn for_each(
+        &self,
+        places: Range<u64>,
+        games: &Games,
+        visit: &mut dyn FnMut(String) -> Result<()>,
+    ) -> Result<()> {
+        let call = Call::new(&self.text);
+        call.for_each(places, &mut |values: &Values| visit(games.read(&spell(call.game, values))?.name))
+            .map(drop)
     }
 }

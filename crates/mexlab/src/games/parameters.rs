@@ -1,5 +1,7 @@
 //! The parameters that follow a game, as in `wythoff(R=2)`. With ranges they make a family.
 
+use std::ops::{Range, RangeInclusive};
+
 use mexlab_core::{Error, Result, bad_input};
 
 use crate::input::number;
@@ -117,24 +119,92 @@ impl<'a> Call<'a> {
         Ok(values)
     }
 
-    /// The values of each game of a family of at most `most`. The last parameter changes fastest.
-    pub(super) fn all_values(&self, most: usize) -> Result<Vec<Values>> {
-        let mut all = vec![Values::new()];
-        for (name, items) in &self.parameters {
-            let mut longer = Vec::new();
-            for (values, item) in all.iter().flat_map(|values| items.iter().map(move |item| (values, item))) {
-                let [low, high] = ends(item).map(|end| evaluate(end, values));
-                let range = low?..=high?;
-                if range.is_empty() && ends(item).iter().all(|end| number::signed(end).is_ok()) {
-                    bad_input!("the range {name}={item} is empty; put the smaller end first");
-                }
-                if range.size_hint().0 > most - longer.len() {
-                    bad_input!("the family has over {most} games, which is the limit; split it");
-                }
-                longer.extend(range.map(|value| [&values[..], &[((*name).into(), value)]].concat()));
-            }
-            all = longer;
-        }
-        Ok(all)
+    /// Visits the values of the games of a family that are numbered `places`. The last parameter changes fastest.
+    /// Gives the number of games that it came to, which is all unless there are more than `places` end with.
+    pub(super) fn for_each(
+        &self,
+        places: Range<u64>,
+        visit: &mut dyn FnMut(&Values) -> Result<()>,
+    ) -> Result<u64> {
+        let mut passed = 0;
+        self.walk(&mut Values::new(), &mut passed, &places, visit).map(|()| passed)
     }
+
+    /// The number of ways to go on from `values`, if no later range depends on a parameter that is still open.
+    fn ways_on(&self, values: &Values) -> Option<u64> {
+        let count = |items: &[&str]| {
+            items.iter().try_fold(0u64, |sum, item| {
+                Some(sum.saturating_add(range(item, values).ok()?.size_hint().0 as u64))
+            })
+        };
+        self.parameters[values.len()..]
+            .iter()
+            .try_fold(1u64, |ways, (_, items)| Some(ways.saturating_mul(count(items)?)))
+    }
+
+    fn walk(
+        &self,
+        values: &mut Values,
+        passed: &mut u64,
+        places: &Range<u64>,
+        visit: &mut dyn FnMut(&Values) -> Result<()>,
+    ) -> Result<()> {
+        let (name, items) = &self.parameters[values.len()];
+        for item in items {
+            let (mut next, last) = range(item, values)?.into_inner();
+            values.push(((*name).into(), next));
+            let index = values.len() - 1;
+            // Where each value has as many games, those before `places` are skipped at once.
+            let is_free = !self.parameters[index + 1..]
+                .iter()
+                .flat_map(|(_, items)| items)
+                .any(|item| names(item).any(|used| used == *name));
+            if let Some(each) = self.ways_on(values).filter(|_| is_free && next <= last) {
+                let all = (next..=last).size_hint().0 as u64;
+                let skipped = places
+                    .start
+                    .saturating_sub(*passed)
+                    .checked_div(each)
+                    .map_or(all, |skipped| skipped.min(all));
+                *passed += skipped * each;
+                if skipped == all {
+                    values.pop();
+                    continue;
+                }
+                next += skipped as i64;
+            }
+            for value in next..=last {
+                if *passed >= places.end {
+                    break;
+                }
+                values[index].1 = value;
+                if values.len() < self.parameters.len() {
+                    self.walk(values, passed, places, visit)?;
+                } else {
+                    visit(values)?;
+                    *passed += 1;
+                }
+            }
+            values.pop();
+        }
+        Ok(())
+    }
+}
+
+/// The most values of one parameter. A range of them is walked even where each has no game.
+const MAX_RANGE: usize = 1_000_000_000;
+
+/// A range that depends on another parameter may be empty.
+fn range(item: &str, values: &Values) -> Result<RangeInclusive<i64>> {
+    let [low, high] = ends(item).map(|end| evaluate(end, values));
+    let range = low?..=high?;
+    if range.is_empty()
+        && ends(item).iter().all(|end| names(end).all(|name| values.iter().all(|(known, _)| known != name)))
+    {
+        bad_input!("the range {item} is empty; put the smaller end first");
+    }
+    if range.size_hint().0 > MAX_RANGE {
+        bad_input!("the range {item} has over {MAX_RANGE} values, which is the limit; split it");
+    }
+    Ok(range)
 }

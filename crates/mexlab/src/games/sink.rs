@@ -24,7 +24,7 @@ fn read(text: &str, _: &Games) -> Result<Game> {
         bad_input!("{text}: a member must be from 1 to 2^48; removing nothing allows endless play");
     }
     let words = format!("remove one of {} tokens, or the whole heap if it has fewer", join(&set, ", "));
-    Ok(Game::new(Sink(set), words))
+    Ok(Game { set: Some(set.clone()), ..Game::new(Sink(set), words) })
 }
 
 impl HeapGame for Sink {

@@ -6,4 +6,4 @@ pub(crate) mod range;
 mod tests;
 mod words;
 
-pub(crate) use self::words::{choice, nearest};
+pub(crate) use self::words::{choice, nearest, shard};

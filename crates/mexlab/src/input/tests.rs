@@ -1,16 +1,24 @@
 //! The forms that people type, and seeded searches for input that panics.
 
+use mexlab_script::{Type, Variable};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{number, range};
-use crate::conjecture::{Conjecture, Subject, Type, Value, Variable};
+use crate::conjecture::{Conjecture, Subject, Value};
 use crate::games::Games;
 use crate::mum::MaxHeap;
 use crate::{Batch, Job};
 
 fn members(family: &str) -> mexlab_core::Result<Vec<String>> {
-    crate::survey::members(family, &Games::default())
+    let games = Games::default();
+    let family = crate::survey::Family::read(family, &games)?;
+    let mut names = Vec::new();
+    family.for_each(0..family.count().min(1000), &games, &mut |member| {
+        names.push(member.name());
+        Ok(())
+    })?;
+    Ok(names)
 }
 
 struct One;
@@ -159,7 +167,7 @@ proptest! {
 
     #[test]
     fn no_expression_panics(function in "gcd|lcm|phi|inverse|divides|sum|prod|max|", arguments in soup()) {
-        let holds = Conjecture::new(&format!("{function}({arguments}) != x"), vec![Variable::new("x", Type::Integer)], None).map(|mut conjecture| conjecture.holds(&One));
+        let holds = Conjecture::new(&format!("{function}({arguments}) != x"), &[Variable::new("x", Type::Integer)], 0).map(|mut conjecture| conjecture.holds(&One));
         prop_assert!(!matches!(holds, Ok(Err(error)) if error.to_string().ends_with(": ")));
     }
 }

@@ -24,3 +24,15 @@ pub(crate) fn choice<T: Copy>(
     let last = names.pop().unwrap_or_default();
     Err(Error::Input(format!("--{key} takes {} or {last}, not '{text}'", names.join(", ")))).blame(key)
 }
+
+/// `I/N`, or else the whole.
+pub(crate) fn shard(text: Option<&str>) -> mexlab_core::Result<[usize; 2]> {
+    let text = text.unwrap_or("1/1");
+    match text.split_once('/').map(|(part, parts)| (part.trim().parse(), parts.trim().parse())) {
+        Some((Ok(part), Ok(parts))) if (1..=parts).contains(&part) => Ok([part, parts]),
+        Some((Ok(_), Ok(_))) => {
+            mexlab_core::bad_input!("--shard {text} is no shard: in I/N, I counts from 1 to N")
+        }
+        _ => mexlab_core::bad_input!("--shard takes I/N, such as 2/8, not '{text}'"),
+    }
+}

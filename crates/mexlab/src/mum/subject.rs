@@ -2,15 +2,16 @@
 
 use mexlab_core::Result;
 use mexlab_mum::{Position, Search};
+use mexlab_script::{Type, Variable};
 
-use crate::conjecture::{Conjecture, Subject, Type, Value, Variable};
+use crate::conjecture::{Conjecture, OUTCOMES, Subject, Value};
 use crate::show::tuple;
 
 type Getter = for<'a> fn(&'a Position) -> Value<'a>;
 
 /// What a conjecture may use, before `h1` to `hk`.
 const VARIABLES: [(&str, Type, Getter); 11] = [
-    ("algebra", Type::Text, |position| Value::Text(position.algebra().to_string().into())),
+    ("algebra", Type::Text(&[]), |position| Value::Text(position.algebra().to_string().into())),
     ("order", Type::Integer, |position| Value::Integer(position.algebra().order())),
     ("m", Type::Integer, |position| Value::Integer(position.algebra().order())),
     ("is_field", Type::Boolean, |position| Value::Boolean(position.algebra().is_field())),
@@ -19,11 +20,12 @@ const VARIABLES: [(&str, Type, Getter); 11] = [
     ("product", Type::Integer, |position| Value::Integer(position.product())),
     ("mumber", Type::Integer, |position| position.mumber().map_or(Value::Null, Value::Integer)),
     ("grundy", Type::Integer, |position| Value::Integer(position.grundy())),
-    ("outcome", Type::Text, |position| Value::Text(position.outcome().as_str().into())),
+    ("outcome", Type::Text(OUTCOMES), |position| Value::Text(position.outcome().as_str().into())),
     ("stranded", Type::Boolean, |position| Value::Boolean(position.is_stranded())),
 ];
 
 impl Subject for Position<'_> {
+    #[inline]
     fn value(&self, place: usize) -> Value<'_> {
         match VARIABLES.get(place) {
             Some((_, _, get)) => get(self),
@@ -36,10 +38,10 @@ impl Subject for Position<'_> {
     }
 }
 
-/// The conjecture `text` about the positions of `search`.
+/// The conjecture `text` about the positions of `search`, or of the same heaps in another algebra.
 pub(crate) fn conjecture(text: &str, search: &Search) -> Result<Conjecture> {
     let named = VARIABLES.iter().map(|&(name, kind, _)| Variable::new(name, kind));
     let heaps = (1..=search.heaps().last().copied().unwrap_or(0))
         .map(|i| Variable::new(format!("h{i}"), Type::Integer));
-    Conjecture::new(text, named.chain(heaps).collect(), Some(search.game().algebra()))
+    Conjecture::new(text, &named.chain(heaps).collect::<Vec<_>>(), 0)
 }

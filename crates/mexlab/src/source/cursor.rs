@@ -1,10 +1,8 @@
 //! Values that are read forwards, in constant memory. Those of a file may have gaps.
 
-use std::path::Path;
-
 use mexlab_core::{Monitor, Result};
-use mexlab_table::read_sequence;
 
+use super::file::FileRows;
 use super::values::Values;
 
 /// The most values of a game that are computed ahead of their use.
@@ -14,15 +12,11 @@ const MAX_AHEAD: u64 = 1 << 22;
 type Row = (u64, u64);
 
 pub(crate) enum Cursor {
-    File { rows: Box<dyn Iterator<Item = mexlab_table::Result<Row>>>, current: Option<Row> },
+    File { rows: FileRows, current: Option<Row> },
     Window { source: Box<dyn Values>, start: u64, values: Vec<u32> },
 }
 
 impl Cursor {
-    pub(super) fn of_file(path: &str) -> Result<Self> {
-        Ok(Self::File { rows: Box::new(read_sequence(Path::new(path))?), current: None })
-    }
-
     pub(super) fn over(source: Box<dyn Values>) -> Self {
         Self::Window { source, start: 0, values: Vec::new() }
     }

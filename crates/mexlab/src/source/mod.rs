@@ -1,9 +1,12 @@
 //! Where values come from: a game or a file. Statistics, periods and comparisons take either.
 
 mod cursor;
+mod file;
 mod origin;
 mod values;
 
 pub(crate) use self::cursor::Cursor;
-pub(crate) use self::origin::{Played, Source, SourceOptions, names_file};
+pub(crate) use self::file::FileOptions;
+pub use self::origin::names_file;
+pub(crate) use self::origin::{Played, Source, SourceOptions};
 pub(crate) use self::values::Values;

@@ -8,12 +8,13 @@ use mexlab_heap::{Cost, Method, Options, Sequence};
 use serde::{Deserialize, Serialize};
 
 use super::cursor::Cursor;
+use super::file::{File, FileOptions};
 use super::values::{Values, load};
 use crate::error::{Blame, Blamed, refuse};
 use crate::games::{self, Game, Games};
 use crate::input::choice;
 use crate::machine::require_disk;
-use crate::task::{Estimate, Settings};
+use crate::task::{Estimate, Settings, with_given};
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
@@ -36,12 +37,13 @@ pub(crate) struct Played {
 
 pub(crate) enum Source {
     Game(Played),
-    File(String),
+    File(File),
 }
 
 /// Whether `text` is meant as a file and not as a game. A game's name wins over a file of that name.
-pub(crate) fn names_file(text: &str) -> bool {
-    let has_extension = mexlab_table::Format::of(Path::new(text)).is_ok() || text.ends_with(".tsv");
+pub fn names_file(text: &str) -> bool {
+    let has_extension =
+        mexlab_table::Format::of(Path::new(text)).is_ok() || text.ends_with(".tsv") || text.ends_with(".gz");
     (text == "-" || text.contains('/') || has_extension || Path::new(text).exists()) && !games::is_game(text)
 }
 
@@ -59,14 +61,17 @@ impl SourceOptions {
         Ok(Played { game: games.read(&self.game).and_then(suits).blame("game")?, options })
     }
 
-    pub(crate) fn source(self, games: &Games) -> Result<Source, Blamed> {
+    pub(crate) fn source(self, file: FileOptions, games: &Games) -> Result<Source, Blamed> {
         if !names_file(&self.game) || games.given(&self.game).is_some() {
+            if file.is_given() {
+                refuse!("{} is a game, and --heap-column and --value-column are for a file", self.game);
+            }
             return self.played(games).map(Source::Game);
         }
         if self.method.is_some() || self.checkpoint.is_some() {
             refuse!("{} is a file, and --method and --checkpoint are for a game", self.game);
         }
-        Ok(Source::File(self.game))
+        Ok(Source::File(File::new(self.game, file)))
     }
 }
 
@@ -105,6 +110,18 @@ impl Played {
         }
     }
 
+    /// The values up to heap `to`, and the notes of [`open`](Self::open).
+    pub(crate) fn all_values(
+        &self,
+        to: u64,
+        settings: &Settings,
+        monitor: &dyn Monitor,
+    ) -> Result<(Vec<u32>, Vec<String>)> {
+        let (mut sequence, notes) = self.open(settings)?;
+        sequence.extend(to, monitor)?;
+        Ok((sequence.values(0..=to).collect(), notes))
+    }
+
     /// The sequence, and notes on the game and on any damage that opening it repaired.
     pub(crate) fn open(&self, settings: &Settings) -> Result<(Sequence<dyn HeapGame>, Vec<String>)> {
         let mut options = self.options.clone();
@@ -123,9 +140,10 @@ impl Played {
 
 impl Source {
     /// The game or the file that `text` stands for.
-    pub(crate) fn read(text: &str, games: &Games) -> Result<Self> {
+    pub(crate) fn read(text: &str, file: &FileOptions, games: &Games) -> Result<Self> {
+        let file = if names_file(text) { file.clone() } else { FileOptions::default() };
         SourceOptions { game: text.into(), ..SourceOptions::default() }
-            .source(games)
+            .source(file, games)
             .map_err(|blamed| blamed.error)
     }
 
@@ -133,10 +151,19 @@ impl Source {
         if let Self::Game(played) = self { Some(played) } else { None }
     }
 
+    pub(crate) fn file(&self) -> Option<&File> {
+        if let Self::File(file) = self { Some(file) } else { None }
+    }
+
+    /// The description of a `job` about it.
+    pub(crate) fn describe(&self, job: serde_json::Value) -> serde_json::Value {
+        with_given(job, serde_json::json!(self.file().map(|file| &file.options)))
+    }
+
     pub(crate) fn name(&self) -> &str {
         match self {
             Self::Game(played) => &played.game.name,
-            Self::File(path) => path,
+            Self::File(file) => &file.path,
         }
     }
 
@@ -148,7 +175,7 @@ impl Source {
     pub(crate) fn heading(&self) -> String {
         match self {
             Self::Game(played) => played.game.heading(),
-            Self::File(path) => format!("{path}: values from a file\n"),
+            Self::File(file) => format!("{}: {}\n", file.path, file.reading()),
         }
     }
 
@@ -163,7 +190,7 @@ impl Source {
             Self::Game(played) => {
                 played.open(settings).map(|(sequence, notes)| (Box::new(sequence) as _, notes))
             }
-            Self::File(path) => Ok((Box::new(load(path, to.unwrap_or(u64::MAX), monitor)?), Vec::new())),
+            Self::File(file) => Ok((Box::new(load(file, to.unwrap_or(u64::MAX), monitor)?), Vec::new())),
         }
     }
 
@@ -173,7 +200,7 @@ impl Source {
             Self::Game(played) => {
                 Ok(Cursor::over(Box::new(played.open(&Settings { checkpoint: None, ..settings.clone() })?.0)))
             }
-            Self::File(path) => Cursor::of_file(path),
+            Self::File(file) => Ok(Cursor::File { rows: file.rows()?, current: None }),
         }
     }
 }
@@ -183,8 +210,9 @@ impl Serialize for Source {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Game(played) => played.game.serialize(serializer),
-            Self::File(path) => {
-                serde_json::json!({"game": path, "code": null, "rules": null}).serialize(serializer)
+            Self::File(file) => {
+                serde_json::json!({"game": file.path, "code": null, "rules": null, "reading": file.reading()})
+                    .serialize(serializer)
             }
         }
     }

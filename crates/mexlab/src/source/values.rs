@@ -1,11 +1,11 @@
 //! The questions that any run of values answers.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 use mexlab_core::{HeapGame, Monitor, Result, bad_input};
 use mexlab_heap::{Listed, Pattern, Periodicity, Sequence, Stats, Tally};
-use mexlab_table::read_sequence;
+
+use super::file::File;
 
 /// Takes the first heap of a block, and its values.
 pub(crate) type Sink<'a> = &'a mut (dyn FnMut(u64, &[u32]) -> Result<()> + Send);
@@ -66,12 +66,13 @@ impl Values for Listed {
 }
 
 /// The values in a file, up to heap `to`. They must be those of consecutive heaps.
-pub(super) fn load(path: &str, to: u64, monitor: &dyn Monitor) -> Result<Listed> {
+pub(super) fn load(file: &File, to: u64, monitor: &dyn Monitor) -> Result<Listed> {
     const BLOCK: usize = 1 << 16;
     let mut listed: Option<Listed> = None;
     let mut block = Vec::new();
     let mut last = None;
-    for row in read_sequence(Path::new(path))? {
+    let path = &file.path;
+    for row in file.rows()? {
         let (heap, value) = row?;
         if heap > to {
             break;

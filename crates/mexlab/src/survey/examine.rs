@@ -9,8 +9,7 @@ use mexlab_table::{Cell, Column, Kind};
 use num_integer::Roots;
 use serde::{Deserialize, Serialize};
 
-use crate::conjecture::{Subject, Type, Value, Variable};
-use crate::games::{Game, Games};
+use crate::games::Game;
 use crate::{periods, show};
 
 /// The most positions that are valued of a game with several coordinates.
@@ -41,7 +40,7 @@ impl Monitor for Allowance<'_> {
 }
 
 /// What is known of one game. A batch keeps it among a job's finished parts.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Examined {
     pub(crate) status: String,
     /// With its preperiod and saltus.
@@ -110,40 +109,50 @@ impl Budget {
     }
 }
 
-pub(crate) struct Row<'a> {
-    game: &'a str,
-    games: &'a Games,
-    pub(crate) cells: Vec<Cell<'a>>,
+/// A game's row.
+pub(crate) struct Entry {
+    pub(super) game: String,
+    pub(super) found: Examined,
+    /// The numbers of tokens that its moves remove, if they are finitely many and were asked for.
+    pub(super) set: Option<Vec<u64>>,
+    moves: String,
+    pub(super) holds: Option<bool>,
 }
 
-impl<'a> Row<'a> {
+impl Entry {
     pub(crate) fn columns() -> Vec<Column> {
         show::columns(&[&periods::COLUMNS[..], &[("max", Kind::U32), ("computed_to", Kind::U64)]].concat())
     }
 
-    /// What a conjecture may use.
-    pub(crate) fn variables() -> Vec<Variable> {
-        Self::columns().iter().map(Variable::from).chain([Variable::new("set", Type::List)]).collect()
+    /// With those that are written only on request.
+    pub(crate) fn all_columns() -> Vec<Column> {
+        let extra =
+            [("moves", Kind::Text), ("size", Kind::U64), ("largest", Kind::U64), ("holds", Kind::Bool)];
+        [Self::columns(), show::columns(&extra)].concat()
     }
 
-    pub(crate) fn new(game: &'a str, found: &'a Examined, games: &'a Games) -> Self {
-        let mut cells = periods::cells(game, &found.status, found.period).to_vec();
-        cells.extend([Cell::Int(found.max.into()), Cell::Int(found.computed_to)]);
-        Self { game, games, cells }
+    /// The set is that of `game`, if it is given.
+    pub(crate) fn new(name: &str, game: Option<&Game>, found: Examined) -> Self {
+        let set = game
+            .and_then(|game| Ruleset::of(&*game.rules).map_or_else(|| game.set.clone(), Ruleset::removals));
+        Self { game: name.into(), found, moves: show::join(set.iter().flatten(), ","), set, holds: None }
     }
 
-    /// The numbers of tokens that the game's moves remove, if it has a code.
-    fn set(&self) -> Option<Vec<u64>> {
-        Some(Ruleset::of(&*self.games.read(self.game).ok()?.rules)?.removals().collect())
-    }
-}
-
-impl Subject for Row<'_> {
-    fn value(&self, place: usize) -> Value<'_> {
-        self.cells.get(place).map_or_else(|| self.set().map_or(Value::Null, Value::List), |&cell| cell.into())
+    pub(super) fn is_proved(&self) -> bool {
+        self.found.status == "proved"
     }
 
-    fn label(&self) -> String {
-        self.game.into()
+    pub(super) fn cells(&self) -> Vec<Cell<'_>> {
+        let set = self.set.as_ref();
+        let mut cells = periods::cells(&self.game, &self.found.status, self.found.period).to_vec();
+        cells.extend([
+            Cell::Int(self.found.max.into()),
+            Cell::Int(self.found.computed_to),
+            set.map_or(Cell::Null, |_| Cell::Text(&self.moves)),
+            set.map(|set| set.len() as u64).into(),
+            set.and_then(|set| set.last().copied()).into(),
+            self.holds.map_or(Cell::Null, Cell::Bool),
+        ]);
+        cells
     }
 }

@@ -1,5 +1,6 @@
-//! The families of games that a survey covers.
+//! The families of games that a survey covers. They are never held whole.
 
+use std::ops::Range;
 use std::path::Path;
 
 use mexlab_core::Result;
@@ -7,48 +8,74 @@ use mexlab_heap::Ruleset;
 
 use super::listed::listed;
 use crate::error::refuse;
-use crate::games::{Games, is_inline};
+use crate::games::{Games, Parameterised, is_inline};
 use crate::input::{number, range};
+use crate::show::join;
 use crate::source::names_file;
 
-pub(crate) const MAX_GAMES: usize = 1_000_000;
+pub(crate) const MAX_GAMES: u64 = 1_000_000_000;
 
-/// The games of a pattern, of ranges of parameters, of `sub:K:S` or `allbut:K:S`, of a file, or of one game's name, each as it is spelled there.
-pub(crate) fn members(text: &str, games: &Games) -> Result<Vec<String>> {
-    if let Some(instances) = games.instances(text, MAX_GAMES)? {
-        return Ok(instances);
-    }
-    let lower = text.trim().to_lowercase();
-    match lower.split(':').collect::<Vec<_>>()[..] {
-        _ if names_file(text) => {
-            listed(Path::new(text), games).and_then(|list| too_many(list.len() as f64).map(|()| list))
+pub(crate) enum Family {
+    /// Those of a file, or one game.
+    Listed(Vec<String>),
+    /// The choices for each symbol of a code.
+    Codes(Vec<Vec<char>>),
+    /// For each size, the sets of numbers up to `largest`. They come by their largest member, so that small
+    /// counterexamples come first.
+    Sets {
+        kind: String,
+        sizes: Vec<u64>,
+        largest: u64,
+    },
+    Parameters(Parameterised),
+}
+
+/// One game of a family.
+pub(crate) enum Member {
+    Named(String),
+    /// A subtraction set, with bit s - 1 for each member s. Most of these are never spelled.
+    Small(u64),
+}
+
+impl Member {
+    /// As it is spelled in its family.
+    pub(crate) fn name(self) -> String {
+        match self {
+            Self::Named(name) => name,
+            Self::Small(set) => format!("sub{{{}}}", join((1..=64).filter(|s| set >> (s - 1) & 1 == 1), ",")),
         }
-        [kind @ ("sub" | "allbut"), sizes, largest] => {
-            let largest = number::small(largest)?;
-            let sizes =
-                if sizes == "*" { (1..=largest.clamp(1, 64)).collect() } else { range::members(sizes)? };
-            sets(kind, &sizes, largest)
-        }
-        _ if lower.contains(['?', '#'])
-            && !is_inline(text)
-            && !lower.ends_with(".rhai")
-            && !lower.contains('{') =>
-        {
-            codes(&text.trim().to_uppercase())
-        }
-        _ => games.read(text)?.with_table().map(|_| vec![text.trim().into()]),
     }
 }
 
-fn too_many(count: f64) -> Result<()> {
-    if count > MAX_GAMES as f64 {
-        refuse!("the family has {count:.3e} games, and the limit is {MAX_GAMES}; split it");
+/// n choose k, or more than any family may have.
+fn binomial(n: u64, k: u64) -> u64 {
+    let step =
+        |count: u128, i| Some(count * u128::from(n - i) / u128::from(i + 1)).filter(|&count| count < 1 << 60);
+    if k > n { 0 } else { (0..k.min(n - k)).try_fold(1, step).unwrap_or(1 << 60) as u64 }
+}
+
+/// The set of `size` numbers that is numbered `rank`, by the combinatorial number system.
+fn set_at(size: u64, mut rank: u64) -> Vec<u64> {
+    let mut set = Vec::new();
+    for k in (1..=size).rev() {
+        let bits = (0..u64::BITS - 1).rev().map(|bit| 1 << bit);
+        let below =
+            bits.fold(0, |below, bit| if binomial(below + bit, k) <= rank { below + bit } else { below });
+        rank -= binomial(below, k);
+        set.insert(0, below + 1);
     }
-    Ok(())
+    set
+}
+
+/// Moves on to the next set of the same size.
+fn advance(set: &mut [u64]) {
+    let last = set.windows(2).take_while(|pair| pair[0] + 1 == pair[1]).count();
+    set[last] += 1;
+    set[..last].iter_mut().zip(1..).for_each(|(member, least)| *member = least);
 }
 
 /// `?` is any octal digit and `#` any hexadecimal one; before the point, any that is allowed there.
-fn codes(pattern: &str) -> Result<Vec<String>> {
+fn codes(pattern: &str) -> Result<Family> {
     let point = pattern.find(['.', '·']).unwrap_or(0);
     let choices = |(at, symbol): (usize, char)| match (symbol, at < point) {
         ('?', false) => "01234567".chars().collect(),
@@ -58,33 +85,106 @@ fn codes(pattern: &str) -> Result<Vec<String>> {
         _ => vec![symbol],
     };
     let places: Vec<Vec<char>> = pattern.char_indices().map(choices).collect();
-    too_many(places.iter().map(|choices| choices.len() as f64).product())?;
     places.iter().map(|choices| choices[0]).collect::<String>().parse::<Ruleset>()?;
-    let extend = |codes: Vec<String>, choices: &Vec<char>| {
-        codes.iter().flat_map(|code| choices.iter().map(move |c| format!("{code}{c}"))).collect()
-    };
-    Ok(places.iter().fold(vec![String::new()], extend))
+    Ok(Family::Codes(places))
 }
 
-/// The sets of each size among `1..=largest`, by their largest member, so that small counterexamples come first.
-fn sets(kind: &str, sizes: &[u64], largest: u64) -> Result<Vec<String>> {
+fn sets(kind: &str, sizes: &str, largest: u64) -> Result<Family> {
+    let sizes = if sizes == "*" { (1..=largest.clamp(1, 64)).collect() } else { range::members(sizes)? };
     if sizes[0] == 0 || sizes[sizes.len() - 1] > largest.min(64) {
         refuse!("in {kind}:K:S, a set has K numbers up to S, so K must be from 1 to S, and at most 64");
     }
-    too_many(
-        sizes
-            .iter()
-            .map(|&k| (0..k).fold(1.0, |count, i| count * (largest - i) as f64 / (i + 1) as f64))
-            .sum(),
-    )?;
-    let next = |set: &Vec<u64>| {
-        let i = (0..set.len()).find(|&i| set[i] + 1 < set.get(i + 1).map_or(largest + 1, |&next| next))?;
-        Some((1..=i as u64).chain([set[i] + 1]).chain(set[i + 1..].iter().copied()).collect())
-    };
-    let all = sizes.iter().flat_map(|&size| std::iter::successors(Some((1..=size).collect()), next));
-    Ok(all
-        .map(|set: Vec<u64>| {
-            format!("{kind}{{{}}}", set.iter().map(u64::to_string).collect::<Vec<_>>().join(","))
-        })
-        .collect())
+    Ok(Family::Sets { kind: kind.into(), sizes, largest })
+}
+
+impl Family {
+    /// A pattern, ranges of parameters, `sub:K:S` or `allbut:K:S`, a file, or one game.
+    pub(crate) fn read(text: &str, games: &Games) -> Result<Self> {
+        if let Some(family) = Parameterised::new(text, MAX_GAMES)? {
+            return Ok(Self::Parameters(family));
+        }
+        let lower = text.trim().to_lowercase();
+        let is_pattern = lower.contains(['?', '#'])
+            && !is_inline(text)
+            && !lower.ends_with(".rhai")
+            && !lower.contains('{');
+        match lower.split(':').collect::<Vec<_>>()[..] {
+            _ if names_file(text) => listed(Path::new(text), games).map(Self::Listed),
+            [kind @ ("sub" | "allbut"), sizes, largest] => sets(kind, sizes, number::small(largest)?),
+            _ if is_pattern => codes(&text.trim().to_uppercase()),
+            _ => games.read(text)?.with_table().map(|_| Self::Listed(vec![text.trim().into()])),
+        }
+    }
+
+    /// The number of its games, or one above the limit.
+    pub(crate) fn count(&self) -> u64 {
+        match self {
+            Self::Listed(names) => names.len() as u64,
+            Self::Codes(places) => {
+                places.iter().fold(1, |count, choices| count.saturating_mul(choices.len() as u64))
+            }
+            Self::Sets { sizes, largest, .. } => {
+                sizes.iter().fold(0, |count, &size| count.saturating_add(binomial(*largest, size)))
+            }
+            Self::Parameters(family) => family.count,
+        }
+    }
+
+    /// Visits the games numbered `places`, in order.
+    pub(crate) fn for_each(
+        &self,
+        places: Range<u64>,
+        games: &Games,
+        visit: &mut dyn FnMut(Member) -> Result<()>,
+    ) -> Result<()> {
+        match self {
+            Self::Listed(names) => {
+                places.into_iter().try_for_each(|place| visit(Member::Named(names[place as usize].clone())))
+            }
+            Self::Codes(symbols) => places.into_iter().try_for_each(|mut place| {
+                let mut code = vec![' '; symbols.len()];
+                for (symbol, choices) in code.iter_mut().zip(symbols).rev() {
+                    *symbol = choices[place as usize % choices.len()];
+                    place /= choices.len() as u64;
+                }
+                visit(Member::Named(code.into_iter().collect()))
+            }),
+            Self::Sets { kind, sizes, largest } => {
+                let mut start = 0;
+                for &size in sizes {
+                    let end = start + binomial(*largest, size);
+                    let mut set = set_at(size, places.start.saturating_sub(start));
+                    for _ in places.start.max(start)..places.end.min(end) {
+                        visit(match kind == "sub" && *largest <= 64 {
+                            true => {
+                                Member::Small(set.iter().fold(0, |bits, member| bits | 1 << (member - 1)))
+                            }
+                            false => Member::Named(format!("{kind}{{{}}}", join(&set, ","))),
+                        })?;
+                        advance(&mut set);
+                    }
+                    start = end;
+                }
+                Ok(())
+            }
+            Self::Parameters(family) => {
+                family.for_each(places, games, &mut |name| visit(Member::Named(name)))
+            }
+        }
+    }
+
+    /// Games that stand for all: each of a list, or else the first and the last.
+    pub(crate) fn samples(&self, games: &Games) -> Result<Vec<String>> {
+        if let Self::Listed(names) = self {
+            return Ok(names.clone());
+        }
+        let mut names = Vec::new();
+        for place in self.count().checked_sub(1).into_iter().flat_map(|last| [0, last]) {
+            self.for_each(place..place + 1, games, &mut |member| {
+                names.push(member.name());
+                Ok(())
+            })?;
+        }
+        Ok(names)
+    }
 }

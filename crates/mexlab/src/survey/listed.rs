@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mexlab_core::{Result, bad_input};
-use mexlab_table::{Line, content_lines, find_header, split_cells, splits};
+use mexlab_table::{Line, content_lines, find_header, parquet_texts, split_cells, splits};
 
 use crate::games::{self, Games};
 
@@ -49,6 +49,13 @@ fn is_title(line: &str) -> bool {
 
 /// Each game's text, with its line.
 fn entries(lines: &[Line]) -> Vec<Line> {
+    let in_json = |(number, line): &Line| {
+        let row: serde_json::Map<_, _> = serde_json::from_str(line).ok()?;
+        Some((*number, HEADERS.iter().find_map(|&key| row.get(key))?.as_str()?.to_owned()))
+    };
+    if let Some(entries) = lines.iter().map(in_json).collect() {
+        return entries;
+    }
     let column = |delimiter, names: &[String]| {
         names.iter().position(|name| HEADERS.contains(&&*name.to_lowercase())).filter(|_| delimiter != b' ')
     };
@@ -71,13 +78,16 @@ fn entries(lines: &[Line]) -> Vec<Line> {
 
 /// The games of a file with one on each line, or of a table with a column `game`.
 pub(super) fn listed(path: &Path, games: &Games) -> Result<Vec<String>> {
-    let entries = entries(&content_lines(path)?.collect::<Result<Vec<_>, _>>()?);
+    let (entries, unit) = match parquet_texts(path, &HEADERS)? {
+        Some(texts) => ((1..).zip(texts).collect(), "row"),
+        None => (entries(&content_lines(path)?.collect::<Result<Vec<_>, _>>()?), "line"),
+    };
     if entries.is_empty() {
         bad_input!("{} lists no games", path.display());
     }
     let checked = |(number, text): Line| match games.read(&text).and_then(|game| game.with_table()) {
         Ok(_) => Ok(text),
-        Err(error) => Err(error.at(format_args!("{}, line {number}", path.display()))),
+        Err(error) => Err(error.at(format_args!("{}, {unit} {number}", path.display()))),
     };
     entries.into_iter().map(checked).collect()
 }

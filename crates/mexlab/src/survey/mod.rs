@@ -1,8 +1,12 @@
 //! The games that a survey covers, and what it asks of each.
 
+mod best;
 mod examine;
 mod family;
 mod listed;
+mod run;
 
-pub(crate) use self::examine::{Budget, Examined, Row};
-pub(crate) use self::family::{MAX_GAMES, members};
+pub(crate) use self::best::Contest;
+pub(crate) use self::examine::{Budget, Entry};
+pub(crate) use self::family::{Family, MAX_GAMES, Member};
+pub(crate) use self::run::Run;

@@ -60,7 +60,7 @@ fn one_failure_does_not_stop_the_others() {
         "[[job]]\ncommand = 'verify'\nholds = ['1 / (h1 - 1) == 0', 'h1 > 0']\nmod = 5\nheaps = 1\n",
     );
     assert_eq!(counts(&lab.json(3, "batch plan.toml")), json!([1, 0, 1, 0]));
-    assert!(lab.text("manifest.json").contains("Division by zero"));
+    assert!(lab.text("manifest.json").contains("division by zero"));
 }
 
 #[test]

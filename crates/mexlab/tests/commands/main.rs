@@ -3,9 +3,11 @@
 mod batch;
 mod catalogue;
 mod checkpoints;
+mod files;
 mod games;
 mod mum;
 mod notation;
+mod questions;
 mod rules;
 mod tables;
 

@@ -68,7 +68,7 @@ fn a_family_has_a_game_for_each_value_of_its_parameters() {
     assert_eq!(games("sub{1..n/R}(R=2,4..5)"), ["sub{1..n/R}(R=2)", "sub{1..n/R}(R=4)", "sub{1..n/R}(R=5)"]);
     assert_eq!(games("wythoff(R=1..2)"), ["wythoff(R=1)", "wythoff(R=2)"]);
     assert_eq!(games("sub:*:6").len(), 63);
-    lab.fails(2, "survey 'sub{A,B}(A=1..10^4,B=1..10^4)'", "limit");
+    lab.fails(2, "survey 'sub{A,B}(A=1..10^5,B=1..10^5)'", "limit");
     lab.fails(2, "survey 'sub{A}(A=5..1)'", "empty");
     lab.fails(2, "survey 'sub{A,B}(A=1..5)'", "B");
 }

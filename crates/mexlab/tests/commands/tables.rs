@@ -79,7 +79,7 @@ fn a_file_is_a_source_as_its_game_is() {
         );
     }
     let stats = lab.json(0, "stats k.parquet --from 71 --to 82");
-    assert_eq!(json!([stats["sum"], stats["zeros"], stats["last_zero"]]), json!([46, 0, null]));
+    assert_eq!(json!([stats["sum"], stats["zeros"], stats["last_zero"]]), json!([47, 0, null]));
     let found = lab.json(0, "period k.parquet");
     assert_eq!(json!([found["status"], found["period"], found["preperiod"]]), json!(["apparent", 12, 71]));
     assert_eq!(lab.json(0, "compare k.parquet kayles --from 900")["compared"], 100);

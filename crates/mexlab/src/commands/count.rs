@@ -1,0 +1,149 @@
+//! `mexlab count`
+
+use std::fmt;
+
+use clap::Args;
+use mexlab_core::{Monitor, Result};
+use mexlab_heap::count_sums;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::answer::{Answer, Finding};
+use crate::command::Arguments;
+use crate::error::{Blame, Blamed, refuse};
+use crate::games::Games;
+use crate::input::number;
+use crate::rows::Rows;
+use crate::show::{self, Number, counted, grouped};
+use crate::source::{FileOptions, Source, SourceOptions};
+use crate::task::{Estimate, Settings, Task};
+
+const MAX_HEAPS: u64 = 100_000;
+
+#[derive(Default, Args, Deserialize)]
+#[serde(default)]
+pub(super) struct Options {
+    #[command(flatten)]
+    #[serde(flatten)]
+    source: SourceOptions,
+    #[command(flatten)]
+    #[serde(flatten)]
+    file: FileOptions,
+    /// The number of heaps in each sum
+    #[arg(long, value_name = "K", allow_hyphen_values = true)]
+    heaps: String,
+    /// The largest heap
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    to: String,
+    /// The smallest heap [default: 0]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    from: Option<String>,
+    /// Count each order of the same heaps as a position of its own
+    #[arg(long)]
+    ordered: bool,
+}
+
+#[derive(Serialize)]
+struct Sums {
+    #[serde(flatten)]
+    source: Source,
+    heaps: u32,
+    from: u64,
+    to: u64,
+    ordered: bool,
+}
+
+impl Arguments for Options {
+    const NAME: &str = "count";
+    const ABOUT: &str = "Count the P-positions among all sums of K heaps";
+    const INPUTS: &[&str] = &["game"];
+
+    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+        let source = self.source.source(self.file, games)?;
+        let heaps = number::small(&self.heaps).at_flag("heaps")?;
+        if !(1..=MAX_HEAPS).contains(&heaps) {
+            refuse!("--heaps must be from 1 to {MAX_HEAPS}");
+        }
+        let to = number::small(&self.to).at_flag("to")?;
+        let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
+        if from > to {
+            refuse!("the range is empty: --from {from} is after --to {to}");
+        }
+        Ok(Sums { source, heaps: heaps as u32, from, to, ordered: self.ordered })
+    }
+}
+
+#[derive(Serialize)]
+struct Counted<'a> {
+    #[serde(flatten)]
+    sums: &'a Sums,
+    positions: Number,
+    p_positions: Number,
+    n_positions: Number,
+}
+
+impl Finding for Counted<'_> {}
+
+impl fmt::Display for Counted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Sums { ref source, heaps, from, to, ordered } = *self.sums;
+        let order = if ordered { "in each order" } else { "whatever their order" };
+        writeln!(
+            f,
+            "{}Sums of {} of {} to {}, {order}",
+            source.heading(),
+            counted(heaps.into(), "heap"),
+            grouped(from),
+            grouped(to)
+        )?;
+        writeln!(f, "  positions    {}", grouped(&self.positions))?;
+        writeln!(f, "  P-positions  {}", grouped(&self.p_positions))?;
+        writeln!(f, "  N-positions  {}", grouped(&self.n_positions))
+    }
+}
+
+impl Task for Sums {
+    fn describe(&self) -> Value {
+        self.source.describe(json!({"command": "count", "game": self.source.name(), "heaps": self.heaps, "from": self.from, "to": self.to, "ordered": self.ordered}))
+    }
+
+    fn reads_files(&self) -> bool {
+        self.source.played().is_none()
+    }
+
+    fn checkpointed_game(&self) -> Option<&str> {
+        Some(self.source.name())
+    }
+
+    fn way_out(&self) -> Option<String> {
+        Some(self.source.way_out())
+    }
+
+    fn estimate(&self) -> Estimate {
+        self.source.played().map(|played| played.estimate(self.to)).unwrap_or_default()
+    }
+
+    fn check(&self, monitor: &dyn Monitor) -> Result<()> {
+        self.source.played().map_or(Ok(()), |played| played.check(self.to, monitor))
+    }
+
+    fn run(&self, settings: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
+        let (mut values, notes) = self.source.open(Some(self.to), settings, monitor)?;
+        let (first, last) = values.heaps().into_inner();
+        if self.from < first || self.to > last {
+            refuse!(
+                "{} has only the heaps {first} to {last}; give --from and --to within them",
+                self.source.name()
+            );
+        }
+        let histogram = values.stats(self.from..=self.to, monitor)?.histogram;
+        let (all, lost) = count_sums(&histogram, self.heaps, self.ordered, monitor)?;
+        let counted = Counted {
+            sums: self,
+            n_positions: show::number(&all - &lost),
+            positions: show::number(all),
+            p_positions: show::number(lost),
+        };
+        Ok(Answer::of(&counted).with_notes(notes))
+    }
+}

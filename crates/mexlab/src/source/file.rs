@@ -1,0 +1,54 @@
+//! A file of values, and the options that say how to read it.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use clap::Args;
+use mexlab_core::Result;
+use mexlab_table::{Chosen, SequenceFile};
+use serde::{Deserialize, Serialize};
+
+#[derive(Default, Clone, Args, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct FileOptions {
+    /// In a file, the column of the heaps [default: n, or a name like it]
+    #[arg(long, value_name = "NAME")]
+    heap_column: Option<String>,
+    /// In a file, the column of the values [default: grundy, or a name like it]
+    #[arg(long, value_name = "NAME")]
+    value_column: Option<String>,
+}
+
+impl FileOptions {
+    pub(crate) fn is_given(&self) -> bool {
+        self.heap_column.is_some() || self.value_column.is_some()
+    }
+}
+
+pub(crate) struct File {
+    pub(crate) path: String,
+    pub(super) options: FileOptions,
+    /// It is known once the file has been opened, which standard input can be only once.
+    reading: OnceLock<String>,
+}
+
+pub(super) type FileRows = Box<dyn Iterator<Item = mexlab_table::Result<(u64, u64)>> + Send>;
+
+impl File {
+    pub(super) fn new(path: String, options: FileOptions) -> Self {
+        Self { path, options, reading: OnceLock::new() }
+    }
+
+    pub(super) fn rows(&self) -> Result<FileRows> {
+        let chosen =
+            Chosen { heap: self.options.heap_column.clone(), value: self.options.value_column.clone() };
+        let SequenceFile { rows, reading } = SequenceFile::open(Path::new(&self.path), &chosen)?;
+        self.reading.get_or_init(|| reading);
+        Ok(rows)
+    }
+
+    /// How it was read, in words.
+    pub(crate) fn reading(&self) -> &str {
+        self.reading.get().map_or("values from a file", String::as_str)
+    }
+}

@@ -1,0 +1,95 @@
+//! The files that people have, and tables for a paper.
+
+use serde_json::json;
+
+use crate::Lab;
+
+#[test]
+fn bare_lists_are_read() {
+    let lab = Lab::new();
+    lab.copy("lists");
+    lab.write("wrapped.txt", "A002186 Kayles, from n = 0 on\n\nG = {0; 1; 2; 3;\r\n1; 4, ...\n");
+    lab.write("headed.csv", "grundy\n0\n1\n2\n");
+    for (sides, compared) in [
+        ("kayles lists/oeis-data-line.txt", 30),
+        ("kayles lists/cgsuite-list.txt --shift -1", 20),
+        ("'sub{primes}' lists/one-column.csv", 41),
+        ("kayles wrapped.txt", 6),
+        ("kayles headed.csv", 3),
+    ] {
+        assert!(lab.json(0, &format!("compare {sides}"))["compared"].as_u64() >= Some(compared), "{sides}");
+        assert!(lab.run(&format!("compare {sides}")).contains("a list of values from heap 0"));
+    }
+    for table in ["x,y,z\n4,0,1\n2,0,1\n", "0 0 5\n1 1 5\n2 2 5\n"] {
+        lab.write("table.txt", table);
+        lab.fails(2, "stats table.txt", "--heap-column");
+    }
+}
+
+#[test]
+fn the_answer_says_which_columns_were_read() {
+    let lab = Lab::new();
+    lab.copy("lists");
+    lab.fails(
+        2,
+        "compare grundy lists/row-numbers.csv",
+        "both 'index' and 'k' could be the heap; choose one with --heap-column",
+    );
+    assert!(lab.run("compare grundy lists/row-numbers.csv --heap-column k").contains("'k' and 'grundy'"));
+    let words = String::from_utf8(lab.exits(1, "compare 0.07 lists/zeros-bfile.txt").stdout).unwrap();
+    assert!(words.contains("differ at heap 3") && words.contains("taken as heap and value"), "{words}");
+    assert_eq!(lab.json(0, "stats lists/row-numbers.csv --heap-column index --value-column k")["max"], 1004);
+    lab.fails(2, "stats lists/row-numbers.csv --heap-column m", "holds no sequence");
+}
+
+#[test]
+fn gzip_quoted_line_breaks_and_piped_parquet_are_read() {
+    let lab = Lab::new();
+    lab.write(
+        "k.csv",
+        "n,grundy,note\n0,0,\"a note # of\n\n5,5, \"\"three\"\" lines\"\n1,1,a 5\" disk\n2,2,\n",
+    );
+    assert!(lab.shell("gzip -k k.csv").status().unwrap().success());
+    lab.run("sequence kayles --to 2 -o k.parquet");
+    for file in ["k.csv", "k.csv.gz", "- < k.parquet", "- < k.csv.gz"] {
+        assert_eq!(lab.json(0, &format!("compare kayles {file}"))["compared"], 3, "{file}");
+    }
+    lab.write("open.csv", "n,grundy,note\n0,0,\"a note\n1,1,\n");
+    lab.fails(2, "compare kayles open.csv", "line 2: a quotation mark is never closed");
+}
+
+#[test]
+fn a_survey_reads_its_own_tables() {
+    let lab = Lab::new();
+    let survey = "survey '0.1?' sub:2:3 --to 99";
+    for file in ["s.parquet", "s.jsonl", "s.csv"] {
+        lab.run(&format!("{survey} -o {file}"));
+        assert_eq!(lab.run(&format!("survey {file} --to 99")), lab.run(survey), "{file}");
+    }
+}
+
+#[test]
+fn text_stays_text_in_a_paper() {
+    let lab = Lab::new();
+    lab.write("a_$|<b>&%.rhai", "fn moves(n) {}");
+    let table = |format| lab.run(&format!("sequence 'a_$|<b>&%.rhai' --to 0 --with game --format {format}"));
+    assert_eq!(
+        table("md"),
+        "| n | grundy | game |\n| ---: | ---: | --- |\n| 0 | 0 | a\\_\\$\\|&lt;b&gt;&amp;%.rhai |\n"
+    );
+    assert!(table("tex").ends_with(
+        "0 & 0 & a\\_\\$\\textbar{}\\textless{}b\\textgreater{}\\&\\%.rhai \\\\\n\\hline\n\\end{tabular}\n"
+    ));
+}
+
+#[test]
+fn a_period_is_shown_with_its_exceptions() {
+    let lab = Lab::new();
+    // The fourteen of Winning Ways.
+    assert_eq!(
+        lab.json(0, "period kayles --show")["exceptions"],
+        json!([0, 3, 6, 9, 11, 15, 18, 21, 22, 28, 34, 39, 57, 70])
+    );
+    assert_eq!(lab.json(0, "period lasker --show --to 500")["exceptions"], json!([0]));
+    assert_eq!(lab.run("stats grundy --to 9 --show zeros --list --where 'n > 0'"), "1 1\n2 2\n3 4\n4 7\n");
+}
