@@ -250,7 +250,10 @@ def compare(
     heap_column: str | None = None,
     value_column: str | None = None,
 ) -> Comparison:
-    """The first difference between two games, files or tables. Heap n of `a` meets heap n + `shift` of `b`."""
+    """The first difference between two games, files or tables.
+
+    Heap n of `a` meets heap n + `shift` of `b`.
+    """
     result = run(
         "compare",
         from_=from_,
@@ -276,7 +279,7 @@ def count(
     value_column: str | None = None,
     threads: int | None = None,
 ) -> Count:
-    """The P-positions and N-positions among all sums of so many heaps, from `from_` (by default 0) to `to`."""
+    """The P-positions and N-positions among all sums of so many heaps, from `from_` (or 0) to `to`."""
     result = run(
         "count",
         game=game,
@@ -318,7 +321,7 @@ def solve(
     max_moves: Number | None = None,
     period_to: Number | None = None,
 ) -> Solution:
-    """Solves a sum: `solve("nim:5", "kayles:11")` or `solve({"nim": 5, "kayles": [11, 3], "wythoff": (3, 5)})`."""
+    """Solves a sum: `solve("nim:5", "kayles:11")` or `solve({"kayles": [11, 3], "wythoff": (3, 5)})`."""
     terms = [
         [Term(game, sizes) for game, sizes in term.items()] if isinstance(term, Mapping) else term
         for term in heaps
@@ -422,7 +425,8 @@ def mum_positions(
 ) -> pl.DataFrame:
     """The positions of MuM in each algebra, or with `count` their numbers.
 
-    `rules` may be `reach`, `synonyms`, `consolidation`, `all_polynomials`, `threads`, `where`, `with_` and `by`.
+    `rules` may be `reach`, `synonyms`, `consolidation`, `all_polynomials`, `threads`, `where`, `with_`
+    and `by`.
     """
     return run(
         "mum positions",

@@ -69,12 +69,12 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     started = time.monotonic()
 
     def show(done: int, total: int) -> None:
-        if not bars and total and time.monotonic() - started > BAR_AFTER_SECONDS:
+        if not bars and (total or done) and time.monotonic() - started > BAR_AFTER_SECONDS:
             from tqdm import tqdm
 
-            bars.append(tqdm(total=total, initial=done, unit="", unit_scale=True, leave=False))
+            bars.append(tqdm(total=total or None, initial=done, unit="", unit_scale=True, leave=False))
         for bar in bars:
-            bar.total = total
+            bar.total = total or None
             bar.update(done - bar.n)
 
     try:

@@ -27,9 +27,7 @@ __all__ = ["claim_map", "grid", "histogram", "mum_grid", "values", "wrapped"]
 # From the palette of Okabe and Ito.
 _BLUE, _VERMILION, _GREY = "#0072B2", "#D55E00", "#999999"
 _DARK = "#14304F"
-# Without its palest end, so that a lone heap shows on white.
-_DENSITY = ListedColormap(colormaps["viridis_r"](np.linspace(0.25, 1, 256)))
-_MAX_DOTS = 30_000
+_MAX_DOTS = 4096
 _COLUMNS, _ROWS = 900, 400
 _MAX_BARS = 4096
 _MAX_CELLS = 4_000_000
@@ -108,13 +106,13 @@ def values(
     figure, axes = _axes(_title(data, "nim-values"), "heap size n", "nim-value G(n)")
     # Heaps are drawn from 0 on, as a float could not tell distant ones apart.
     if size <= _MAX_DOTS:
-        area = float(np.clip(9000 / size, 2.5, 18))
-        axes.scatter(
-            np.arange(size),
+        dot = float(np.clip(100 / size**0.5, 1.8, 4.5))
+        axes.plot(
             data.values,
-            s=area,
+            "o",
+            markersize=dot,
             color=_DARK,
-            linewidths=0,
+            markeredgewidth=0,
             clip_on=False,
             rasterized=size > _MAX_BARS,
         )
@@ -122,6 +120,8 @@ def values(
         step = top // _ROWS + 1
         parts = np.array_split(data.values, _COLUMNS)
         counts = np.array([np.bincount(part // step, minlength=top // step + 1) for part in parts]).T
+        # A lone heap must show on white, the more so where most cells have just one.
+        palest = 0.6 if counts.max() < 100 else 0.25
         extent = (-0.5, size - 0.5, -0.5, len(counts) * step - 0.5)
         image = axes.imshow(
             counts,
@@ -129,7 +129,7 @@ def values(
             aspect="auto",
             extent=extent,
             norm=LogNorm(1, max(counts.max(), 2)),
-            cmap=_DENSITY,
+            cmap=ListedColormap(colormaps["viridis_r"](np.linspace(palest, 1, 256))),
         )
         figure.colorbar(image, label="heaps in a cell", pad=0.01)
     records = _records(data.values)

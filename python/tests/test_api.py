@@ -98,7 +98,7 @@ def test_answers_are_typed_and_display():
     assert (mexlab.period(0.77).period, mexlab.stats("grundy", 1000).max) == (12, 28)
     assert mexlab.stats("grundy", 1000, show="records").row(-1) == (939, 28)
     assert mexlab.survey_holds("sub:1:5", "period == 2 * set[0]").verdict == "holds"
-    refuted = mexlab.verify(holds='"<b>" == outcome', mod=3, heaps=1)
+    refuted = mexlab.verify(holds='"<b>" == algebra', mod=3, heaps=1)
     assert refuted.counterexample["heaps"] == [1]
     assert "&lt;b&gt;" in refuted._repr_html_()
 

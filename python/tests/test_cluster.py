@@ -60,7 +60,7 @@ def test_workers_need_no_rule_file_and_an_edit_runs_the_job_again(tmp_path):
         """Takes the file away before any worker gets a job."""
 
         def map(self, *arguments, **options):
-            rules.unlink()
+            rules.unlink(missing_ok=True)
             return super().map(*arguments, **options)
 
     cluster = LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0")

@@ -81,7 +81,7 @@ def test_a_batch_loads_as_flat_tables(tmp_path):
 
 def test_few_values_are_dots_and_distant_heaps_have_distinct_ticks():
     axes = mexlab.plot.values("kayles", 10**18 + 100, from_=10**18).axes[0]
-    assert len(axes.collections[0].get_offsets()) == 101
+    assert len(axes.lines[0].get_ydata()) == 101
     ticks = [label.get_text() for label in axes.get_xticklabels()]
     assert ticks[0] == f"{10**18:,}"
     assert len(set(ticks)) == len(ticks) > 1
@@ -98,4 +98,4 @@ def test_a_list_is_drawn_as_pdf(tmp_path):
     assert (tmp_path / "k.pdf").read_bytes().startswith(b"%PDF")
     frame = pl.DataFrame({"x": [5, 6], "y": [0, 1], "z": [3, 2]})
     axes = mexlab.plot.values(frame, heap_column="x", value_column="z").axes[0]
-    assert axes.collections[0].get_offsets()[:, 1].tolist() == [3, 2]
+    assert axes.lines[0].get_ydata().tolist() == [3, 2]

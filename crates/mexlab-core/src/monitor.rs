@@ -6,7 +6,7 @@ use crate::{Error, Result};
 
 /// The caller's side of a long computation. Any thread may call it.
 pub trait Monitor: Sync {
-    /// Reports that `done` of `total` units of work are finished.
+    /// Reports that `done` of `total` units of work are finished. A total of 0 is one that is not known.
     fn progress(&self, _done: u64, _total: u64) {}
 
     /// Reports that the part of the work called `name` has begun.

@@ -6,10 +6,13 @@
 
 use std::fmt;
 
-use mexlab_core::{ImpartialGame, Monitor, Result, mex};
+use mexlab_core::{ImpartialGame, Monitor, Result, human_bytes, mex, too_large};
 use rustc_hash::FxHashMap;
 
 use crate::sums::{NIM, Part, Position, Sums, position};
+
+/// Roughly what the search keeps for a position.
+const POSITION_BYTES: u64 = 160;
 
 /// A heap's normal-play value, and the misère values of the heap beside 0, 1, 2, ... nim-heaps of size 2.
 ///
@@ -69,9 +72,13 @@ impl<'a> Genera<'a> {
                 continue;
             }
             self.monitor.check()?;
-            if self.lists.len() % 4096 == 4095 {
-                let bytes = 160.0 * (self.lists.len() + stack.len()) as f64;
-                self.monitor.require_memory(bytes, "the search for these genera", "")?;
+            let limit = self.monitor.memory_limit();
+            if POSITION_BYTES * (self.lists.len() + stack.len()) as u64 > limit {
+                too_large!(
+                    "the search ran out of its {} of memory, with {} positions solved",
+                    human_bytes(limit as f64),
+                    self.lists.len()
+                );
             }
             let options = self.sums.options(position)?;
             if let Some(lists) = options

@@ -87,7 +87,7 @@ impl Text<'_> {
         let drop = PRIME - bits.fold(1, |power, factor| mul_add(mul_add(power, power, 0), factor, 0));
         let mut hash = wanted;
         for (shift, (leaving, entering)) in
-            (1..).zip(self.backwards(first..self.len).zip(self.backwards(first..start)))
+            (1..self.len).zip(self.backwards(first..self.len).zip(self.backwards(first..start)))
         {
             hash = mul_add(hash, BASE, mul_add(leaving, drop, entering));
             if hash == wanted && self.matched(shift) >= window {

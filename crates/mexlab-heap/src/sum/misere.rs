@@ -1,8 +1,9 @@
 //! Misère play of sums and of single heaps. `mexlab-misere` does the search.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mexlab_core::{HeapGame, Monitor, Outcome, Play, Result, Solver, nim, too_large};
+use mexlab_core::{Error, HeapGame, Monitor, Outcome, Play, Result, Solver, nim, too_large};
 use mexlab_misere::{Genera, Genus, Heaps, Part, Sums, position};
 use num_bigint::BigUint;
 
@@ -52,6 +53,23 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// Reports the positions that a search opens, as it asks once for each whether to stop. Their total is not known.
+struct Opened<'a>(&'a dyn Monitor, AtomicU64);
+
+impl Monitor for Opened<'_> {
+    fn should_stop(&self) -> bool {
+        let opened = self.1.fetch_add(1, Relaxed) + 1;
+        if opened.is_multiple_of(1 << 12) {
+            self.0.progress(opened, 0);
+        }
+        self.0.should_stop()
+    }
+
+    fn memory_limit(&self) -> u64 {
+        self.0.memory_limit()
+    }
+}
+
 fn solver(sums: Sums, monitor: &dyn Monitor) -> Solver<'_, Sums> {
     Solver::new(sums).with_play(Play::Misere).with_monitor(monitor)
 }
@@ -69,7 +87,8 @@ pub(super) fn solve(terms: &[Term], moves: &mut Moves, monitor: &dyn Monitor) ->
     let mut sums = Sums::default();
     let part = |(term, &game): (&Term, &usize)| games[game].of(&mut sums, &term.words()?, monitor);
     let parts: Vec<_> = terms.iter().zip(&numbers).map(part).collect::<Result<_>>()?;
-    let solver = solver(sums, monitor);
+    let opened = Opened(monitor, 0.into());
+    let solver = solver(sums, &opened);
     let value = solver.value(&position(parts.iter().copied()))?.0;
     for (index, term) in terms.iter().enumerate().filter(|_| value != 0) {
         let others = || parts[..index].iter().chain(&parts[index + 1..]).copied();
@@ -91,7 +110,8 @@ pub fn misere_values(
     let mut sums = Sums::default();
     let mut parts = Parts::new(game);
     let parts: Vec<_> = heaps.map(|heap| parts.of(&mut sums, &heap, monitor)).collect::<Result<_>>()?;
-    let solver = solver(sums, monitor);
+    let opened = Opened(monitor, 0.into());
+    let solver = solver(sums, &opened);
     parts.into_iter().map(|part| Ok(solver.value(&position([part]))?.0)).collect()
 }
 
@@ -116,7 +136,10 @@ pub fn misere_genera(game: Arc<dyn HeapGame>, to: u64, monitor: &dyn Monitor) ->
     let mut genera = Genera::new(&sums, monitor);
     let genus = |(heap, (&part, grundy))| {
         monitor.progress(heap, to + 1);
-        genera.of(part, grundy)
+        genera.of(part, grundy).map_err(|error| match error {
+            Error::TooLarge(cause) => Error::TooLarge(format!("{cause}, at heap {heap}")),
+            error => error,
+        })
     };
     (0..).zip(parts.iter().zip(sequence.values(0..=to))).map(genus).collect()
 }

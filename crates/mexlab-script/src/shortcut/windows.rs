@@ -134,7 +134,7 @@ impl Windows {
                 return Some(block * BLOCK + value);
             }
             block += 1;
-            if block % SKIP_EVERY == 0 {
+            if block.is_multiple_of(SKIP_EVERY) {
                 block = sets().fold(block, |block, set| set.next_open(block));
             }
         }

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use polars_arrow::array::{Array, PrimitiveArray, get_display};
-use polars_arrow::datatypes::{ArrowDataType, ArrowSchema};
+use polars_arrow::array::{Array, PrimitiveArray, Utf8ViewArray};
+use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field};
 use polars_arrow::types::NativeType;
 use polars_parquet::read::{BasicDecompressor, FileMetadata, PageReader};
 
@@ -67,15 +67,29 @@ pub fn parquet_texts(path: &Path, wanted: &[&str]) -> Result<Option<Vec<String>>
     else {
         return Err(Error::Input(format!("{} has no column '{}'", path.display(), wanted[0])));
     };
+    let field = reader.field(place);
+    if !matches!(
+        field.dtype,
+        ArrowDataType::Utf8View
+            | ArrowDataType::Utf8
+            | ArrowDataType::LargeUtf8
+            | ArrowDataType::Dictionary(..)
+    ) {
+        return Err(Error::Input(format!(
+            "{}: the column '{}' must hold text; as a number, 0.10 would be 0.1",
+            path.display(),
+            field.name
+        )));
+    }
+    let field = Field::new(field.name.clone(), ArrowDataType::Utf8View, field.is_nullable);
     let mut texts = Vec::new();
     for group in 0..reader.groups() {
-        for array in reader.arrays(group, place)? {
-            let spell = get_display::<String>(&*array, "");
-            for row in 0..array.len() {
-                let mut text = String::new();
-                spell(&mut text, row).map_err(|error| damaged(path, error))?;
-                texts.push(text);
-            }
+        for array in reader.arrays(group, &field)? {
+            let array = array
+                .as_any()
+                .downcast_ref::<Utf8ViewArray>()
+                .ok_or_else(|| damaged(path, "a column is not of its type"))?;
+            texts.extend(array.iter().map(|text| text.unwrap_or_default().to_owned()));
         }
     }
     Ok(Some(texts))
@@ -141,9 +155,12 @@ impl Reader {
         Some((index["name"].as_str().map(Into::into), index["start"].as_u64()?, index["step"].as_u64()?))
     }
 
+    fn field(&self, place: usize) -> &Field {
+        self.schema.get_at_index(place).expect("a known column").1
+    }
+
     /// One column of a row group.
-    fn arrays(&self, group: usize, place: usize) -> Result<Vec<Box<dyn Array>>> {
-        let field = self.schema.get_at_index(place).expect("a known column").1;
+    fn arrays(&self, group: usize, field: &Field) -> Result<Vec<Box<dyn Array>>> {
         let column = self.metadata.row_groups[group]
             .columns_under_root_iter(&field.name)
             .and_then(|mut columns| columns.next());
@@ -168,7 +185,7 @@ impl Reader {
     /// The same, which must hold whole numbers.
     pub(crate) fn integers(&self, group: usize, place: usize) -> Result<Vec<u64>> {
         let parts: Option<Vec<_>> =
-            self.arrays(group, place)?.iter().map(|array| whole_numbers(&**array)).collect();
+            self.arrays(group, self.field(place))?.iter().map(|array| whole_numbers(&**array)).collect();
         let name = &self.info.columns[place];
         let refusal = || {
             Error::Input(format!(

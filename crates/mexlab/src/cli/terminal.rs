@@ -31,6 +31,7 @@ pub(super) fn handle_signals() {
 
 pub(super) struct Terminal {
     bar: Option<ProgressBar>,
+    style: ProgressStyle,
     started: Instant,
     memory_limit: u64,
 }
@@ -48,9 +49,9 @@ impl Terminal {
         };
         let style =
             ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate);
-        let bar =
-            (!quiet && std::io::stderr().is_terminal()).then(|| ProgressBar::no_length().with_style(style));
-        Self { bar, started: Instant::now(), memory_limit }
+        let bar = (!quiet && std::io::stderr().is_terminal())
+            .then(|| ProgressBar::no_length().with_style(style.clone()));
+        Self { bar, style, started: Instant::now(), memory_limit }
     }
 
     pub(super) fn clear(&self) {
@@ -68,6 +69,11 @@ impl Monitor for Terminal {
     fn progress(&self, done: u64, total: u64) {
         if let Some(bar) = self.bar.as_ref().filter(|_| self.started.elapsed() > BAR_AFTER) {
             if bar.length() != Some(total) {
+                let searching = || {
+                    ProgressStyle::with_template("{spinner} {human_pos} positions searched in {elapsed}")
+                        .expect("the template is valid")
+                };
+                bar.set_style(if total == 0 && done > 0 { searching() } else { self.style.clone() });
                 bar.set_length(total);
             }
             bar.set_position(done);

@@ -8,11 +8,12 @@ use super::{number, range};
 use crate::conjecture::{Conjecture, Subject, Value};
 use crate::games::Games;
 use crate::mum::MaxHeap;
+use crate::survey::{Family, MAX_GAMES};
 use crate::{Batch, Job};
 
 fn members(family: &str) -> mexlab_core::Result<Vec<String>> {
     let games = Games::default();
-    let family = crate::survey::Family::read(family, &games)?;
+    let family = Family::read(family, &games)?;
     let mut names = Vec::new();
     family.for_each(0..family.count().min(1000), &games, &mut |member| {
         names.push(member.name());
@@ -99,7 +100,9 @@ fn families_expand() {
         members("sub:2:4").unwrap(),
         ["sub{1,2}", "sub{1,3}", "sub{2,3}", "sub{1,4}", "sub{2,4}", "sub{3,4}"]
     );
-    assert!(members("0.????????????").is_err() && members("sub:20:1000").is_err());
+    for family in ["0.????????????", "sub:20:1000", "sub{A,B}(A=1..10^5,B=1..10^5)"] {
+        assert!(Family::read(family, &Games::default()).unwrap().count() > MAX_GAMES, "{family}");
+    }
 }
 
 #[test]

@@ -13,11 +13,11 @@ fn bare_lists_are_read() {
     for (sides, compared) in [
         ("kayles lists/oeis-data-line.txt", 30),
         ("kayles lists/cgsuite-list.txt --shift -1", 20),
-        ("'sub{primes}' lists/one-column.csv", 41),
+        ("'sub{primes}' lists/one-column.csv", 40),
         ("kayles wrapped.txt", 6),
         ("kayles headed.csv", 3),
     ] {
-        assert!(lab.json(0, &format!("compare {sides}"))["compared"].as_u64() >= Some(compared), "{sides}");
+        assert_eq!(lab.json(0, &format!("compare {sides}"))["compared"], compared, "{sides}");
         assert!(lab.run(&format!("compare {sides}")).contains("a list of values from heap 0"));
     }
     for table in ["x,y,z\n4,0,1\n2,0,1\n", "0 0 5\n1 1 5\n2 2 5\n"] {
@@ -85,6 +85,7 @@ fn text_stays_text_in_a_paper() {
 #[test]
 fn a_period_is_shown_with_its_exceptions() {
     let lab = Lab::new();
+    assert_eq!(lab.json(0, "period kayles --show --to 0")["status"], "none");
     // The fourteen of Winning Ways.
     assert_eq!(
         lab.json(0, "period kayles --show")["exceptions"],

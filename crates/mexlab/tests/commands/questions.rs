@@ -130,6 +130,11 @@ fn the_positions_of_mum_have_the_moves_that_solve_finds() {
 }
 
 #[test]
+fn a_search_that_runs_out_of_memory_says_how_far_it_got() {
+    Lab::new().fails(2, "sequence kayles --misere --to 100 --memory 40MB", "positions solved, at heap ");
+}
+
+#[test]
 fn sums_are_counted() {
     let lab = Lab::new();
     assert_eq!(lab.json(0, "count 'sub{squares}' --heaps 3 --to 29")["p_positions"], 1160);
@@ -153,6 +158,31 @@ fn the_longest_periods_are_those_of_the_oeis() {
         assert_eq!(run(""), run("--where true"));
     }
     lab.fails(0, "survey 'sub:*:9' --best period --to 40", "without a proved period");
+}
+
+#[test]
+fn each_published_record_has_its_period_by_the_naive_method() {
+    let lab = Lab::new();
+    let records =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../data/subtraction-records.csv"))
+            .unwrap();
+    assert_eq!(records.lines().count(), 26);
+    for record in records.lines().skip(1) {
+        let (game, numbers) = record.split_once(",proved,").unwrap();
+        let numbers: Vec<usize> = numbers.split(',').map(|cell| cell.parse().unwrap()).collect();
+        let [period, preperiod, ..] = numbers[..] else { panic!("{record}") };
+        let values = lab.values(&format!(
+            "'{}' --method naive --to {}",
+            game.trim_matches('"'),
+            preperiod + 3 * period + 25
+        ));
+        let tail = &values[preperiod..];
+        assert_eq!(
+            (1..=period).find(|&shift| tail[shift..] == tail[..tail.len() - shift]),
+            Some(period),
+            "{record}"
+        );
+    }
 }
 
 #[test]
