@@ -27,7 +27,7 @@ pub(super) const SPEC: Spec =
 
 /// Rows in a row group of a sequence, and of a wider table, whose block then stays in the cache.
 const SEQUENCE_ROWS: usize = 1 << 20;
-const TABLE_ROWS: usize = 1 << 16;
+const TABLE_ROWS: usize = 1 << 15;
 /// A page holds 2^16 keys. Each page has its own bit width, so one large value widens few rows.
 const PAGE_BYTES: usize = 4 << 16;
 

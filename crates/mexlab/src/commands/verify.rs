@@ -104,8 +104,12 @@ impl Verify {
         let mut kept: Vec<_> = checks.into_iter().map(Kept::from).collect();
         if let Some((_, conjecture)) = &self.conjecture {
             let mut conjecture = conjecture.start(Some(search.game().algebra()));
+            // The search itself looks at the monitor too seldom for the interpreter.
+            let is_slow = !conjecture.formula().is_compiled();
             let check = search.test(monitor, |position| {
-                monitor.check()?;
+                if is_slow {
+                    monitor.check()?;
+                }
                 conjecture.holds(position).map(|holds| holds == Some(true))
             })?;
             kept.push(Kept { vacuous: conjecture.is_vacuous(), ..check.into() });
