@@ -1,9 +1,10 @@
 //! Sums, and their solutions.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use mexlab_core::nim::Move;
-use mexlab_core::{HeapGame, Monitor, Outcome, Play, Result, too_large};
+use mexlab_core::{Error, HeapGame, Monitor, Outcome, Play, Result, too_large};
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 use rustc_hash::FxHashSet;
@@ -133,6 +134,22 @@ impl From<Move> for Step {
     }
 }
 
+/// Stops a listing of options once no more are wanted.
+struct Enough<'a> {
+    whole: &'a dyn Monitor,
+    is_reached: AtomicBool,
+}
+
+impl Monitor for Enough<'_> {
+    fn should_stop(&self) -> bool {
+        self.is_reached.load(Relaxed) || self.whole.should_stop()
+    }
+
+    fn memory_limit(&self) -> u64 {
+        self.whole.memory_limit()
+    }
+}
+
 /// The winning moves so far.
 pub(super) struct Moves {
     pub(super) found: Vec<Step>,
@@ -163,8 +180,10 @@ impl Moves {
         }
         let mut listed = FxHashSet::default();
         let mut outcome = Ok(());
-        term.game.options(&heap, monitor, &mut |option| {
+        let enough = Enough { whole: monitor, is_reached: self.is_full().into() };
+        let listing = term.game.options(&heap, &enough, &mut |option| {
             if outcome.is_err() || self.is_full() {
+                enough.is_reached.store(true, Relaxed);
                 return;
             }
             match wins(option) {
@@ -175,7 +194,13 @@ impl Moves {
                 }
                 other => outcome = other.map(drop),
             }
-        })?;
+        });
+        match listing {
+            Err(Error::Interrupted) => monitor.check()?,
+            // The value stands, though the options are too many to list.
+            Err(Error::TooLarge(_)) => self.is_complete = false,
+            listing => listing?,
+        }
         outcome
     }
 }

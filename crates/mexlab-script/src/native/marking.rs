@@ -15,6 +15,7 @@ use super::code::Code;
 use super::emitter::{Bounded, Emitter, Entered, Form, Lists};
 use super::interval::Interval;
 use super::lines::{Line, steps};
+use super::marks::{Marks, Segment, Segments};
 use crate::tree::{Loop, Program, Slot};
 
 /// The most turns for one position that are taken one by one, so that the table can look at its monitor in time.
@@ -24,67 +25,6 @@ const SPARE_LINES: usize = 1 << 12;
 /// What the function returns when it gives up, unless a value was too large: it then returns that value.
 const GIVEN_UP: i64 = -1;
 const DONE: i64 = 0;
-
-/// The values that one position's options have.
-pub(crate) struct Marks {
-    /// A value is marked where this holds `stamp`. Its length is a power of two, so it covers XORs too.
-    stamps: Vec<u32>,
-    stamp: u32,
-    lists: Lists,
-}
-
-impl Marks {
-    pub(crate) fn new() -> Self {
-        Self { stamps: vec![0; 64], stamp: 1, lists: Lists::new() }
-    }
-
-    /// Unmarks every value.
-    #[inline]
-    pub(crate) fn clear(&mut self) {
-        self.stamp = self.stamp.checked_add(1).unwrap_or_else(|| {
-            self.stamps.fill(0);
-            1
-        });
-    }
-
-    #[inline]
-    pub(crate) fn has(&self, value: usize) -> bool {
-        self.stamps.get(value) == Some(&self.stamp)
-    }
-
-    /// Makes room for `value`.
-    pub(crate) fn grow(&mut self, value: u32) {
-        self.stamps.resize(self.stamps.len().max((value as usize + 1).next_power_of_two()), 0);
-    }
-
-    #[inline]
-    pub(crate) fn mark(&mut self, value: u32) {
-        if value as usize >= self.stamps.len() {
-            self.grow(value);
-        }
-        self.stamps[value as usize] = self.stamp;
-    }
-}
-
-/// Consecutive positions of one line, all of them options.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Segment {
-    /// The line's number among all, and the cells from one of its positions to the next.
-    pub(crate) line: usize,
-    pub(crate) stride: usize,
-    /// The place along the line of the first, and its cell.
-    pub(crate) first: usize,
-    pub(crate) cell: usize,
-    pub(crate) count: usize,
-}
-
-/// What takes the segments that one position's loops walk along.
-pub(crate) trait Segments {
-    /// Takes a segment at once, if that is quick. Tells whether it did.
-    fn try_add(&mut self, table: &[AtomicU32], segment: Segment) -> bool;
-
-    fn add(&mut self, segment: Segment);
-}
 
 /// What compiled code hands back to [`record`].
 struct Recipient<'a, S> {

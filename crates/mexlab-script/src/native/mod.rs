@@ -7,10 +7,12 @@ mod interval;
 mod lines;
 mod listing;
 mod marking;
+mod marks;
 mod operations;
 mod testing;
 
 pub(crate) use self::listing::Listing;
-pub(crate) use self::marking::{Marking, Marks, Segment, Segments, Stop};
+pub(crate) use self::marking::{Marking, Stop};
+pub(crate) use self::marks::{Marks, Segment, Segments};
 pub(crate) use self::testing::Testing;
 pub use self::testing::Truth;

@@ -3,6 +3,7 @@
 use super::sheet::{Line, split_cells};
 
 const MARKS: [char; 11] = [',', ';', ' ', '\t', '\u{a0}', '[', ']', '(', ')', '{', '}'];
+const MISSING: [&str; 4] = ["n/a", "na", "null", "none"];
 
 /// The items of a line, after any name such as `G =`. An ellipsis or a full stop may end a list.
 pub(super) fn items(line: &str) -> impl Iterator<Item = &str> {
@@ -10,11 +11,21 @@ pub(super) fn items(line: &str) -> impl Iterator<Item = &str> {
     list.split(MARKS).map(|item| item.trim_matches('"')).filter(|item| !item.is_empty())
 }
 
+/// Whether two commas or semicolons in the midst of `line` have no item between them.
+pub(super) fn has_gap(line: &str) -> bool {
+    line.trim_matches(MARKS).split([',', ';']).any(|cell| cell.trim().is_empty())
+}
+
 /// If a file that starts with `head` is a list, the number of the last line of its heading.
 pub(super) fn heading(head: &[Line]) -> Option<usize> {
-    let is_list = |line: &str| {
-        items(line).next().is_some() && items(line).all(|item| !item.contains(char::is_alphabetic))
+    // A missing first value must not pass for a heading, which would shift all the others.
+    let is_value = |item: &str| {
+        item.starts_with('#')
+            || MISSING.contains(&&*item.to_lowercase())
+            || item.parse::<f64>().is_ok()
+            || !item.contains(char::is_alphabetic)
     };
+    let is_list = |line: &str| items(line).next().is_some() && items(line).all(is_value);
     let first = head.iter().position(|(_, line)| is_list(line))?;
     let rows: Vec<Vec<_>> = head[first..].iter().map(|(_, line)| items(line).collect()).collect();
     let width = rows[0].len();
@@ -25,5 +36,7 @@ pub(super) fn heading(head: &[Line]) -> Option<usize> {
     let numbers: Vec<_> = rows.iter().map_while(|row| row.first()?.parse::<u64>().ok()).collect();
     let counts_rows = numbers.len() > 2 && numbers.is_sorted_by(|a, b| a < b);
     let is_table = width > 1 && rows.iter().all(|row| row.len() == width) && (has_header || counts_rows);
-    (!is_table).then(|| above.map_or(0, |&(number, _)| number))
+    let is_heaps =
+        above.is_some_and(|(_, line)| ["n", "heap", "index"].contains(&line.trim().trim_matches('"')));
+    (!is_table && !is_heaps).then(|| above.map_or(0, |&(number, _)| number))
 }

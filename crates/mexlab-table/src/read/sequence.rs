@@ -242,8 +242,13 @@ fn from_text(path: &Path, name: String, chosen: &Chosen) -> Result<SequenceFile>
         let Some(heading) = list::heading(&head).filter(|_| !chosen.is_given()) else {
             return Err(Error::Input(format!("{name} holds no sequence: {FORMS}")));
         };
+        let title = head
+            .iter()
+            .find(|&&(number, _)| number == heading)
+            .map(|(_, line)| format!(", under the heading {:?}", line.trim()));
         head.retain(|&(number, _)| number > heading);
         let values = head.into_iter().map(Ok).chain(lines).flat_map(move |line| match line {
+            Ok((number, line)) if list::has_gap(&line) => vec![Err(at(number, "a value is missing".into()))],
             Ok((number, line)) => list::items(&line)
                 .map(|item| integer(item, b',').map_err(|cause| at(number, cause)))
                 .collect(),
@@ -252,7 +257,7 @@ fn from_text(path: &Path, name: String, chosen: &Chosen) -> Result<SequenceFile>
         let rows = (0..).zip(values).map(|(heap, value)| Ok((heap, value?)));
         return Ok(SequenceFile {
             rows: Box::new(rows),
-            reading: "read as a list of values from heap 0".into(),
+            reading: format!("read as a list of values from heap 0{}", title.unwrap_or_default()),
         });
     };
     head.retain(|&(number, _)| number > preamble);

@@ -20,6 +20,15 @@ fn bare_lists_are_read() {
         assert_eq!(lab.json(0, &format!("compare {sides}"))["compared"], compared, "{sides}");
         assert!(lab.run(&format!("compare {sides}")).contains("a list of values from heap 0"));
     }
+    for (list, cause) in [
+        ("NaN\n1\n2\n", "line 1: 'NaN'"),
+        ("#N/A\n1\n", "'#N/A'"),
+        ("0, 1, , 3, 1", "missing"),
+        ("n\n0\n1\n", "no sequence"),
+    ] {
+        lab.write("list.txt", list);
+        lab.fails(2, "stats list.txt", cause);
+    }
     for table in ["x,y,z\n4,0,1\n2,0,1\n", "0 0 5\n1 1 5\n2 2 5\n"] {
         lab.write("table.txt", table);
         lab.fails(2, "stats table.txt", "--heap-column");

@@ -1,0 +1,191 @@
+//! Expressions.
+
+use rhai::{Dynamic, Expr, FnCallExpr, Position, Stmt};
+
+use super::operation::operation;
+use super::state::{Lowering, Result, Type, Typed, unsupported};
+use crate::arithmetic::Op;
+use crate::parse::line_of;
+use crate::tree::{Node, Slot};
+use crate::variable;
+
+/// The most nodes of a program. Inlining can make them grow exponentially.
+const MAX_NODES: usize = 20_000;
+
+impl Lowering<'_> {
+    pub(super) fn of_type(&mut self, expression: &Expr, wanted: Type) -> Result<Node> {
+        match self.expression(expression)? {
+            (node, kind) if kind == wanted => Ok(node),
+            _ => unsupported(expression.start_position(), "a value of an unexpected type"),
+        }
+    }
+
+    pub(super) fn expression(&mut self, expression: &Expr) -> Result<Typed> {
+        let position = expression.position();
+        self.nodes += 1;
+        if self.nodes > MAX_NODES {
+            return unsupported(position, "more code than the compiler takes");
+        }
+        match expression {
+            &Expr::IntegerConstant(value, _) => Ok((Node::Constant(value), Type::Integer)),
+            &Expr::BoolConstant(value, _) => Ok((Node::Constant(value.into()), Type::Boolean)),
+            Expr::Variable(variable, ..) => self.variable(&variable.1, position),
+            Expr::FnCall(call, _) => self.call(call, position),
+            Expr::And(terms, _) => {
+                self.chain(terms, |term, rest| Node::choose(term, rest, Node::Constant(0)))
+            }
+            Expr::Or(terms, _) => self.chain(terms, |term, rest| Node::choose(term, Node::Constant(1), rest)),
+            Expr::Stmt(block) => self.inner_block(block.statements()),
+            Expr::Dot(parts, ..) => match &parts.rhs {
+                Expr::MethodCall(call, at) if !self.parsed.has_function(&call.name, call.args.len()) => {
+                    let operands =
+                        [&parts.lhs].into_iter().chain(&call.args).map(|operand| self.expression(operand));
+                    operation(&call.name, operands.collect::<Result<_>>()?, *at)
+                }
+                _ => unsupported(position, "a method or a property"),
+            },
+            Expr::Array(..) | Expr::Index(..) => unsupported(position, "a list"),
+            _ => unsupported(position, "a value that is no integer or Boolean"),
+        }
+    }
+
+    /// Statements inside an expression.
+    fn inner_block(&mut self, statements: &[Stmt]) -> Result<Typed> {
+        let frame = self.frame();
+        let frozen = std::mem::replace(&mut frame.frozen, frame.variables.len());
+        let loops = std::mem::take(&mut frame.loops);
+        let returns = std::mem::replace(&mut frame.returns, Type::Never);
+        let lowered = self.block(statements)?;
+        let frame = self.frame();
+        if frame.returns != Type::Never {
+            return unsupported(statements[0].position(), "a return inside an expression");
+        }
+        frame.frozen = frozen;
+        frame.loops = loops;
+        frame.returns = returns;
+        Ok(lowered)
+    }
+
+    fn chain(&mut self, terms: &[Expr], join: fn(Node, Node) -> Node) -> Result<Typed> {
+        let terms: Vec<_> =
+            terms.iter().map(|term| self.of_type(term, Type::Boolean)).collect::<Result<_>>()?;
+        Ok((
+            terms.into_iter().rev().reduce(|rest, term| join(term, rest)).unwrap_or(Node::NOTHING),
+            Type::Boolean,
+        ))
+    }
+
+    /// The integers of a list that is written out, or is a top-level constant.
+    pub(super) fn items(&mut self, list: &Expr) -> Result<Vec<Node>> {
+        let constant = match list {
+            Expr::Array(items, _) => {
+                return items.iter().map(|item| self.of_type(item, Type::Integer)).collect();
+            }
+            Expr::Variable(variable, ..) if self.find(&variable.1).is_none() => {
+                self.parsed.constants.get(variable.1.as_str())
+            }
+            _ => None,
+        };
+        let items =
+            constant.and_then(|list| list.as_array_ref().ok()).filter(|items| items.len() <= MAX_NODES);
+        match items.map(|items| items.iter().map(Dynamic::as_int).collect::<std::result::Result<Vec<_>, _>>())
+        {
+            Some(Ok(items)) => Ok(items.into_iter().map(Node::Constant).collect()),
+            _ => unsupported(list.start_position(), "a list that is computed"),
+        }
+    }
+
+    pub(super) fn call(&mut self, call: &FnCallExpr, position: Position) -> Result<Typed> {
+        if call.capture_parent_scope {
+            return unsupported(position, "a call that shares its caller's variables");
+        }
+        match (call.name.as_str(), &call.args[..]) {
+            (name, arguments) if self.parsed.has_function(name, arguments.len()) => {
+                self.call_function(call, position)
+            }
+            (
+                "==" | "!=",
+                [input, constant @ (Expr::StringConstant(..) | Expr::Unit(_))]
+                | [constant @ (Expr::StringConstant(..) | Expr::Unit(_)), input],
+            ) => {
+                let Some(is_equal) = self.equals(input, constant) else {
+                    return unsupported(position, "a text");
+                };
+                Ok((if call.name == "==" { is_equal } else { is_equal.not() }, Type::Boolean))
+            }
+            ("G", position) if self.inputs.is_some() => Ok((
+                Node::LookUp(position.iter().map(|x| self.of_type(x, Type::Integer)).collect::<Result<_>>()?),
+                Type::Integer,
+            )),
+            ("to" | "split", _) if self.inputs.is_some() => unsupported(position, "an option"),
+            ("to", coordinates) => {
+                let coordinates =
+                    coordinates.iter().map(|x| self.of_type(x, Type::Integer)).collect::<Result<_>>()?;
+                Ok((Node::Offer { coordinates, line: line_of(position) }, Type::Unusable))
+            }
+            ("split", parts) => self.split(parts, position),
+            ("contains", [set, item]) => self.membership(set, item, position),
+            (name, operands) => operation(
+                name,
+                operands.iter().map(|operand| self.expression(operand)).collect::<Result<_>>()?,
+                position,
+            ),
+        }
+    }
+
+    /// Whether an input of a formula is null, or is a text among its choices.
+    fn equals(&mut self, input: &Expr, constant: &Expr) -> Option<Node> {
+        let Expr::Variable(variable, ..) = input else { return None };
+        let place = self.find(&variable.1)?;
+        let slot = self.frame().variables[place].1;
+        match (self.inputs?.get(slot)?.kind, constant) {
+            (variable::Type::Text(choices), Expr::StringConstant(text, _)) => {
+                let code = choices.iter().position(|choice| choice == text)?;
+                Some(Node::apply(Op::Equal, Node::Get(slot), Node::Constant(code as i64), 0))
+            }
+            (_, constant) => constant.is_unit().then_some(Node::Constant(0)),
+        }
+    }
+
+    fn split(&mut self, parts: &[Expr], position: Position) -> Result<Typed> {
+        let size = self.parsed.coordinates.len();
+        let mut coordinates = Vec::new();
+        for part in parts {
+            match part {
+                // Their lengths have been checked.
+                Expr::Array(..) => coordinates.extend(self.items(part)?),
+                _ if size == 1 => coordinates.push(self.of_type(part, Type::Integer)?),
+                _ => return unsupported(position, "a part that is not written out as a list"),
+            }
+        }
+        self.splits |= coordinates.len() != size;
+        Ok((Node::Offer { coordinates, line: line_of(position) }, Type::Unusable))
+    }
+
+    /// `item in set`, for a range or a list. As in Rhai, the set is worked out first.
+    fn membership(&mut self, set: &Expr, item: &Expr, position: Position) -> Result<Typed> {
+        let range =
+            if let Expr::FnCall(call, _) = set { (call.name == "..=").then_some(&call.args) } else { None };
+        let mut values = match range {
+            Some(ends) => ends.iter().map(|end| self.of_type(end, Type::Integer)).collect::<Result<_>>()?,
+            None => self.items(set)?,
+        };
+        values.push(self.of_type(item, Type::Integer)?);
+        let slots: Vec<_> = values.iter().map(|_| self.new_slot()).collect();
+        let mut nodes: Vec<_> =
+            slots.iter().zip(values).map(|(&slot, value)| Node::Set(slot, Box::new(value))).collect();
+        let line = line_of(position);
+        let (item, members) = (slots[slots.len() - 1], &slots[..slots.len() - 1]);
+        let compare = |op, member: Slot| Node::apply(op, Node::Get(item), Node::Get(member), line);
+        nodes.push(match range {
+            Some(_) => {
+                Node::apply(Op::And, compare(Op::AtLeast, members[0]), compare(Op::AtMost, members[1]), line)
+            }
+            None if members.len() > 100 => return unsupported(position, "a search of a long list"),
+            None => members.iter().fold(Node::Constant(0), |any, &member| {
+                Node::apply(Op::Or, any, compare(Op::Equal, member), line)
+            }),
+        });
+        Ok((Node::Block(nodes), Type::Boolean))
+    }
+}

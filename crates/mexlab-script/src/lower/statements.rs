@@ -1,0 +1,192 @@
+//! Statements, and the inlining of functions.
+
+use rhai::{ASTFlags, ASTNode, Expr, FlowControl, FnCallExpr, Ident, Position, Stmt};
+
+use super::operation::operation;
+use super::state::{Frame, Lowering, Result, STATEMENT, Type, Typed, unsupported};
+use crate::parse::line_of;
+use crate::tree::{Loop, Node, Over, Slot};
+
+/// The deepest nesting of calls.
+const MAX_CALLS: usize = 16;
+
+impl Lowering<'_> {
+    /// The body of the user's function `name`, whose arguments are in these slots.
+    pub(super) fn inline(
+        &mut self,
+        name: &str,
+        arguments: &[(Slot, Type)],
+        position: Position,
+    ) -> Result<Typed> {
+        if self.frames.len() >= MAX_CALLS || self.frames.iter().any(|frame| frame.name == name) {
+            return unsupported(position, "recursion");
+        }
+        let mut function = self.parsed.ast.clone_functions_only();
+        function.retain_functions(|_, _, known, arity| known == name && arity == arguments.len());
+        let names = function.iter_functions().flat_map(|function| function.params);
+        let variables = names.zip(arguments).map(|(name, &(slot, kind))| (name.into(), slot, kind)).collect();
+        let mut statements = Vec::new();
+        function.walk(&mut |path| {
+            if let [ASTNode::Stmt(statement)] = path {
+                statements.push((*statement).clone());
+            }
+            true
+        });
+        self.frames.push(Frame {
+            name: name.into(),
+            variables,
+            frozen: 0,
+            loops: Vec::new(),
+            returns: Type::Never,
+        });
+        let (body, kind) = self.block(&statements)?;
+        let kind = kind.or(self.frame().returns);
+        self.frames.pop();
+        Ok((Node::Call(Box::new(body)), kind))
+    }
+
+    pub(super) fn call_function(&mut self, call: &FnCallExpr, position: Position) -> Result<Typed> {
+        let mut nodes = Vec::new();
+        let mut arguments = Vec::new();
+        for argument in &call.args {
+            let (value, kind) = self.expression(argument)?;
+            let slot = self.new_slot();
+            nodes.push(Node::Set(slot, Box::new(value)));
+            arguments.push((slot, kind));
+        }
+        let (body, kind) = self.inline(&call.name, &arguments, position)?;
+        nodes.push(body);
+        Ok((Node::Block(nodes), kind))
+    }
+
+    pub(super) fn block(&mut self, statements: &[Stmt]) -> Result<Typed> {
+        let outer = self.frame().variables.len();
+        let mut nodes = Vec::new();
+        let mut last = Type::Unusable;
+        for statement in statements {
+            let (node, kind) = self.statement(statement)?;
+            nodes.push(node);
+            last = kind;
+        }
+        self.frame().variables.truncate(outer);
+        Ok((Node::Block(nodes), last))
+    }
+
+    fn statement(&mut self, statement: &Stmt) -> Result<Typed> {
+        let position = statement.position();
+        match statement {
+            Stmt::Noop(_) => Ok(STATEMENT),
+            Stmt::Expr(expression) => match &**expression {
+                Expr::Stmt(block) => self.block(block.statements()),
+                expression => self.expression(expression),
+            },
+            Stmt::FnCall(call, _) => self.call(call, position),
+            Stmt::Block(block) => self.block(block.statements()),
+            Stmt::Var(declared, ..) => {
+                let (value, kind) = self.expression(&declared.1)?;
+                Ok((Node::Set(self.declare(&declared.0, kind), Box::new(value)), Type::Unusable))
+            }
+            Stmt::Assignment(parts) => {
+                let operator = parts.0.get_op_assignment_info().map(|(.., operator)| operator);
+                Ok((
+                    self.assignment(&parts.1.lhs, operator, &parts.1.rhs, parts.0.position())?,
+                    Type::Unusable,
+                ))
+            }
+            Stmt::If(flow, _) => {
+                let condition = self.of_type(&flow.expr, Type::Boolean)?;
+                let (yes, yes_type) = self.block(flow.body.statements())?;
+                let (no, no_type) = self.block(flow.branch.statements())?;
+                Ok((Node::choose(condition, yes, no), yes_type.or(no_type)))
+            }
+            Stmt::For(parts, _) if parts.1.is_none() => self.for_loop(&parts.0, &parts.2, position),
+            Stmt::While(flow, _) => {
+                // `loop` is a `while` without a condition.
+                let condition = if flow.expr.is_unit() {
+                    Node::Constant(1)
+                } else {
+                    self.of_type(&flow.expr, Type::Boolean)?
+                };
+                self.repeat(Over::While(condition), flow, position)
+            }
+            Stmt::Do(flow, flags, _) => {
+                let condition = self.of_type(&flow.expr, Type::Boolean)?;
+                let goes_on = if flags.contains(ASTFlags::NEGATED) { condition.not() } else { condition };
+                self.repeat(Over::DoWhile(goes_on), flow, position)
+            }
+            Stmt::BreakLoop(None, flags, _) => match self.frame().loops.last_mut() {
+                Some(has_exit) if flags.contains(ASTFlags::BREAK) => {
+                    *has_exit = true;
+                    Ok((Node::Break, Type::Never))
+                }
+                Some(_) => Ok((Node::Continue, Type::Never)),
+                None => unsupported(position, "a break or a continue inside an expression"),
+            },
+            Stmt::Return(value, flags, _) if !flags.contains(ASTFlags::BREAK) => {
+                let (value, kind) = value.as_deref().map_or(Ok(STATEMENT), |value| self.expression(value))?;
+                let frame = self.frame();
+                frame.returns = frame.returns.or(kind);
+                frame.loops.fill(true);
+                Ok((Node::Return(Box::new(value)), Type::Never))
+            }
+            Stmt::Switch(..) => unsupported(position, "switch"),
+            _ => unsupported(position, "this kind of statement"),
+        }
+    }
+
+    fn assignment(
+        &mut self,
+        target: &Expr,
+        operator: Option<&str>,
+        value: &Expr,
+        position: Position,
+    ) -> Result<Node> {
+        let place = if let Expr::Variable(variable, ..) = target { self.find(&variable.1) } else { None };
+        let Some(place) = place.filter(|&place| place >= self.frame().frozen) else {
+            return unsupported(position, "an assignment to an item, or inside an expression");
+        };
+        let (_, slot, kind) = self.frame().variables[place];
+        self.is_reassigned[slot] = true;
+        let value = self.expression(value)?;
+        let (value, new_kind) = match operator {
+            Some(operator) => operation(operator, vec![(Node::Get(slot), kind), value], position)?,
+            None => value,
+        };
+        if new_kind != kind {
+            return unsupported(position, "a variable that changes its type");
+        }
+        Ok(Node::Set(slot, Box::new(value)))
+    }
+
+    fn for_loop(&mut self, variable: &Ident, flow: &FlowControl, position: Position) -> Result<Typed> {
+        let slot = self.new_slot();
+        let over = match &flow.expr {
+            Expr::FnCall(call, _) if call.name == "..=" => Over::Range(
+                slot,
+                [self.of_type(&call.args[0], Type::Integer)?, self.of_type(&call.args[1], Type::Integer)?],
+            ),
+            Expr::FnCall(call, at)
+                if call.name == "divisors"
+                    && call.args.len() == 1
+                    && !self.parsed.has_function("divisors", 1) =>
+            {
+                Over::Divisors(slot, self.of_type(&call.args[0], Type::Integer)?, line_of(*at))
+            }
+            list => Over::Items(slot, self.items(list)?),
+        };
+        self.frame().variables.push((variable.as_str().into(), slot, Type::Integer));
+        let lowered = self.repeat(over, flow, position);
+        self.frame().variables.pop();
+        lowered
+    }
+
+    fn repeat(&mut self, over: Over, flow: &FlowControl, position: Position) -> Result<Typed> {
+        self.frame().loops.push(false);
+        let (body, _) = self.block(flow.body.statements())?;
+        let has_exit = self.frame().loops.pop() == Some(true);
+        if matches!(over, Over::Range(_, [Node::Constant(first), Node::Constant(last)]) if first > last) {
+            return Ok(STATEMENT);
+        }
+        Ok((Node::Loop(Box::new(Loop { over, body, line: line_of(position), has_exit })), Type::Unusable))
+    }
+}

@@ -1,0 +1,66 @@
+//! What compiled code finds of one position's options: marks for single values, and segments of lines.
+
+use std::sync::atomic::AtomicU32;
+
+use super::emitter::Lists;
+
+/// The values that one position's options have.
+pub(crate) struct Marks {
+    /// A value is marked where this holds `stamp`. Its length is a power of two, so it covers XORs too.
+    pub(super) stamps: Vec<u32>,
+    pub(super) stamp: u32,
+    pub(super) lists: Lists,
+}
+
+impl Marks {
+    pub(crate) fn new() -> Self {
+        Self { stamps: vec![0; 64], stamp: 1, lists: Lists::new() }
+    }
+
+    /// Unmarks every value.
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.stamp = self.stamp.checked_add(1).unwrap_or_else(|| {
+            self.stamps.fill(0);
+            1
+        });
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, value: usize) -> bool {
+        self.stamps.get(value) == Some(&self.stamp)
+    }
+
+    /// Makes room for `value`.
+    pub(crate) fn grow(&mut self, value: u32) {
+        self.stamps.resize(self.stamps.len().max((value as usize + 1).next_power_of_two()), 0);
+    }
+
+    #[inline]
+    pub(crate) fn mark(&mut self, value: u32) {
+        if value as usize >= self.stamps.len() {
+            self.grow(value);
+        }
+        self.stamps[value as usize] = self.stamp;
+    }
+}
+
+/// Consecutive positions of one line, all of them options.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Segment {
+    /// The line's number among all, and the cells from one of its positions to the next.
+    pub(crate) line: usize,
+    pub(crate) stride: usize,
+    /// The place along the line of the first, and its cell.
+    pub(crate) first: usize,
+    pub(crate) cell: usize,
+    pub(crate) count: usize,
+}
+
+/// What takes the segments that one position's loops walk along.
+pub(crate) trait Segments {
+    /// Takes a segment at once, if that is quick. Tells whether it did.
+    fn try_add(&mut self, table: &[AtomicU32], segment: Segment) -> bool;
+
+    fn add(&mut self, segment: Segment);
+}
