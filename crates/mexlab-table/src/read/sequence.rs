@@ -197,7 +197,10 @@ impl Layout {
 
     /// Without a header, only two columns are beyond doubt.
     fn from_two_columns(above: &[Line], row: &str) -> Option<(Self, usize)> {
-        if row.contains(['[', '{', '(']) {
+        let starts_list = |(_, line): &Line| {
+            list::items(line).count() > 2 && list::items(line).all(|item| item.parse::<u64>().is_ok())
+        };
+        if row.contains(['[', '{', '(']) || above.iter().any(starts_list) {
             return None;
         }
         // A bad first row must not pass for a title.
