@@ -66,7 +66,7 @@ impl Rules {
     pub fn note(&self) -> Option<String> {
         let Unsupported { line, what } = self.program.as_ref().as_ref().err()?;
         Some(format!(
-            "{}, line {line}, has {what}; so the rules run in the interpreter, about 100 times slower",
+            "{}, line {line}, has {what}; so the rules run in the interpreter, about 1000 times slower",
             self.parsed.name
         ))
     }
