@@ -5,6 +5,7 @@
 
 mod error;
 mod game;
+mod lock;
 mod monitor;
 pub mod nim;
 mod nimber;
@@ -14,6 +15,8 @@ mod solver;
 
 pub use error::{Error, Result};
 pub use game::{HeapGame, ImpartialGame, MAX_COORDINATES, Shortcut, ShortcutUse, UNKNOWN, heap_label};
+#[doc(hidden)]
+pub use lock::Lock;
 pub use monitor::{Monitor, Share, Unmonitored, human_bytes};
 pub use nimber::{Nimber, Outcome, Play, mex};
 #[doc(hidden)]

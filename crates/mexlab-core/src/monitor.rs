@@ -13,6 +13,10 @@ pub trait Monitor: Sync {
     #[doc(hidden)]
     fn announce(&self, _name: &str) {}
 
+    /// Reports something that the user should know now, and not only when the work ends.
+    #[doc(hidden)]
+    fn warn(&self, _message: &str) {}
+
     /// Whether the computation should end with [`Error::Interrupted`].
     fn should_stop(&self) -> bool {
         false
@@ -84,6 +88,10 @@ impl Monitor for Share<'_> {
         let reached = (self.weight as f64 * done.min(total) as f64 / total.max(1) as f64) as u64;
         let gain = reached.saturating_sub(self.reported.fetch_max(reached, Relaxed));
         self.whole.progress(self.done.fetch_add(gain, Relaxed) + gain, self.total);
+    }
+
+    fn warn(&self, message: &str) {
+        self.whole.warn(message);
     }
 
     fn should_stop(&self) -> bool {

@@ -64,7 +64,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::stats::Tally;
+    use crate::tally::Tally;
 
     /// The nim-sum of each way to add `k` heaps to `sum`.
     fn listed(values: &[u32], k: u32, ordered: bool, sum: u32) -> Vec<u32> {

@@ -10,7 +10,9 @@ compile_error!("mexlab needs a little-endian target");
 mod bitset;
 mod checkpoint;
 mod counting;
+mod digest;
 mod engine;
+mod horizon;
 mod kernel;
 mod listed;
 mod mask;
@@ -18,11 +20,14 @@ mod notation;
 mod period;
 mod rules;
 mod sequence;
+mod sieve;
 mod simd;
 mod small_sets;
+mod sparse;
 mod stats;
 mod store;
 mod sum;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod wide;
@@ -35,13 +40,14 @@ pub use period::{Pattern, Period, Periodicity, Theorem};
 pub use rules::Ruleset;
 pub use sequence::{Cost, DEFAULT_PERIOD_LIMIT, Method, Options, Sequence};
 pub use small_sets::SmallSets;
-pub use stats::{Occurrence, Stats, Tally, rare_mask};
+pub use stats::{Occurrence, Stats, rare_mask};
 pub use sum::{
     Component, MAX_MISERE_HEAP, Solution, Step, SumOptions, SumSolution, Term, genera, misere_genera,
     misere_values, solve_sum, solve_terms,
 };
+pub use tally::Tally;
 
-/// The vector instructions that the solvers use on this machine: `"avx512"`, `"avx2"` or `"portable"`.
+/// The vector instructions that the solvers use on this machine: `"avx512"`, `"avx2"`, `"neon"` or `"portable"`.
 pub fn vector_level() -> &'static str {
     simd::Level::best().name()
 }

@@ -71,6 +71,16 @@ impl Mask {
             .expect("one flip always suits")
     }
 
+    /// As a checkpoint keeps it: the bits, then one for each flip. It is never 0, as the top bit of a value is free.
+    pub(crate) fn word(self) -> u64 {
+        u64::from(self.bits) | u64::from(self.flip[0]) << 32 | u64::from(self.flip[1]) << 33
+    }
+
+    pub(crate) fn from_word(word: u64) -> Option<Self> {
+        (word as u32 != 0)
+            .then_some(Self { bits: word as u32, flip: [32, 33].map(|bit| (word >> bit & 1) as u32) })
+    }
+
     /// Whether `value` is rare at `heap`.
     #[inline]
     pub(crate) fn is_rare(self, value: u32, heap: usize) -> bool {

@@ -1,4 +1,7 @@
 //! A table of nim-values at about a byte each, in memory or in a checkpoint.
+//!
+//! Under a window it has a gap. Its methods then number the values as they lie, without the gap, and so do the solvers: a
+//! split with a part on each side of the gap still adds up.
 
 use std::ops::Range;
 
@@ -8,7 +11,7 @@ use crate::checkpoint::Checkpoint;
 use crate::wide::{WIDE, count_wide, narrow};
 
 /// Heaps per entry of the rank directory: it costs under 1% of the table, and a short scan.
-const PAGE: usize = 1024;
+pub(crate) const PAGE: usize = 1024;
 
 enum Bytes {
     Memory(Vec<u8>),
@@ -21,15 +24,17 @@ pub(crate) struct Store {
     wide: Vec<u32>,
     /// For each page, the number of wide heaps before it.
     ranks: Vec<usize>,
+    /// The heaps whose values were dropped: whole pages.
+    gap: Range<usize>,
 }
 
 impl Store {
     pub(crate) fn in_memory() -> Self {
-        Self { bytes: Bytes::Memory(Vec::new()), wide: Vec::new(), ranks: vec![0] }
+        Self { bytes: Bytes::Memory(Vec::new()), wide: Vec::new(), ranks: vec![0], gap: 0..0 }
     }
 
     pub(crate) fn on_disk(checkpoint: Checkpoint, wide: Vec<u32>) -> Self {
-        let mut store = Self { bytes: Bytes::Disk(checkpoint), wide, ranks: vec![0] };
+        let mut store = Self { bytes: Bytes::Disk(checkpoint), wide, ranks: vec![0], gap: 0..0 };
         store.extend_ranks();
         store
     }
@@ -51,6 +56,48 @@ impl Store {
 
     pub(crate) fn len(&self) -> usize {
         self.bytes().len()
+    }
+
+    pub(crate) fn gap(&self) -> Range<usize> {
+        self.gap.clone()
+    }
+
+    /// The heap whose value lies at `place`.
+    pub(crate) fn heap(&self, place: usize) -> usize {
+        if place < self.gap.start { place } else { place + self.gap.len() }
+    }
+
+    /// The places of `heaps`, which lie on one side of the gap.
+    pub(crate) fn places(&self, heaps: Range<usize>) -> Range<usize> {
+        debug_assert!(heaps.is_empty() || heaps.end <= self.gap.start || heaps.start >= self.gap.end);
+        let before = |heap: usize| heap - (heap.clamp(self.gap.start, self.gap.end) - self.gap.start);
+        before(heaps.start)..before(heaps.end)
+    }
+
+    /// Makes the heaps of `gap` the gap, which holds any earlier one, and drops those of their values that it has.
+    pub(crate) fn widen_gap(&mut self, gap: Range<usize>) {
+        debug_assert!(gap.start.is_multiple_of(PAGE) && gap.end.is_multiple_of(PAGE));
+        let end = (gap.end - self.gap.len()).min(self.len());
+        let wide = self.rank(gap.start)..self.rank(end);
+        self.ranks.drain(gap.start / PAGE..end / PAGE);
+        self.ranks[gap.start / PAGE..].iter_mut().for_each(|rank| *rank -= wide.len());
+        self.wide.drain(wide);
+        let Bytes::Memory(bytes) = &mut self.bytes else { unreachable!("a window is kept in memory") };
+        bytes.drain(gap.start..end);
+        self.gap = gap;
+    }
+
+    /// Drops the gap, and all that follows it.
+    pub(crate) fn close_gap(&mut self) {
+        if !self.gap.is_empty() {
+            self.truncate(self.gap.start);
+        }
+        self.gap = 0..0;
+    }
+
+    /// Fails if what was read from it may have been wrong.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.checkpoint().map_or(Ok(()), Checkpoint::check)
     }
 
     /// The number of wide heaps below `heap`.
@@ -102,9 +149,13 @@ impl Store {
     /// Makes room for `len` values, so that growth does not overshoot.
     pub(crate) fn reserve(&mut self, len: usize) -> Result<()> {
         if let Bytes::Memory(bytes) = &mut self.bytes
-            && bytes.try_reserve_exact(len.saturating_sub(bytes.len())).is_err()
+            && bytes.capacity() < len
         {
-            too_large!("the system refused memory for {len} values");
+            if bytes.try_reserve_exact(len - bytes.len()).is_err() {
+                too_large!("the system refused memory for {len} values");
+            }
+            #[cfg(target_os = "linux")]
+            prefer_huge_pages(bytes);
         }
         Ok(())
     }
@@ -148,6 +199,18 @@ impl Store {
             Bytes::Memory(_) => Ok(()),
             Bytes::Disk(checkpoint) => checkpoint.commit(len, &self.wide[..wide]),
         }
+    }
+}
+
+/// A fault for each small page would hold up all threads between rounds.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages(bytes: &mut Vec<u8>) {
+    const HUGE: usize = 2 << 20;
+    let skip = bytes.as_ptr().addr().wrapping_neg() % HUGE;
+    let len = bytes.capacity().saturating_sub(skip) / HUGE * HUGE;
+    if len >= 8 * HUGE {
+        // SAFETY: the range is within the allocation, and the advice changes no contents.
+        unsafe { libc::madvise(bytes.as_mut_ptr().add(skip).cast(), len, libc::MADV_HUGEPAGE) };
     }
 }
 

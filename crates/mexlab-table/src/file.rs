@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
-use ring::digest::{Context, SHA256};
+use sha2::{Digest, Sha256};
 
 use crate::error::{Result, io_error};
 
@@ -20,12 +20,12 @@ enum Sink {
 /// A destination of bytes, with their running digest.
 pub(crate) struct Output {
     sink: Sink,
-    pub(crate) digest: Context,
+    pub(crate) digest: Sha256,
 }
 
 impl Output {
     pub(crate) fn stdout() -> Self {
-        Self { sink: Sink::Stream(Box::new(io::stdout())), digest: Context::new(&SHA256) }
+        Self { sink: Sink::Stream(Box::new(io::stdout())), digest: Sha256::new() }
     }
 
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
@@ -36,7 +36,7 @@ impl Output {
             let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
             Sink::Atomic(BufWriter::with_capacity(BUFFER, AtomicWriteFile::open(path)?))
         };
-        Ok(Self { sink, digest: Context::new(&SHA256) })
+        Ok(Self { sink, digest: Sha256::new() })
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -53,7 +53,7 @@ impl Output {
             Sink::Atomic(file) => file.into_inner().map_err(io::IntoInnerError::into_error)?.commit()?,
             Sink::Stream(mut stream) => stream.flush()?,
         }
-        Ok(hex(self.digest.finish().as_ref()))
+        Ok(hex(self.digest.finalize().as_ref()))
     }
 }
 
@@ -71,7 +71,7 @@ pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-pub(crate) fn digest_reader(digest: &mut Context, mut reader: impl Read) -> io::Result<()> {
+pub(crate) fn digest_reader(digest: &mut Sha256, mut reader: impl Read) -> io::Result<()> {
     let mut buffer = vec![0; BUFFER];
     loop {
         match reader.read(&mut buffer)? {
@@ -84,7 +84,7 @@ pub(crate) fn digest_reader(digest: &mut Context, mut reader: impl Read) -> io::
 /// The SHA-256 of a file, in hexadecimal.
 #[doc(hidden)]
 pub fn sha256_of(path: &Path) -> Result<String> {
-    let mut digest = Context::new(&SHA256);
+    let mut digest = Sha256::new();
     File::open(path).and_then(|file| digest_reader(&mut digest, file)).map_err(io_error("read", path))?;
-    Ok(hex(digest.finish().as_ref()))
+    Ok(hex(digest.finalize().as_ref()))
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek};
 
-use ring::digest::{Context, SHA256};
+use sha2::{Digest, Sha256};
 
 use crate::file::{digest_reader, hex};
 
@@ -36,16 +36,16 @@ fn digest_place(footer: &[u8], digest: &[u8]) -> Option<std::ops::Range<usize>> 
 }
 
 /// Puts the digest in its place in `footer`. `before` has taken in all the bytes before that.
-pub(crate) fn sign(footer: &mut [u8], mut before: Context) {
-    before.update(footer);
+pub(crate) fn sign(footer: &mut [u8], mut before: Sha256) {
+    before.update(&*footer);
     let place = digest_place(footer, &BLANK).expect("the footer holds the metadata");
-    footer[place].copy_from_slice(hex(before.finish().as_ref()).as_bytes());
+    footer[place].copy_from_slice(hex(before.finalize().as_ref()).as_bytes());
 }
 
 pub(crate) fn has_digest(file: &mut File, expected: &str) -> io::Result<bool> {
     // After the digest come only the writer's name and a few bytes for each column.
     let start = file.metadata()?.len().saturating_sub(1 << 16);
-    let mut digest = Context::new(&SHA256);
+    let mut digest = Sha256::new();
     let mut footer = Vec::new();
     file.rewind()?;
     digest_reader(&mut digest, (&mut *file).take(start))?;
@@ -53,5 +53,5 @@ pub(crate) fn has_digest(file: &mut File, expected: &str) -> io::Result<bool> {
     let Some(place) = digest_place(&footer, expected.as_bytes()) else { return Ok(false) };
     footer[place].copy_from_slice(&BLANK);
     digest.update(&footer);
-    Ok(hex(digest.finish().as_ref()) == expected)
+    Ok(hex(digest.finalize().as_ref()) == expected)
 }

@@ -83,7 +83,7 @@ impl Parts {
 
 /// The SHA-256 of `text`, in hexadecimal.
 pub(crate) fn sha256(text: &str) -> String {
-    mexlab_table::hex(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()).as_ref())
+    mexlab_table::hex(&<sha2::Sha256 as sha2::Digest>::digest(text))
 }
 
 #[cfg(test)]

@@ -98,6 +98,11 @@ pub(crate) trait Task: Send + Sync {
         None
     }
 
+    /// The window of that checkpoint, if it has one.
+    fn window(&self) -> Option<u64> {
+        None
+    }
+
     /// What to change if it is too large. Solvers give only the cause, as they know no flags.
     fn way_out(&self) -> Option<String> {
         None

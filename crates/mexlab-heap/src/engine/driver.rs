@@ -3,25 +3,33 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use mexlab_core::{HeapGame, Monitor, Result, bad_input};
+use mexlab_core::{Error, HeapGame, Monitor, Result, bad_input};
 
+use super::classes::Classes;
 use super::naive::{Naive, Textbook};
 use super::plain::Plain;
 use super::policy::{Choice, Evidence, Plan, Policy};
-use super::round::{Beside, Engine, Kind, Paced};
-use super::sparse::Sparse;
+use super::round::{Beside, Engine, Kind, Paced, Status};
+use super::runs::Runs;
 use super::tabled::Tabled;
-use crate::kernel::Kernel;
+use crate::horizon::Horizon;
+use crate::kernel::{Form, Kernel, Setup};
 use crate::mask::Mask;
 use crate::period::{Period, prove};
 use crate::rules::Ruleset;
 use crate::simd::Level;
+use crate::sparse::Sparse;
 use crate::store::Store;
 
 pub(crate) struct Driver {
     game: Arc<dyn HeapGame>,
     pub(crate) level: Level,
+    /// The kernel's, where a test wants another than the level's.
+    pub(crate) form: Option<Form>,
     pub(crate) policy: Policy,
+    /// Whether a window may have dropped values, and what a game that splits must keep to then.
+    is_confined: bool,
+    horizon: Option<Horizon>,
     /// None until a value is computed, as a finished checkpoint needs none.
     engine: Option<(Kind, Box<dyn Engine>)>,
 }
@@ -32,13 +40,21 @@ struct Stored<'a> {
     store: &'a Store,
     len: usize,
     monitor: &'a dyn Monitor,
+    horizon: Option<Horizon>,
     best_mask: OnceCell<(Mask, usize)>,
 }
 
 impl Evidence for Stored<'_> {
     fn best_mask(&self) -> (Mask, usize) {
         let rules = Ruleset::of(self.game).expect("only codes are asked for a mask");
-        *self.best_mask.get_or_init(|| Mask::best(rules, self.store, self.len))
+        let fixed = |Horizon { mask, depth }| (mask, mask.rare_heaps(self.store, depth).len());
+        *self
+            .best_mask
+            .get_or_init(|| self.horizon.map_or_else(|| Mask::best(rules, self.store, self.len), fixed))
+    }
+
+    fn has_horizon(&self) -> bool {
+        self.horizon.is_some()
     }
 
     fn proved_period(&self) -> Option<Period> {
@@ -55,7 +71,15 @@ impl Driver {
                 "the textbook method is for finite codes that split in two, which {name} is not; use the method auto"
             );
         }
-        Ok(Self { policy: Policy::new(&*game, plan), game, level, engine: None })
+        Ok(Self {
+            policy: Policy::new(&*game, plan),
+            game,
+            level,
+            form: None,
+            is_confined: false,
+            horizon: None,
+            engine: None,
+        })
     }
 
     pub(crate) fn game(&self) -> &dyn HeapGame {
@@ -80,8 +104,63 @@ impl Driver {
         beside: Beside,
     ) -> Result<()> {
         self.choose(store, monitor);
-        let (_, engine) = self.engine.as_mut().expect("the last of the first choices suits any game");
+        let Some((_, engine)) =
+            self.engine.as_mut().filter(|(_, engine)| engine.status(store) != Status::Stuck)
+        else {
+            debug_assert!(self.horizon.is_some(), "otherwise the last of the choices suits any game");
+            let heap = store.heap(store.len());
+            return Err(Error::Failed(format!(
+                "by heap {heap} the values have passed 65,535, which no window can follow"
+            )));
+        };
         engine.round(store, end, monitor, beside)
+    }
+
+    /// Forgets all but the game, for a store that was cut back.
+    pub(crate) fn restart(&mut self) {
+        self.policy = Policy::new(&*self.game, Plan::Fastest);
+        self.is_confined = false;
+        self.horizon = None;
+        self.engine = None;
+    }
+
+    /// From now on reads only the first `depth` values and the latest. Gives the mask of the horizon, if there is one: the
+    /// one that an earlier run `kept`, or else the best.
+    pub(crate) fn confine(
+        &mut self,
+        store: &Store,
+        depth: usize,
+        kept: Option<Mask>,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Mask>> {
+        if !self.is_confined {
+            debug_assert_eq!(self.certified(store), store.len());
+            let period = if kept.is_none() { prove(self.game(), store, depth, monitor) } else { None };
+            monitor.check()?;
+            let splitting = Ruleset::of(self.game()).filter(|rules| rules.splits(2) && period.is_none());
+            self.horizon = match (splitting, kept) {
+                (None, _) => None,
+                (_, Some(mask)) => Some(Horizon { depth, mask }),
+                (Some(rules), None) if store.gap().is_empty() => {
+                    Some(Horizon::new(store, Mask::best(rules, store, store.len()).0, depth)?)
+                }
+                _ => {
+                    return Err(Error::Damaged(
+                        "the checkpoint has neither a mask nor a period; remove it".into(),
+                    ));
+                }
+            };
+            self.engine = period.map(|period| (Kind::Periodic, Paced::boxed(period)));
+            self.policy = self.policy.confined();
+            self.is_confined = true;
+        }
+        Ok(self.horizon.map(|horizon| horizon.mask))
+    }
+
+    /// Goes on after so many values before the latest were `dropped`.
+    pub(crate) fn slide(&mut self, dropped: usize) {
+        self.engine.take_if(|(_, engine)| !engine.slide(dropped));
+        self.policy = self.policy.confined();
     }
 
     /// Records the proved values in the checkpoint, if there is one.
@@ -96,27 +175,40 @@ impl Driver {
     fn choose(&mut self, store: &Store, monitor: &dyn Monitor) {
         let len = self.certified(store);
         let current = self.engine.as_ref().map(|(kind, engine)| (*kind, engine.status(store)));
-        let evidence = Stored { game: &*self.game, store, len, monitor, best_mask: OnceCell::new() };
+        let evidence = Stored {
+            game: &*self.game,
+            store,
+            len,
+            monitor,
+            horizon: self.horizon,
+            best_mask: OnceCell::new(),
+        };
         let (choices, policy) = self.policy.decide(current, len, &evidence);
         self.policy = policy;
-        if let Some(engine) = choices.into_iter().find_map(|choice| self.start(choice, store)) {
+        if let Some(engine) = choices.into_iter().find_map(|choice| self.start(choice, store, monitor)) {
             debug_assert_eq!(len, store.len(), "no engine takes over unproved candidates");
             self.engine = Some(engine);
             self.policy = policy.after_change(len);
         }
     }
 
-    /// The chosen engine, unless the values are too large for it.
-    fn start(&self, choice: Choice, store: &Store) -> Option<(Kind, Box<dyn Engine>)> {
+    /// The chosen engine, unless the values are too few or too large for it.
+    fn start(&self, choice: Choice, store: &Store, monitor: &dyn Monitor) -> Option<(Kind, Box<dyn Engine>)> {
         let code = || Ruleset::of(self.game()).cloned();
         let level = self.level;
+        let form = self.form.unwrap_or(Form::suiting(level));
+        let setup = Setup { level, form, depth: self.horizon.map(|horizon| horizon.depth) };
         Some(match choice {
             Choice::Naive => (Kind::Naive, Paced::boxed(Naive::new(code()?))),
             Choice::Textbook => (Kind::Textbook, Paced::boxed(Textbook::new(code()?))),
             Choice::Tabled { naive } => (Kind::Tabled, Paced::boxed(Tabled::new(self.game.clone(), naive))),
             Choice::Plain => (Kind::Plain, Paced::boxed(Plain::new(code()?, store, level))),
-            Choice::Sparse(mask) => (Kind::Sparse, Paced::boxed(Sparse::new(code()?, mask, store, level)?)),
-            Choice::Kernel(mask) => (Kind::Kernel, Box::new(Kernel::new(code()?, mask, store, level)?)),
+            Choice::Runs => (Kind::Runs, Paced::boxed(Runs::new(&code()?, store))),
+            Choice::Classes => (Kind::Classes, Paced::boxed(Classes::new(code()?, store, level, monitor)?)),
+            Choice::Sparse(mask) => {
+                (Kind::Sparse, Paced::boxed(Sparse::new(code()?, mask, store, level, setup.depth)?))
+            }
+            Choice::Kernel(mask) => (Kind::Kernel, Box::new(Kernel::new(code()?, mask, store, setup)?)),
             Choice::Periodic(period) => (Kind::Periodic, Paced::boxed(period)),
         })
     }

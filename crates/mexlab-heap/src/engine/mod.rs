@@ -1,14 +1,15 @@
 //! The ways to extend a sequence, and the choice among them.
 
+mod classes;
 mod driver;
 mod naive;
 mod periodic;
 mod plain;
 mod policy;
 mod round;
-mod sieve;
-mod sparse;
+mod runs;
 mod splits;
+mod splitting;
 mod tabled;
 mod vectors;
 

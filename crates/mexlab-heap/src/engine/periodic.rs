@@ -7,8 +7,9 @@ use crate::period::Period;
 
 impl Method for Period {
     const MOST: usize = 1 << 20;
+    const SLIDES: bool = true;
 
     fn next(&mut self, Request { store, count, .. }: Request) -> Result<Vec<u32>> {
-        self.values(store, store.len() as u64, count)
+        self.values(store, store.heap(store.len()) as u64, count)
     }
 }

@@ -2,23 +2,29 @@
 
 use mexlab_core::HeapGame;
 
-use super::round::{CALM_HEAPS, Kind, Status};
+use super::round::{Kind, Status, calm_heaps};
+use super::runs::runs_of;
 use crate::kernel::Kernel;
 use crate::mask::Mask;
 use crate::period::Period;
-use crate::rules::Ruleset;
+use crate::rules::{Digit, Ruleset};
 
-/// The most rare heaps among the last `CALM_HEAPS` at which the kernel takes over. A rollback costs about as
-/// much as 500 heaps of the sparse method.
-const CALM_RARE: usize = 4;
+/// The most rare heaps among the last `calm_heaps` at which the kernel takes over.
+const CALM_RARE: usize = 2;
 /// A resumed run starts on the kernel if less than one heap in this many is rare.
 const RESUMED_CALM: usize = 64;
-/// The sparse method beats the sieve when it marks at most one split in this many.
-const SPARSE_AT: usize = 16;
+/// The sparse method beats the sieve while at most one heap in this many is rare.
+const SPARSE_AT: usize = 6;
 /// The kernel's mask and its worth are reviewed after this many rollbacks.
-const REVIEW_ROLLBACKS: usize = 64;
-/// So many rollbacks within fewer heaps than this are twice the rate at which the kernel takes over.
-const STORMY_HEAPS: usize = REVIEW_ROLLBACKS * CALM_HEAPS / (2 * CALM_RARE);
+const REVIEW_ROLLBACKS: usize = 16;
+/// A run of a subtraction set costs as much as this many members.
+const RUN_COST: usize = 4;
+/// So few runs beat the bitmaps of classes.
+const FEW_RUNS: usize = 4;
+/// The members from which those bitmaps pay.
+const LARGE_SET: usize = 16;
+/// The length from which bitmaps of any kind do.
+const FIRST_REVIEW: usize = 2048;
 /// The length at the first look for a period.
 const FIRST_LOOK: usize = 256;
 
@@ -36,6 +42,8 @@ pub(super) enum Choice {
     Textbook,
     Tabled { naive: bool },
     Plain,
+    Runs,
+    Classes,
     Sparse(Mask),
     Kernel(Mask),
     Periodic(Period),
@@ -45,6 +53,8 @@ pub(super) enum Choice {
 pub(super) trait Evidence {
     /// The mask with the fewest rare heaps, and their number.
     fn best_mask(&self) -> (Mask, usize);
+    /// Whether only the engines that keep to a horizon will do.
+    fn has_horizon(&self) -> bool;
     fn proved_period(&self) -> Option<Period>;
 }
 
@@ -53,30 +63,57 @@ pub(super) trait Evidence {
 pub(crate) struct Policy {
     plan: Plan,
     has_code: bool,
-    /// In a finite code that splits in two at most, the digits that split. Otherwise 0.
-    splitting_digits: usize,
-    /// The lengths at which next to look for a period, to try the kernel, and to choose a mask.
+    family: Family,
+    /// The lengths at which next to look for a period, to review the engine, and to try the kernel.
     pub(crate) period_at: usize,
+    review_at: usize,
     kernel_at: usize,
-    mask_at: usize,
     /// The length and the kernel's rollbacks at its last review.
     reviewed_at: usize,
     reviewed_rollbacks: usize,
 }
 
+/// Which engines may beat the plain one on a game.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Family {
+    /// A finite code that splits in two at most.
+    Splits,
+    /// A subtraction set: a few long runs, many long runs, or else many members.
+    FewRuns,
+    ManyRuns,
+    LargeSet,
+    Other,
+}
+
+impl Family {
+    fn of(rules: &Ruleset) -> Self {
+        if rules.is_finite() && rules.splits(2) && !rules.splits(3) {
+            return Self::Splits;
+        }
+        if !rules.tail.is_empty() || rules.digits().any(|digit| digit != Digit::TAKE) {
+            return Self::Other;
+        }
+        let runs = runs_of(rules).len();
+        match rules.is_finite() && RUN_COST * runs < rules.places.len() {
+            true if runs <= FEW_RUNS => Self::FewRuns,
+            true => Self::ManyRuns,
+            false if !rules.is_finite() || rules.places.len() >= LARGE_SET => Self::LargeSet,
+            false => Self::Other,
+        }
+    }
+}
+
 impl Policy {
     pub(super) fn new(game: &dyn HeapGame, plan: Plan) -> Self {
         let code = Ruleset::of(game);
-        let in_two = code.filter(|rules| rules.is_finite() && !rules.splits(3));
         let has_theorem = code.is_some() || game.largest_take().is_some();
         Self {
             plan,
             has_code: code.is_some(),
-            splitting_digits: in_two
-                .map_or(0, |rules| rules.digits().filter(|digit| digit.splits(2)).count()),
+            family: code.map_or(Family::Other, Family::of),
             period_at: if has_theorem && plan == Plan::Fastest { FIRST_LOOK } else { usize::MAX },
-            kernel_at: if code.is_some_and(Kernel::suits) { CALM_HEAPS } else { usize::MAX },
-            mask_at: 0,
+            kernel_at: if code.is_some_and(Kernel::suits) { calm_heaps(0) } else { usize::MAX },
+            review_at: FIRST_REVIEW,
             reviewed_at: 0,
             reviewed_rollbacks: 0,
         }
@@ -92,8 +129,11 @@ impl Policy {
     ) -> (Vec<Choice>, Self) {
         let choices = match current {
             None => self.first(len, evidence),
-            Some((Kind::Tabled | Kind::Plain | Kind::Sparse, status)) => self.improve(status, len, evidence),
-            Some((Kind::Kernel, Status::Stuck)) => self.general(len, evidence),
+            Some((_, Status::Stuck)) => self.general(len, evidence),
+            Some((
+                kind @ (Kind::Tabled | Kind::Plain | Kind::Runs | Kind::Classes | Kind::Sparse),
+                status,
+            )) => self.improve(kind, status, len, evidence),
             Some((Kind::Kernel, Status::Settled { rare, rollbacks }))
                 if rollbacks >= self.reviewed_rollbacks + REVIEW_ROLLBACKS =>
             {
@@ -112,6 +152,12 @@ impl Policy {
         Self { reviewed_at: len, reviewed_rollbacks: 0, ..self }
     }
 
+    /// The policy once the first values no longer lead up to the latest, and so prove no period.
+    pub(super) fn confined(self) -> Self {
+        let kernel_at = if self.kernel_at == usize::MAX { usize::MAX } else { 0 };
+        Self { period_at: usize::MAX, kernel_at, reviewed_at: 0, ..self }
+    }
+
     fn first(&self, len: usize, evidence: &dyn Evidence) -> Vec<Choice> {
         match self.plan {
             plan if !self.has_code => vec![Choice::Tabled { naive: plan == Plan::Naive }],
@@ -128,27 +174,47 @@ impl Policy {
         }
     }
 
-    /// The engines for a code that need no calm stretch. The last suits any.
+    /// The engines for a code that need no calm stretch. The last suits any, unless there is a horizon.
     fn general(&self, len: usize, evidence: &dyn Evidence) -> Vec<Choice> {
-        let best = (self.splitting_digits > 0 && len > 0).then(|| evidence.best_mask());
-        let sparse = best.filter(|&(_, rare)| rare * self.splitting_digits * SPARSE_AT <= len);
-        sparse.map(|(mask, _)| Choice::Sparse(mask)).into_iter().chain([Choice::Plain]).collect()
+        match self.family {
+            Family::Splits if evidence.has_horizon() => vec![Choice::Sparse(evidence.best_mask().0)],
+            Family::Splits if len >= FIRST_REVIEW && evidence.best_mask().1 * SPARSE_AT <= len => {
+                vec![Choice::Sparse(evidence.best_mask().0), Choice::Plain]
+            }
+            Family::FewRuns => vec![Choice::Runs],
+            Family::ManyRuns => vec![Choice::Classes, Choice::Runs],
+            Family::LargeSet if len >= FIRST_REVIEW => vec![Choice::Classes, Choice::Plain],
+            _ => vec![Choice::Plain],
+        }
     }
 
     /// What may beat a general engine.
-    fn improve(&mut self, status: Status, len: usize, evidence: &dyn Evidence) -> Vec<Choice> {
+    fn improve(&mut self, kind: Kind, status: Status, len: usize, evidence: &dyn Evidence) -> Vec<Choice> {
         if len >= self.period_at {
-            self.period_at = len + len / 4;
+            self.period_at = len + len / 2;
             if let Some(period) = evidence.proved_period() {
                 return vec![Choice::Periodic(period)];
             }
         }
-        if self.splitting_digits > 0 && len >= self.mask_at {
-            self.mask_at = len + len / 4 + 1;
-            return self.general(len, evidence);
+        if len >= self.review_at {
+            self.review_at = len + len / 4;
+            let is_current = |choice: &Choice| match (kind, status) {
+                (_, Status::Sparse { mask, .. }) => *choice == Choice::Sparse(mask),
+                _ => matches!(
+                    (kind, choice),
+                    (Kind::Tabled, _)
+                        | (Kind::Plain, Choice::Plain)
+                        | (Kind::Runs, Choice::Runs)
+                        | (Kind::Classes, Choice::Classes)
+                ),
+            };
+            let better: Vec<_> =
+                self.general(len, evidence).into_iter().take_while(|choice| !is_current(choice)).collect();
+            if !better.is_empty() {
+                return better;
+            }
         }
         match status {
-            Status::Stuck => self.general(len, evidence),
             Status::Sparse { mask, recent_rare } if len >= self.kernel_at && recent_rare <= CALM_RARE => {
                 self.kernel_at = len + len / 8;
                 vec![Choice::Kernel(mask)]
@@ -162,7 +228,8 @@ impl Policy {
         let (mask, fewest) = evidence.best_mask();
         if fewest + REVIEW_ROLLBACKS / 2 <= rare {
             [Choice::Kernel(mask)].into_iter().chain(self.general(len, evidence)).collect()
-        } else if len - self.reviewed_at < STORMY_HEAPS {
+        } else if (len - self.reviewed_at) * 2 * CALM_RARE < REVIEW_ROLLBACKS * calm_heaps(len) {
+            // They came at twice the rate at which the kernel takes over.
             self.general(len, evidence)
         } else {
             evidence.proved_period().map(Choice::Periodic).into_iter().collect()
@@ -191,6 +258,10 @@ mod tests {
             (mask(), self.rare)
         }
 
+        fn has_horizon(&self) -> bool {
+            false
+        }
+
         fn proved_period(&self) -> Option<Period> {
             self.period
         }
@@ -206,7 +277,10 @@ mod tests {
         assert_eq!(first("grundy", 0, 0), Choice::Plain);
         assert_eq!(first("grundy", 100_000, 1000), Choice::Kernel(mask()));
         assert_eq!(first("grundy", 100_000, 5000), Choice::Sparse(mask()));
-        assert_eq!(first("grundy", 100_000, 9000), Choice::Plain);
+        assert_eq!(first("grundy", 100_000, 30_000), Choice::Plain);
+        assert_eq!(first("sub{1..500,700..900}", 0, 0), Choice::Runs);
+        assert_eq!(first("sub{primes}", 100_000, 0), Choice::Classes);
+        assert_eq!(first("sub{1,3,4}", 100_000, 0), Choice::Plain);
         assert_eq!(first("0.F", 100_000, 0), Choice::Plain);
     }
 
@@ -214,11 +288,11 @@ mod tests {
     fn a_period_wins_and_a_calm_stretch_brings_the_kernel() {
         let sparse = |recent_rare| Some((Kind::Sparse, Status::Sparse { mask: mask(), recent_rare }));
         let periodic = Given { rare: 9, period: Some(PERIOD) };
-        assert_eq!(policy("0.6").decide(sparse(0), 5000, &periodic).0, [Choice::Periodic(PERIOD)]);
-        let (choices, later) = policy("0.6").decide(sparse(0), 5000, &Given { rare: 9, period: None });
-        assert_eq!(choices, [Choice::Sparse(mask()), Choice::Plain]);
-        assert_eq!(later.decide(sparse(CALM_RARE + 1), 5001, &periodic).0, []);
-        assert_eq!(later.decide(sparse(CALM_RARE), 5001, &periodic).0, [Choice::Kernel(mask())]);
+        assert_eq!(policy("0.6").decide(sparse(0), 9000, &periodic).0, [Choice::Periodic(PERIOD)]);
+        let (choices, later) =
+            policy("0.6").decide(sparse(CALM_RARE + 1), 9000, &Given { rare: 9, period: None });
+        assert_eq!(choices, []);
+        assert_eq!(later.decide(sparse(CALM_RARE), 9001, &periodic).0, [Choice::Kernel(mask())]);
     }
 
     #[test]

@@ -12,8 +12,12 @@ use crate::store::Store;
 const ROUND: Duration = Duration::from_millis(50);
 /// The heaps of an engine's first round.
 const FIRST_PACE: usize = 64;
-/// The kernel takes over once this many heaps in a row hold few rare ones.
-pub(super) const CALM_HEAPS: usize = 2048;
+
+/// The kernel takes over after `len` values if this many of the last ones hold few rare heaps. A rollback costs it more
+/// the further the taps reach.
+pub(super) fn calm_heaps(len: usize) -> usize {
+    (len / 16).clamp(1 << 12, 1 << 19)
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -21,6 +25,8 @@ pub(crate) enum Kind {
     Textbook,
     Tabled,
     Plain,
+    Runs,
+    Classes,
     Sparse,
     Kernel,
     Periodic,
@@ -33,7 +39,7 @@ pub(super) enum Status {
     Steady,
     /// The values have outgrown it.
     Stuck,
-    /// With the rare heaps among the last `CALM_HEAPS`.
+    /// With the rare heaps among the last [`calm_heaps`].
     Sparse { mask: Mask, recent_rare: usize },
     /// The kernel, with no candidates waiting.
     Settled { rare: usize, rollbacks: usize },
@@ -51,6 +57,11 @@ pub(super) trait Engine: Send + Sync {
     /// How many of the stored values are proved.
     fn certified(&self, store: &Store) -> usize {
         store.len()
+    }
+
+    /// Goes on after so many values before the latest were `dropped`, or tells that it cannot, and must be started again.
+    fn slide(&mut self, _dropped: usize) -> bool {
+        false
     }
 
     /// Keeps what a resumed run would be slow to rebuild.
@@ -76,10 +87,13 @@ pub(super) trait Method: Send + Sync {
     /// The most heaps of a round.
     const MOST: usize = 1 << 16;
 
+    /// Whether it holds no heap's number, so that values may be dropped under it.
+    const SLIDES: bool = false;
+
     /// The values of some of the heaps after the stored ones.
     fn next(&mut self, request: Request) -> Result<Vec<u32>>;
 
-    fn status(&self) -> Status {
+    fn status(&self, _store: &Store) -> Status {
         Status::Steady
     }
 
@@ -113,8 +127,12 @@ impl<M: Method> Engine for Paced<M> {
         handed
     }
 
-    fn status(&self, _: &Store) -> Status {
-        self.method.status()
+    fn status(&self, store: &Store) -> Status {
+        self.method.status(store)
+    }
+
+    fn slide(&mut self, _: usize) -> bool {
+        M::SLIDES
     }
 
     fn keep(&self, checkpoint: &Checkpoint) -> Result<()> {

@@ -21,6 +21,11 @@ impl Engine for Kernel {
         }
     }
 
+    fn slide(&mut self, dropped: usize) -> bool {
+        self.renumber(dropped);
+        true
+    }
+
     fn certified(&self, _: &Store) -> usize {
         self.certified
     }

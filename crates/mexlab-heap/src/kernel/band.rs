@@ -83,8 +83,7 @@ impl Task for Exclude<'_> {
             let (lower, layer_sums) = sums.split_at_mut((i + 1) * LAYER);
             for (plane, row) in layer_sums.chunks_mut(ROW).take(planes).enumerate() {
                 for (number, delay) in [(layer.nearer, 0), (layer.farther, layer.gap)] {
-                    or_into(
-                        simd,
+                    simd.or_into(
                         &mut lower[number * LAYER + plane * ROW + MAX_GAP..][..block],
                         &row[MAX_GAP - delay..],
                     );
@@ -96,16 +95,9 @@ impl Task for Exclude<'_> {
             }
         }
         for (row, target) in sums.chunks_mut(ROW).zip(targets.chunks_mut(STEP)).take(planes) {
-            or_into(simd, &mut target[..block], &row[MAX_GAP..]);
+            simd.or_into(&mut target[..block], &row[MAX_GAP..]);
             row[MAX_GAP..][..block].fill(0);
         }
-    }
-}
-
-#[inline(always)]
-fn or_into<S: Simd>(simd: S, sums: &mut [u8], other: &[u8]) {
-    for (sum, other) in sums.as_chunks_mut().0.iter_mut().zip(other.as_chunks().0) {
-        simd.write(simd.or(simd.read(sum), simd.read(other)), sum);
     }
 }
 

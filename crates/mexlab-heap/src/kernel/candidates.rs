@@ -18,6 +18,7 @@ const UNPOISONED: &str = "no thread panics while it writes to the window";
 
 pub(super) struct Candidates {
     level: Level,
+    form: Form,
     scalar: Scalar,
     near: Near,
     /// Taps within this step and the last, applied a near block at a time.
@@ -26,7 +27,7 @@ pub(super) struct Candidates {
     /// The indices of the heaps before `end`, at least `reach` of them, with `NO_INDEX` before heap 1.
     window: Vec<u8>,
     reach: usize,
-    end: usize,
+    pub(super) end: usize,
     /// Heaps before this one may have a rare heap as an option of common value, which no tap covers.
     scalar_until: usize,
 }
@@ -89,6 +90,7 @@ impl Candidates {
         rare: &[(usize, u32)],
         store: &Store,
         level: Level,
+        form: Form,
     ) -> Option<Self> {
         let mut taps = taps_of(rules, mask, rare);
         let takes = rules
@@ -104,9 +106,9 @@ impl Candidates {
         if between(0, NEAR_BLOCK).iter().any(|tap| tap.is_large()) {
             return None;
         }
-        let form = Form::suiting(level);
         let mut candidates = Self {
             level,
+            form,
             near: Near::new(between(0, NEAR_BLOCK)),
             inner: Band::new(between(NEAR_BLOCK, 2 * STEP), NEAR_BLOCK, form, level),
             far: Far::share(between(2 * STEP, usize::MAX), form, level),
@@ -129,7 +131,7 @@ impl Candidates {
         }
         let first = self.window.len();
         let recent = &self.window[first.saturating_sub((count / 32).max(STEP))..];
-        let planes = Form::suiting(self.level).planes(recent);
+        let planes = self.form.planes(recent);
         self.run_steps(store, count.div_ceil(STEP), planes);
 
         let fresh = &self.window[first..first + count];

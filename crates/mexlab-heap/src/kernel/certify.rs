@@ -51,7 +51,8 @@ impl Task for Certify<'_> {
         let bytes = table.store.bytes();
         certifier.follow_regime(&bytes[..heaps.end]);
         let regime = &mut certifier.regimes[0];
-        let reach = REACH.min((certified - table.rules.last_place() as usize - 1) / 2) / 64 * 64;
+        let reach =
+            REACH.min(table.depth - 1).min((certified - table.rules.last_place() as usize - 1) / 2) / 64 * 64;
         certifier.prefix.extend(bytes, reach.min(PREFIX));
         let bitmaps = certifier.bitmaps.get(BITMAPS * BITMAP_BYTES);
         draw_bitmaps(
@@ -147,6 +148,15 @@ impl Regime {
 }
 
 impl Certifier {
+    /// Follows a store from which so many values were `dropped`.
+    pub(super) fn renumber(&mut self, dropped: usize) {
+        self.restart_at = self.restart_at.saturating_sub(dropped);
+        let witnesses = self.regimes.iter_mut().flat_map(|regime| &mut regime.witnesses);
+        witnesses
+            .flat_map(|witnesses| &mut witnesses.missed)
+            .for_each(|heap| *heap = heap.saturating_sub(dropped));
+    }
+
     /// Puts first the regime of the heaps up to the end of `bytes`, which may be a new one.
     fn follow_regime(&mut self, bytes: &[u8]) {
         if bytes.len() >= self.restart_at {

@@ -35,7 +35,7 @@ struct Batch {
 pub(super) struct Witnesses {
     batches: Vec<Batch>,
     /// A sample of the heaps that the batches missed.
-    missed: Vec<usize>,
+    pub(super) missed: Vec<usize>,
 }
 
 /// Draws each frequent value's bitmap over `bytes`, from byte `at` of its row.
@@ -126,12 +126,10 @@ impl Tile<'_> {
             simd.accumulate(&mut sums, self.bitmaps, offset as usize);
         }
         // Zeros are shifted in: the tile's first few heaps go unwitnessed, which is safe.
-        let mut before = simd.splat(0);
-        for (&sum, needy) in sums.iter().zip(bytemuck::cast_slice_mut(needy).as_chunks_mut().0) {
-            let carried = simd.shr(simd.earlier_words(before, sum), 64 - batch.shift);
-            let missed = simd.xor(simd.or(simd.shl(sum, batch.shift), carried), simd.splat(0xff));
-            simd.write(simd.and(simd.read(needy), missed), needy);
-            before = sum;
+        let mut witnessed = [simd.splat(0); TILE_VECTORS];
+        simd.or_shifted(&mut witnessed, &sums, simd.splat(0), batch.shift);
+        for (&witnessed, needy) in witnessed.iter().zip(bytemuck::cast_slice_mut(needy).as_chunks_mut().0) {
+            simd.write(simd.and(simd.read(needy), simd.xor(witnessed, simd.splat(0xff))), needy);
         }
     }
 

@@ -8,7 +8,7 @@ use super::products::Products;
 use crate::simd::{Level, Simd};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     OneHots,
     Nibbles,
     Products,
@@ -27,7 +27,7 @@ pub(super) struct Costs {
 }
 
 impl Form {
-    pub(super) fn suiting(level: Level) -> Self {
+    pub(crate) fn suiting(level: Level) -> Self {
         match level {
             Level::Portable => Self::OneHots,
             _ if level.has_ternary_logic() => Self::Products,

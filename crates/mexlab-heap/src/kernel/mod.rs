@@ -21,4 +21,5 @@ mod scalar;
 mod tuning;
 mod witness;
 
-pub(crate) use self::rounds::Kernel;
+pub(crate) use self::form::Form;
+pub(crate) use self::rounds::{Kernel, Setup};

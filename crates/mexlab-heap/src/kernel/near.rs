@@ -177,12 +177,7 @@ fn transpose<S: Simd>(simd: S, excluded: &[u8], planes: usize, out: &mut [u8; LA
             *row = simd.load(excluded, plane * STEP);
         }
     }
-    for _ in 0..SET.ilog2() {
-        let last = rows;
-        for i in 0..SET / 2 {
-            (rows[2 * i], rows[2 * i + 1]) = simd.zip(last[i], last[i + SET / 2]);
-        }
-    }
+    simd.transpose(&mut rows);
     for (row, out) in rows.iter().zip(out.as_chunks_mut().0) {
         simd.write(*row, out);
     }

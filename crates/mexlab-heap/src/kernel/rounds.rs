@@ -8,18 +8,28 @@ use rayon::prelude::*;
 
 use super::candidates::Candidates;
 use super::certify::{Certifier, Certify};
+use super::form::Form;
 use super::planes::NO_INDEX;
 use super::tuning::{CHUNK_SHARE, CHUNK_WORK, MAX_CHUNK, SPAN, STEP};
 use super::witness::Table;
+use crate::horizon::unwitnessed;
 use crate::mask::Mask;
 use crate::rules::Ruleset;
 use crate::simd::Level;
 use crate::store::Store;
 use crate::wide::{WIDE, narrow};
 
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Setup {
+    pub(crate) level: Level,
+    pub(crate) form: Form,
+    /// That of the horizon, if there is one.
+    pub(crate) depth: Option<usize>,
+}
+
 pub(crate) struct Kernel {
     rules: Ruleset,
-    level: Level,
+    setup: Setup,
     mask: Mask,
     rare: Vec<(usize, u32)>,
     /// The heaps with wide values, among all stored ones.
@@ -41,7 +51,7 @@ impl Kernel {
     }
 
     /// A kernel that continues `store`, unless its values are too large, or too few to be past the code's last place.
-    pub(crate) fn new(rules: Ruleset, mask: Mask, store: &Store, level: Level) -> Option<Self> {
+    pub(crate) fn new(rules: Ruleset, mask: Mask, store: &Store, setup: Setup) -> Option<Self> {
         let len = store.len();
         let top = store.wide_values(0..len).iter().copied().max().unwrap_or(0);
         // Below 512 an index fits a byte; a mask with no bit there would not shorten it.
@@ -52,10 +62,10 @@ impl Kernel {
         }
         let rare = mask.rare_heaps(store, len);
         Some(Self {
-            candidates: Some(Candidates::new(&rules, mask, &rare, store, level)?),
+            candidates: Some(Candidates::new(&rules, mask, &rare, store, setup.level, setup.form)?),
             wide: store.wide_heaps(len),
             rules,
-            level,
+            setup,
             mask,
             rare,
             certifiers: Mutex::default(),
@@ -82,7 +92,7 @@ impl Kernel {
     ) -> Result<T> {
         let start = store.len();
         debug_assert!(self.certified <= start);
-        let count = self.chunk_size(start).min(end.saturating_sub(start));
+        let count = self.chunk_size(store.heap(start)).min(end.saturating_sub(start));
         let mut candidates = self.candidates.take();
         let find = || {
             let indices = candidates.as_mut().map_or(&[][..], |candidates| candidates.next(store, count));
@@ -101,6 +111,17 @@ impl Kernel {
         Ok(output)
     }
 
+    /// Follows the store, from which so many values after the horizon were `dropped`.
+    pub(crate) fn renumber(&mut self, dropped: usize) {
+        let depth = self.setup.depth.expect("only a window drops values");
+        self.certified -= dropped;
+        self.wide.retain(|&(heap, _)| !(depth..depth + dropped).contains(&heap));
+        self.wide.iter_mut().filter(|(heap, _)| *heap >= depth).for_each(|(heap, _)| *heap -= dropped);
+        self.candidates.iter_mut().for_each(|candidates| candidates.end -= dropped);
+        let certifiers = self.certifiers.get_mut().expect("no thread panics while it holds the pool");
+        certifiers.iter_mut().for_each(|certifier| certifier.renumber(dropped));
+    }
+
     /// The heaps of a chunk that begins at `start`.
     fn chunk_size(&self, start: usize) -> usize {
         let calm = start - self.rare.last().map_or(0, |&(heap, _)| heap);
@@ -109,14 +130,15 @@ impl Kernel {
     }
 
     /// The first of `heaps` whose candidate is wrong, and its true value.
-    fn certify(&self, store: &Store, heaps: Range<usize>) -> Option<(usize, u32)> {
-        let table = Table { rules: &self.rules, store, wide: &self.wide };
+    pub(crate) fn certify(&self, store: &Store, heaps: Range<usize>) -> Option<(usize, u32)> {
+        let depth = self.setup.depth.unwrap_or(usize::MAX);
+        let table = Table { rules: &self.rules, store, wide: &self.wide, depth };
         let pool = || self.certifiers.lock().expect("no thread panics while it holds the pool");
         heaps.clone().into_par_iter().step_by(SPAN).find_map_first(|start| {
             let mut certifier = pool().pop().unwrap_or_default();
             let heaps = start..heaps.end.min(start + SPAN);
             let certified = self.certified;
-            let wrong = self.level.run(Certify {
+            let wrong = self.setup.level.run(Certify {
                 certifier: &mut certifier,
                 table,
                 mask: self.mask,
@@ -131,6 +153,9 @@ impl Kernel {
     /// Makes `heap` a rare heap of `value`, and the last stored one.
     fn roll_back(&mut self, store: &mut Store, heap: usize, value: u32) -> Result<()> {
         debug_assert!(heap >= self.certified && self.mask.is_rare(value, heap) && value < store.get(heap));
+        if self.setup.depth.is_some() {
+            return Err(unwitnessed(store, heap, value));
+        }
         store.truncate(heap);
         self.certified = heap;
         store.append(&[value])?;
@@ -139,7 +164,8 @@ impl Kernel {
         self.rare.push((heap, value));
         self.certified = heap + 1;
         self.rollbacks += 1;
-        self.candidates = Candidates::new(&self.rules, self.mask, &self.rare, store, self.level);
+        self.candidates =
+            Candidates::new(&self.rules, self.mask, &self.rare, store, self.setup.level, self.setup.form);
         Ok(())
     }
 }

@@ -11,6 +11,8 @@ pub(super) struct Table<'a> {
     pub(super) rules: &'a Ruleset,
     pub(super) store: &'a Store,
     pub(super) wide: &'a [(usize, u32)],
+    /// The smaller parts that may be read are below this.
+    pub(super) depth: usize,
 }
 
 impl Table<'_> {
@@ -26,10 +28,10 @@ impl Table<'_> {
         // In widening rounds, so that a place without a witness does not delay one that has it.
         let mut from = 1;
         let mut to = 1 << 12;
-        while from < heap {
+        while from < heap.min(self.depth) {
             for &(place, digit) in self.rules.places.iter().filter(|(_, digit)| digit.splits(2)) {
                 let rest = heap - place as usize;
-                let end = to.min((rest - digit.gap() as usize) / 2 + 1);
+                let end = to.min(self.depth).min((rest - digit.gap() as usize) / 2 + 1);
                 if self.narrow_split(simd, rest, value, from, end).is_some() {
                     return true;
                 }
@@ -42,7 +44,9 @@ impl Table<'_> {
         self.rules.places.iter().filter(|(_, digit)| digit.splits(2)).any(|&(place, digit)| {
             let rest = heap - place as usize;
             let wide = self.wide[..self.wide.partition_point(|&(part, _)| part < rest)].iter().rev();
-            let mut allowed = wide.filter(|&&(part, _)| digit.gap() == 0 || 2 * part != rest);
+            let mut allowed = wide.filter(|&&(part, _)| {
+                (digit.gap() == 0 || 2 * part != rest) && part.min(rest - part) < self.depth
+            });
             allowed.any(|&(part, wide_value)| self.store.get(rest - part) ^ wide_value == value)
         })
     }

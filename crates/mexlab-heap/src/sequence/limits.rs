@@ -3,6 +3,7 @@
 use mexlab_core::{HeapGame, Monitor, Result, too_large};
 
 use super::options::{Method, Options};
+use super::window::Widths;
 use crate::rules::Ruleset;
 
 /// The memory of a run besides its values.
@@ -14,18 +15,48 @@ pub struct Cost<'a> {
     pub(super) game: &'a dyn HeapGame,
     pub(super) method: Method,
     pub(super) on_disk: bool,
+    /// Or why the game cannot use the one that was asked for.
+    pub(super) window: Option<Result<Widths>>,
 }
 
 impl<'a> Cost<'a> {
     /// When they are computed with these options.
     pub fn of(game: &'a dyn HeapGame, options: &Options) -> Self {
-        Self { game, method: options.method, on_disk: options.checkpoint.is_some() }
+        let window = options.window.map(|window| Widths::new(window, game, options.method));
+        Self {
+            game,
+            method: options.method,
+            on_disk: options.checkpoint.is_some() && window.is_none(),
+            window,
+        }
+    }
+
+    /// The most values that are kept at once, at a byte each.
+    fn kept(&self, to: u64) -> f64 {
+        let most =
+            self.window.iter().flatten().next().map_or(f64::INFINITY, |widths| widths.capacity() as f64);
+        most.min(to as f64 + 1.0)
+    }
+
+    /// The bytes of a checkpoint. That of a window holds old blocks until the new ones are on the disk.
+    pub fn disk(&self, to: u64) -> f64 {
+        (2.0 * self.kept(to)).min(to as f64 + 1.0)
+    }
+
+    /// Refuses a window that the game or the method cannot use.
+    pub fn check_window(&self) -> Result<()> {
+        self.window.clone().transpose().map(drop)
+    }
+
+    /// Whether the game could use a window.
+    pub fn suits_window(&self) -> bool {
+        Widths::new(u64::MAX, self.game, self.method).is_ok()
     }
 
     /// The bytes of memory.
     pub fn memory(&self, to: u64) -> f64 {
         let table = if self.on_disk { 0.02 } else { 1.04 };
-        FIXED_MEMORY + (to as f64 + 1.0) * (table + self.working_bytes())
+        FIXED_MEMORY + self.kept(to) * (table + self.working_bytes())
     }
 
     /// For each heap, besides its byte in the table.
@@ -57,6 +88,7 @@ impl<'a> Cost<'a> {
 
     /// Refuses to go up to heap `to` if that is past a limit.
     pub fn check(&self, to: u64, monitor: &dyn Monitor) -> Result<()> {
+        self.check_window()?;
         let code = Ruleset::of(self.game);
         let what = format!("the values of {} up to heap {to}", game_label(self.game));
         monitor.require_memory(self.memory(to), &what, "")?;

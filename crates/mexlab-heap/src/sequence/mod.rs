@@ -3,7 +3,10 @@
 mod limits;
 mod options;
 mod periods;
+mod run;
+mod statistics;
 mod values;
+mod window;
 
 pub use self::limits::Cost;
 pub use self::options::{Method, Options};

@@ -25,4 +25,7 @@ pub struct Options {
     pub portable: bool,
     /// A folder in which to keep the values, and from which to resume.
     pub checkpoint: Option<PathBuf>,
+    /// Keep only so many of the first values, and of the latest. A heap that needs more ends the run with
+    /// [`Error::Failed`](mexlab_core::Error::Failed).
+    pub window: Option<u64>,
 }

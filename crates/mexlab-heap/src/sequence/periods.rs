@@ -3,7 +3,8 @@
 use mexlab_core::{Monitor, Result, too_large};
 
 use super::limits::game_label;
-use super::values::{BLOCK, Sequence};
+use super::run::{BLOCK, Sink};
+use super::values::Sequence;
 use crate::engine::Kind;
 use crate::period::{Pattern, Period, Periodicity, examine, is_convincing};
 
@@ -22,6 +23,10 @@ struct Towards<'a>(&'a dyn Monitor, u64);
 impl Monitor for Towards<'_> {
     fn progress(&self, done: u64, _: u64) {
         self.0.progress(done, self.1);
+    }
+
+    fn warn(&self, message: &str) {
+        self.0.warn(message);
     }
 
     fn should_stop(&self) -> bool {
@@ -60,7 +65,8 @@ impl<G: ?Sized> Sequence<G> {
         monitor: &dyn Monitor,
     ) -> Result<Periodicity> {
         let default = if self.has_theorem() { DEFAULT_PERIOD_LIMIT } else { UNKNOWN_GAME_HEAPS as u64 };
-        let limit = to.unwrap_or(default).min(1 << 48) as usize + 1;
+        let at_hand = self.window.as_ref().map_or(usize::MAX, |window| window.widths.first);
+        let limit = (to.unwrap_or(default).min(1 << 48) as usize + 1).min(at_hand);
         // Without a theorem no look can end the search early.
         let mut len = if self.has_theorem() { limit.min(32) } else { limit };
         loop {
@@ -68,6 +74,7 @@ impl<G: ?Sized> Sequence<G> {
             let is_last = len == limit || to.is_none() && self.is_costly(len, quick);
             let (mut period, needed) = examine(self.game(), &self.store, len, pattern, monitor);
             monitor.check()?;
+            self.store.check()?;
             if is_last || period.is_some_and(|period| period.theorem.is_some()) {
                 period.take_if(|period| period.theorem.is_none() && !is_convincing(period, len));
                 return Ok(Periodicity { period, computed_to: len as u64 - 1 });
@@ -129,11 +136,22 @@ impl<G: ?Sized> Sequence<G> {
     where
         F: FnMut(u64, &[u32]) -> Result<()> + Send,
     {
+        self.skip_to_sink(from, to, period_to, monitor, &mut sink)
+    }
+
+    pub(super) fn skip_to_sink(
+        &mut self,
+        from: u64,
+        to: u64,
+        period_to: Option<u64>,
+        monitor: &dyn Monitor,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
         // Few rows are the sign of a question about distant heaps.
         let is_distant = from <= to && from > DEFAULT_PERIOD_LIMIT.max(to - from);
         let skips = is_distant && self.may_skip() && self.has_theorem();
         let Some(period) = (if skips { self.reach(Some(to), period_to, monitor)? } else { None }) else {
-            return self.stream(from, to, monitor, sink);
+            return self.stream_to_sink(from, to, monitor, sink);
         };
         if period.saltus > 0 {
             // The largest values come last, and a refusal must come before any row.
@@ -143,7 +161,9 @@ impl<G: ?Sized> Sequence<G> {
         for start in (from..=to).step_by(BLOCK) {
             monitor.check()?;
             let count = (to - start).min(BLOCK as u64 - 1) as usize + 1;
-            sink(start, &period.values(&self.store, start, count)?)?;
+            let values = period.values(&self.store, start, count)?;
+            self.store.check()?;
+            sink.take(start, &values)?;
             monitor.progress(start - from, to - from);
         }
         Ok(())

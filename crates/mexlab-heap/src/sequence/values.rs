@@ -1,23 +1,20 @@
-//! The values of a game so far, and the loop that extends them.
+//! The values of a game so far.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use mexlab_core::{HeapGame, Monitor, Result, bad_input};
+use mexlab_core::{HeapGame, Lock, Monitor, Result, bad_input};
 
 use super::limits::Cost;
 use super::options::{Method, Options};
+use super::run::{Run, Sink};
+use super::window::{Widths, Window};
 use crate::checkpoint::{Checkpoint, CheckpointInfo, as_failure};
 use crate::engine::{Driver, Plan};
 use crate::rules::Ruleset;
 use crate::simd::Level;
 use crate::store::Store;
-
-/// Values per call of a sink.
-pub(super) const BLOCK: usize = 1 << 16;
-/// Stored values that one round hands on, so that a resumed run computes while it reads.
-const BACKLOG: usize = 1 << 22;
 
 /// The nim-values of a game's single heaps, from heap 0 on. Each is proved from the rules.
 ///
@@ -36,6 +33,7 @@ pub struct Sequence<G: ?Sized = Ruleset> {
     method: Method,
     pub(crate) store: Store,
     pub(crate) driver: Driver,
+    pub(super) window: Option<Window>,
     resumed: Option<CheckpointInfo>,
 }
 
@@ -84,15 +82,22 @@ impl<G: ?Sized> Sequence<G> {
             Method::Textbook => Plan::Textbook,
         };
         let level = if options.portable { Level::Portable } else { Level::best() };
+        let widths = options.window.map(|window| Widths::new(window, &*game, options.method)).transpose()?;
+        let mut window = widths.map(Window::new);
         let driver = Driver::new(game, plan, level)?;
-        let mut sequence =
-            Self { rules, method: options.method, store: Store::in_memory(), driver, resumed: None };
+        let mut store = Store::in_memory();
+        let mut resumed = None;
         if let Some(folder) = &options.checkpoint {
-            let (checkpoint, wide, info) = Checkpoint::open(folder, &sequence.game().to_string())?;
-            sequence.store = Store::on_disk(checkpoint, wide);
-            sequence.resumed = Some(info);
+            let game = driver.game().to_string();
+            resumed = Some(if let Some(window) = &mut window {
+                window.resume(folder, &game, &mut store)?
+            } else {
+                let (checkpoint, wide, info) = Checkpoint::open(folder, &game)?;
+                store = Store::on_disk(checkpoint, wide);
+                info
+            });
         }
-        Ok(sequence)
+        Ok(Self { rules, method: options.method, store, driver, window, resumed })
     }
 
     /// The game.
@@ -109,7 +114,12 @@ impl<G: ?Sized> Sequence<G> {
     }
 
     pub(super) fn cost(&self) -> Cost<'_> {
-        Cost { game: self.game(), method: self.method, on_disk: self.store.checkpoint().is_some() }
+        Cost {
+            game: self.game(),
+            method: self.method,
+            on_disk: self.store.checkpoint().is_some(),
+            window: self.window.as_ref().map(|window| Ok(window.widths)),
+        }
     }
 
     /// What the checkpoint held when it was opened.
@@ -117,13 +127,20 @@ impl<G: ?Sized> Sequence<G> {
         self.resumed.as_ref()
     }
 
-    /// How many values are known: those of the heaps below this number.
+    /// Whether its checkpoint is on a file system that cannot keep other runs out.
+    #[doc(hidden)]
+    pub fn is_unlocked(&self) -> bool {
+        let window = self.window.as_ref().and_then(Window::lock);
+        window.or(self.store.checkpoint().map(Checkpoint::lock)) == Some(Lock::Unsupported)
+    }
+
+    /// How many values are known: those of the heaps below this number, but for any that have left a window.
     pub fn known(&self) -> u64 {
         self.len() as u64
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.driver.certified(&self.store)
+        self.store.heap(self.driver.certified(&self.store))
     }
 
     /// Whether values may be taken from a proved period. The slow methods compute each one.
@@ -133,13 +150,15 @@ impl<G: ?Sized> Sequence<G> {
 
     /// The value of `heap`, if it is known.
     pub fn get(&self, heap: u64) -> Option<u32> {
-        (heap < self.known()).then(|| self.store.get(heap as usize))
+        self.values(heap..=heap).next()
     }
 
-    /// The values of those of `heaps` that are known.
+    /// The values of those of `heaps` that are known. They end before any that has left a window.
     pub fn values(&self, heaps: RangeInclusive<u64>) -> impl Iterator<Item = u32> + '_ {
-        let end = heaps.end().saturating_add(1).min(self.known());
-        self.store.iter(end.min(*heaps.start()) as usize..end as usize)
+        let gap = self.store.gap();
+        let known = if *heaps.start() < gap.end as u64 { gap.start } else { self.len() };
+        let end = heaps.end().saturating_add(1).min(known as u64);
+        self.store.iter(self.store.places(end.min(*heaps.start()) as usize..end as usize))
     }
 
     /// Computes the values up to heap `to`.
@@ -156,51 +175,24 @@ impl<G: ?Sized> Sequence<G> {
         self.stream_to_sink(from, to, monitor, &mut sink)
     }
 
-    fn stream_to_sink(&mut self, from: u64, to: u64, monitor: &dyn Monitor, sink: Sink) -> Result<()> {
+    pub(super) fn stream_to_sink(
+        &mut self,
+        from: u64,
+        to: u64,
+        monitor: &dyn Monitor,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
         self.cost().check(to, monitor)?;
         let end = to as usize + 1;
-        self.store.reserve(end)?;
-        let first = from.min(to + 1) as usize;
-        let Self { store, driver, .. } = self;
+        let heaps = from.min(to + 1) as usize..end;
+        let Self { store, driver, window, .. } = self;
+        store.reserve(window.as_ref().map_or(end, |window| window.widths.capacity().min(end)))?;
+        window.iter_mut().for_each(|window| window.bring_back(&heaps, store, driver, monitor));
+        let mut run = Run { driver, store, window, handed: heaps.start, end, sink };
         // On the pool, each of the many small joins is cheap.
-        let result = rayon::scope(|_| run_rounds(driver, store, first..end, monitor, sink));
-        driver.save(store).and(result)
+        let result = rayon::scope(|_| run.rounds(monitor));
+        let saved = run.save().and_then(|()| window.as_mut().map_or(Ok(()), Window::wait));
+        // Whatever else went wrong, a checkpoint that was cut short is the cause.
+        store.check().and(saved).and(result)
     }
-}
-
-/// Takes the first heap of a block, and its values.
-type Sink<'a> = &'a mut (dyn FnMut(u64, &[u32]) -> Result<()> + Send);
-
-/// Extends `store` to the end of `heaps`, and hands those on.
-fn run_rounds(
-    driver: &mut Driver,
-    store: &mut Store,
-    heaps: Range<usize>,
-    monitor: &dyn Monitor,
-    sink: Sink,
-) -> Result<()> {
-    let Range { start: mut handed, end } = heaps;
-    let mut block = Vec::new();
-    while handed < end || driver.certified(store) < end {
-        monitor.check()?;
-        let ready = handed..driver.certified(store).min(end).clamp(handed, handed + BACKLOG);
-        let mut hand_on = |store: &Store| {
-            ready.clone().step_by(BLOCK).try_for_each(|start| {
-                store.read(start..ready.end.min(start + BLOCK), &mut block);
-                sink(start as u64, &block)
-            })
-        };
-        if driver.certified(store) < end {
-            driver.round(store, end, monitor, &mut hand_on)?;
-        } else {
-            hand_on(store)?;
-        }
-        handed = ready.end;
-        let certified = driver.certified(store);
-        if store.checkpoint().is_some_and(|checkpoint| checkpoint.is_due(certified)) {
-            driver.save(store)?;
-        }
-        monitor.progress(certified.min(handed) as u64, end as u64);
-    }
-    Ok(())
 }

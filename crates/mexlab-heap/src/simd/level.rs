@@ -1,5 +1,7 @@
 //! The choice of a back end.
 
+#[cfg(target_arch = "aarch64")]
+use super::neon;
 use super::portable;
 use super::vector::Task;
 #[cfg(target_arch = "x86_64")]
@@ -12,15 +14,19 @@ pub(crate) enum Level {
     #[cfg(target_arch = "x86_64")]
     Avx2(x86::Avx2),
     #[cfg(target_arch = "x86_64")]
-    Avx512(x86::Avx512),
+    Avx512(x86::Avx512<false>),
+    #[cfg(target_arch = "aarch64")]
+    Neon(neon::Neon),
 }
 
 impl Level {
     /// Every level that this CPU has, the best last.
     pub(crate) fn available() -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
-        let vectors = [x86::Avx2::new().map(Self::Avx2), x86::Avx512::new().map(Self::Avx512)];
-        #[cfg(not(target_arch = "x86_64"))]
+        let vectors = [x86::Avx2::new().map(Self::Avx2), x86::Avx512::<false>::new().map(Self::Avx512)];
+        #[cfg(target_arch = "aarch64")]
+        let vectors = [neon::Neon::new().map(Self::Neon)];
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
         let vectors = [None];
         std::iter::once(Self::Portable).chain(vectors.into_iter().flatten()).collect()
     }
@@ -38,12 +44,23 @@ impl Level {
             Self::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "neon",
         }
     }
 
     /// Whether one instruction does an AND and an OR, with registers for 16 sums.
     pub(crate) fn has_ternary_logic(self) -> bool {
         self.name() == "avx512"
+    }
+
+    /// As [`run`](Self::run), for a task that gains from a lookup in a wide table. Each back end costs build time.
+    pub(crate) fn run_with_wide_lookups<T: Task>(self, task: T) -> T::Output {
+        #[cfg(target_arch = "x86_64")]
+        if let (Self::Avx512(_), Some(simd)) = (self, x86::Avx512::<true>::new()) {
+            return simd.run(task);
+        }
+        self.run(task)
     }
 
     pub(crate) fn run<T: Task>(self, task: T) -> T::Output {
@@ -53,6 +70,8 @@ impl Level {
             Self::Avx2(simd) => simd.run(task),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(simd) => simd.run(task),
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(simd) => task.run(simd),
         }
     }
 }

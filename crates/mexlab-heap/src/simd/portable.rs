@@ -35,16 +35,16 @@ impl Simd for Portable {
         vector(*bytes)
     }
     #[inline(always)]
+    fn read_quarters(self, quarters: [&[u8; 16]; 4]) -> V {
+        vector(cast(quarters.map(|quarter| *quarter)))
+    }
+    #[inline(always)]
     fn write(self, vector: V, out: &mut [u8; LANES]) {
         *out = bytes(vector);
     }
     #[inline(always)]
     fn splat(self, byte: u8) -> V {
         vector([byte; LANES])
-    }
-    #[inline(always)]
-    fn splat16(self, word: u16) -> V {
-        vector(cast([word; LANES / 2]))
     }
     #[inline(always)]
     fn splat32(self, word: u32) -> V {
@@ -121,10 +121,5 @@ impl Simd for Portable {
         let a = bytes(a);
         let b = bytes(b);
         vector(from_fn(|i| counts[i].wrapping_add(u8::from(a[i] == b[i]))))
-    }
-    #[inline(always)]
-    fn any_eq16(self, a: V, b: V) -> bool {
-        let (a, b): ([u16; LANES / 2], [u16; LANES / 2]) = (cast(a), cast(b));
-        (0..LANES / 2).fold(false, |any, i| any | (a[i] == b[i]))
     }
 }

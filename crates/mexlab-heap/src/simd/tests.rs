@@ -10,7 +10,7 @@ use super::{LANES, Level, Simd, Task};
 struct Everything([u8; LANES], [u8; LANES], u8);
 
 impl Task for Everything {
-    type Output = (Vec<[u8; LANES]>, [u64; 3]);
+    type Output = (Vec<[u8; LANES]>, [u64; 2]);
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Self::Output {
@@ -21,21 +21,24 @@ impl Task for Everything {
         let (low, high) = simd.zip(a, b);
         simd.xor_bits(&mut turned, k % 8);
         let vectors = [
-            simd.or(simd.splat16(u16::from(k) * 3), simd.splat32(u32::from(k) << 20)),
+            simd.splat32(u32::from(k) << 20),
             simd.xor(simd.and(a, simd.splat(k)), simd.min(a, b)),
             simd.shl(a, k.into()),
             simd.shr(a, k.into()),
             simd.earlier_words(a, b),
             simd.lookup(&self.0.as_chunks().0[0], b),
+            simd.lookup_wide::<8>(&bytemuck::cast([self.0, self.1]), simd.and(b, simd.splat(127))),
+            simd.lookup_wide::<4>(&bytemuck::cast(self.0), simd.and(b, simd.splat(63))),
             simd.select(a, b, low),
             simd.xor_bytes(high, k % 16),
             simd.reverse(a),
+            simd.read_quarters([0, 3, 2, 1].map(|i| &self.1.as_chunks().0[i])),
             simd.count_eq(high, a, b),
             turned[0],
         ];
         let mut bytes = vec![[0; LANES]; vectors.len()];
         vectors.iter().zip(&mut bytes).for_each(|(&vector, out)| simd.write(vector, out));
-        (bytes, [simd.eq(a, b), simd.gt(a, b), simd.any_eq16(a, b).into()])
+        (bytes, [simd.eq(a, b), simd.gt(a, b)])
     }
 }
 
@@ -51,6 +54,7 @@ proptest! {
         let task = Everything(a, b, k);
         for level in Level::available() {
             prop_assert_eq!(level.run(task), Level::Portable.run(task));
+            prop_assert_eq!(level.run_with_wide_lookups(task), Level::Portable.run(task));
         }
     }
 }

@@ -6,11 +6,13 @@ pub(crate) const LANES: usize = 64;
 /// Vector operations. A value of an implementing type proves that the CPU has its instructions.
 pub(crate) trait Simd: Copy {
     type V: Copy;
+    /// The bytes of a table that one instruction looks up in.
+    const TABLE_BYTES: usize = 16;
 
     fn read(self, bytes: &[u8; LANES]) -> Self::V;
+    fn read_quarters(self, quarters: [&[u8; 16]; 4]) -> Self::V;
     fn write(self, vector: Self::V, bytes: &mut [u8; LANES]);
     fn splat(self, byte: u8) -> Self::V;
-    fn splat16(self, word: u16) -> Self::V;
     fn splat32(self, word: u32) -> Self::V;
     fn or(self, a: Self::V, b: Self::V) -> Self::V;
     fn and(self, a: Self::V, b: Self::V) -> Self::V;
@@ -38,8 +40,6 @@ pub(crate) trait Simd: Copy {
     fn gt(self, a: Self::V, b: Self::V) -> u64;
     /// Adds 1 to the bytes of `counts` at which `a` and `b` are equal.
     fn count_eq(self, counts: Self::V, a: Self::V, b: Self::V) -> Self::V;
-    /// Whether some 16-bit lanes are equal.
-    fn any_eq16(self, a: Self::V, b: Self::V) -> bool;
 
     #[inline(always)]
     fn load(self, bytes: &[u8], at: usize) -> Self::V {
@@ -60,6 +60,94 @@ pub(crate) trait Simd: Copy {
         }
     }
 
+    /// ORs the start of `other` into the whole vectors of `sums`.
+    #[inline(always)]
+    fn or_into(self, sums: &mut [u8], other: &[u8]) {
+        for (sum, other) in sums.as_chunks_mut().0.iter_mut().zip(other.as_chunks().0) {
+            self.write(self.or(self.read(sum), self.read(other)), sum);
+        }
+    }
+
+    /// ORs into `sums` the `bitmap` moved up by `shift` bits, fewer than 64, with the last bits of `before` moved in.
+    #[inline(always)]
+    fn or_shifted<const N: usize>(
+        self,
+        sums: &mut [Self::V; N],
+        bitmap: &[Self::V; N],
+        before: Self::V,
+        shift: u32,
+    ) {
+        for i in 0..N {
+            let earlier = self.earlier_words(if i == 0 { before } else { bitmap[i - 1] }, bitmap[i]);
+            sums[i] = self.or(sums[i], self.or(self.shl(bitmap[i], shift), self.shr(earlier, 64 - shift)));
+        }
+    }
+
+    /// The entry of a table of N times 16 bytes, at most 128, at each byte. All are within it.
+    #[inline(always)]
+    fn lookup_wide<const N: usize>(self, table: &[[u8; 16]; N], places: Self::V) -> Self::V {
+        self.lookup_by_parts(table, places)
+    }
+
+    #[inline(always)]
+    fn lookup_by_parts<const N: usize>(self, table: &[[u8; 16]; N], places: Self::V) -> Self::V {
+        let mut parts = [places; N];
+        for i in 0..N {
+            parts[i] = self.lookup(&table[i], places);
+        }
+        self.choose(&mut parts, places)
+    }
+
+    /// Writes the bytes of each of two vectors that are in `lanes` to the start of its slice of `out`, and perhaps others after them.
+    #[inline(always)]
+    fn compress(self, vectors: [Self::V; 2], lanes: u64, out: [&mut [u8]; 2]) {
+        self.compress_by_lanes(vectors, lanes, out);
+    }
+
+    #[inline(always)]
+    fn compress_by_lanes(self, vectors: [Self::V; 2], mut lanes: u64, out: [&mut [u8]; 2]) {
+        let mut bytes = [[0; LANES]; 2];
+        self.write(vectors[0], &mut bytes[0]);
+        self.write(vectors[1], &mut bytes[1]);
+        // In pairs, and the first in any case, so that few vectors take a branch.
+        let mut count = 0;
+        loop {
+            for _ in 0..2 {
+                let lane = lanes.trailing_zeros() as usize % LANES;
+                out[0][count % LANES] = bytes[0][lane];
+                out[1][count % LANES] = bytes[1][lane];
+                lanes &= lanes.wrapping_sub(1);
+                count += 1;
+            }
+            if lanes == 0 {
+                break;
+            }
+        }
+    }
+
+    /// Each byte from the one of `vectors`, a power of two up to 8, that the high half of that byte of `numbers` names.
+    #[inline(always)]
+    fn choose(self, vectors: &mut [Self::V], numbers: Self::V) -> Self::V {
+        for bit in 0..vectors.len().ilog2() {
+            let tops = self.shl(numbers, 3 - bit);
+            for i in 0..vectors.len() >> (bit + 1) {
+                vectors[i] = self.select(tops, vectors[2 * i], vectors[2 * i + 1]);
+            }
+        }
+        vectors[0]
+    }
+
+    /// Within each quarter, swaps byte j of vector i with byte i of vector j.
+    #[inline(always)]
+    fn transpose(self, vectors: &mut [Self::V; 16]) {
+        for _ in 0..4 {
+            let last = *vectors;
+            for i in 0..8 {
+                (vectors[2 * i], vectors[2 * i + 1]) = self.zip(last[i], last[i + 8]);
+            }
+        }
+    }
+
     /// Moves bit i of every byte to bit `i ^ k`, for k below 8.
     #[inline(always)]
     fn xor_bits<const N: usize>(self, vectors: &mut [Self::V; N], k: u8) {
@@ -76,6 +164,21 @@ pub(crate) trait Simd: Copy {
         }
     }
 }
+
+/// Defines methods of a token whose bodies call its intrinsics.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! methods {
+    ($(fn $name:ident($($arg:ident: $type:ty),*) -> $output:ty $body:block)*) => {$(
+        #[inline(always)]
+        fn $name(self, $($arg: $type),*) -> $output {
+            // SAFETY: `self` proves that the CPU has these instructions. The only pointers are
+            // made from references to arrays, and are accessed unaligned within them.
+            unsafe { $body }
+        }
+    )*};
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(super) use methods;
 
 /// A computation over any back end. `run` and the vector code below it must be `#[inline(always)]`,
 /// so that they are compiled with the back end's instructions.

@@ -100,6 +100,7 @@ impl Step {
         let heaps = prepared.task.estimate().checkpoint;
         let may_be_long = self.checkpoint.is_none() && (heaps == 0.0 || heaps >= CHECKPOINT_FROM_HEAPS);
         let mut subject = json!(prepared.task.checkpointed_game()).to_string();
+        subject.extend(prepared.task.window().map(|window| window.to_string()));
         subject.extend(prepared.rule_files.values().map(String::as_str));
         may_be_long.then(|| self.state("checkpoints", &subject))
     }

@@ -1,6 +1,6 @@
 //! The command line's monitor: a progress bar, and signals.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -82,6 +82,11 @@ impl Monitor for Terminal {
 
     fn announce(&self, name: &str) {
         self.bar.iter().for_each(|bar| bar.set_message(name.to_owned()));
+    }
+
+    fn warn(&self, message: &str) {
+        let write = || writeln!(std::io::stderr(), "mexlab: {message}").ok();
+        self.bar.as_ref().map_or_else(write, |bar| bar.suspend(write));
     }
 
     fn should_stop(&self) -> bool {

@@ -19,7 +19,7 @@ use crate::games::Games;
 use crate::input::number;
 use crate::rows::Rows;
 use crate::show;
-use crate::source::{Played, SourceOptions};
+use crate::source::{Played, SourceOptions, WindowOption};
 use crate::task::{Estimate, Settings, Task, with_given};
 
 /// Rows between looks at the monitor.
@@ -31,6 +31,9 @@ pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
     source: SourceOptions,
+    #[command(flatten)]
+    #[serde(flatten)]
+    window: WindowOption,
     /// The last heap: 1000000, 1e6, 2^20 or 1M
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     to: String,
@@ -62,7 +65,8 @@ impl Arguments for Options {
     const ABOUT: &str = "The nim-values of a game's heaps, as a table";
 
     fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
-        let played = self.source.played(games)?;
+        let mut played = self.source.played(games)?;
+        self.window.apply(Some(&mut played))?;
         let to = number::small(&self.to).at_flag("to")?;
         let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
         if from > to {
@@ -70,6 +74,9 @@ impl Arguments for Options {
         }
         if self.misere && played.options.checkpoint.is_some() {
             refuse!("misère values are found by a search that has no checkpoint; leave out --checkpoint");
+        }
+        if self.misere && played.options.window.is_some() {
+            refuse!("misère values are found by a search that needs all heaps; leave out --window");
         }
         let period_to = number::option("period-to", self.period_to.as_deref())?;
         Ok(Listing { played, from, to, period_to, misere: self.misere, holds: self.holds })
@@ -157,13 +164,17 @@ impl Task for Listing {
         Some(&self.played.game.name)
     }
 
+    fn window(&self) -> Option<u64> {
+        self.played.options.window
+    }
+
     fn way_out(&self) -> Option<String> {
         Some(match (self.misere, self.is_distant()) {
             (true, _) => "lower --to".into(),
             (_, true) => {
                 "--period-to N looks further for a period, and `mexlab solve` gives values of any size".into()
             }
-            _ => self.played.way_out(),
+            _ => self.played.way_out_or_window(),
         })
     }
 

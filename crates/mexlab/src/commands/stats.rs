@@ -16,7 +16,7 @@ use crate::games::Games;
 use crate::input::{choice, number};
 use crate::rows::Rows;
 use crate::show::{self, grouped};
-use crate::source::{FileOptions, Source, SourceOptions, Values};
+use crate::source::{FileOptions, Played, Source, SourceOptions, Values, WindowOption};
 use crate::task::{Estimate, Settings, Task, with_given};
 
 #[derive(Default, Args, Deserialize)]
@@ -25,6 +25,9 @@ pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
     source: SourceOptions,
+    #[command(flatten)]
+    #[serde(flatten)]
+    window: WindowOption,
     #[command(flatten)]
     #[serde(flatten)]
     file: FileOptions,
@@ -81,7 +84,8 @@ impl Arguments for Options {
         if self.list && matches!(show, Show::Summary | Show::Histogram | Show::Values) {
             refuse!("--list gives the heaps of --show records, rare or zeros");
         }
-        let source = self.source.source(self.file, games)?;
+        let mut source = self.source.source(self.file, games)?;
+        self.window.apply(source.played_mut())?;
         let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
         match number::option("to", self.to.as_deref())? {
             None if source.played().is_some() => refuse!("stats needs 'to', the last heap, as in --to 1e6"),
@@ -281,8 +285,12 @@ impl Task for Statistics {
         Some(self.source.name())
     }
 
+    fn window(&self) -> Option<u64> {
+        self.source.played()?.options.window
+    }
+
     fn way_out(&self) -> Option<String> {
-        Some(self.source.way_out())
+        Some(self.source.played().map_or_else(|| self.source.way_out(), Played::way_out_or_window))
     }
 
     fn estimate(&self) -> Estimate {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mexlab_core::{HeapGame, Monitor, Result};
+use mexlab_core::{Error, HeapGame, Monitor, Result};
 use mexlab_heap::{Cost, Method, Options, Sequence};
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ use super::file::{File, FileOptions};
 use super::values::{Values, load};
 use crate::error::{Blame, Blamed, refuse};
 use crate::games::{self, Game, Games};
-use crate::input::choice;
+use crate::input::{choice, number};
 use crate::machine::require_disk;
 use crate::task::{Estimate, Settings, with_given};
 
@@ -27,6 +27,28 @@ pub(crate) struct SourceOptions {
     /// Keep the values in DIR, and resume from there
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<PathBuf>,
+}
+
+#[derive(Default, Args, Deserialize)]
+#[serde(default)]
+pub(crate) struct WindowOption {
+    /// Keep only the first W and the latest W values, so that memory and disk stay level
+    #[arg(long, value_name = "W", allow_hyphen_values = true)]
+    window: Option<String>,
+}
+
+impl WindowOption {
+    /// Gives the window to a game. A file can take none.
+    pub(crate) fn apply(self, played: Option<&mut Played>) -> Result<(), Blamed> {
+        match (number::option("window", self.window.as_deref())?, played) {
+            (window, Some(played)) => {
+                played.options.window = window;
+                played.cost().check_window().at_flag("window")
+            }
+            (Some(_), None) => refuse!("--window is for a game, and not for a file"),
+            (None, None) => Ok(()),
+        }
+    }
 }
 
 /// A game, and how to compute its values.
@@ -86,12 +108,7 @@ impl Played {
 
     pub(crate) fn estimate(&self, to: u64) -> Estimate {
         let cost = self.cost();
-        Estimate {
-            seconds: cost.seconds(to),
-            memory: cost.memory(to),
-            rows: 1.0,
-            checkpoint: to as f64 + 1.0,
-        }
+        Estimate { seconds: cost.seconds(to), memory: cost.memory(to), rows: 1.0, checkpoint: cost.disk(to) }
     }
 
     /// Refuses to compute up to heap `to` if memory or disk would not hold it.
@@ -100,13 +117,25 @@ impl Played {
         let Some(folder) = &self.options.checkpoint else { return Ok(()) };
         let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
         let stored: u64 = files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
-        require_disk(folder, to as f64 - stored as f64)
+        require_disk(folder, self.cost().disk(to) - stored as f64)
+            .map_err(|error| if let Error::Input(cause) = error { Error::TooLarge(cause) } else { error })
     }
 
     pub(crate) fn way_out(&self) -> String {
         match self.options.checkpoint {
             Some(_) => "lower --to".into(),
             None => "lower --to, or keep the values on disk with --checkpoint DIR".into(),
+        }
+    }
+
+    /// The same for a command that takes a window.
+    pub(crate) fn way_out_or_window(&self) -> String {
+        match self.options.window {
+            Some(_) => "lower --window".into(),
+            None if self.cost().suits_window() => {
+                format!("{}, or keep only the first and the latest values with --window W", self.way_out())
+            }
+            None => self.way_out(),
         }
     }
 
@@ -118,8 +147,12 @@ impl Played {
         monitor: &dyn Monitor,
     ) -> Result<(Vec<u32>, Vec<String>)> {
         let (mut sequence, notes) = self.open(settings)?;
-        sequence.extend(to, monitor)?;
-        Ok((sequence.values(0..=to).collect(), notes))
+        let mut all = Vec::with_capacity(to as usize + 1);
+        sequence.stream(0, to, monitor, |_, values| {
+            all.extend_from_slice(values);
+            Ok(())
+        })?;
+        Ok((all, notes))
     }
 
     /// The sequence, and notes on the game and on any damage that opening it repaired.
@@ -134,7 +167,10 @@ impl Played {
                 found.values
             )
         });
-        Ok((sequence, self.game.note.clone().into_iter().chain(damage).collect()))
+        let unlocked = sequence.is_unlocked().then(|| {
+            "the checkpoint's file system has no locks, so nothing keeps a second run out of it".to_owned()
+        });
+        Ok((sequence, self.game.note.clone().into_iter().chain(damage).chain(unlocked).collect()))
     }
 }
 
@@ -148,6 +184,10 @@ impl Source {
     }
 
     pub(crate) fn played(&self) -> Option<&Played> {
+        if let Self::Game(played) = self { Some(played) } else { None }
+    }
+
+    pub(crate) fn played_mut(&mut self) -> Option<&mut Played> {
         if let Self::Game(played) = self { Some(played) } else { None }
     }
 

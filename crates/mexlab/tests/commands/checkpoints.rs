@@ -125,3 +125,56 @@ fn a_checkpoint_of_version_1_opens_whole_and_extends() {
         );
     }
 }
+
+#[test]
+fn a_window_survives_kills_in_level_room() {
+    let lab = Lab::new();
+    let arguments = "stats grundy --to 2^25 --window 2^22 --checkpoint cp";
+    lab.kill_repeatedly(arguments, 8);
+    assert_reference(&lab.json(0, arguments), 1 << 25);
+    assert_eq!(lab.json(0, "info cp")["format_version"], 2);
+    // From here the value 258 needs a split far deeper than the window.
+    lab.fails(3, &arguments.replace("2^25", "2^26"), "heap 47342435 has no witness for the value 258");
+    let files = lab.path("cp").read_dir().unwrap().map(|file| file.unwrap().metadata().unwrap().len());
+    assert!(files.sum::<u64>() < 4 << 22);
+    lab.fails(2, "stats grundy --to 9 --checkpoint cp", "keeps a window of 4194304");
+    lab.fails(2, "stats grundy --to 9 --window 2^23 --checkpoint cp", "keeps a window of 4194304");
+}
+
+#[test]
+fn a_window_is_offered_where_it_helps_and_refused_elsewhere() {
+    let lab = Lab::new();
+    lab.fails(2, "stats grundy --to 2^39", "--window");
+    lab.fails(2, "sequence grundy --to 2^47 --checkpoint cp", "--window");
+    for game in ["nim", "'sub{squares}'", "0.F", "maximum-nim"] {
+        lab.fails(2, &format!("stats {game} --to 99 --window 2^20"), "cannot use a window");
+    }
+    lab.fails(2, "stats 'sub{1,50}' --to 99 --window 50", "wider than the largest removal");
+    lab.fails(2, "sequence kayles --to 9 --window 99 --misere", "leave out --window");
+    let verdict = lab.json(0, "sequence kayles --to 3e6 --window 99 --holds 'n < 71 || g == G(n + 12)'");
+    assert_eq!(verdict["checked"], 2_999_989);
+}
+
+#[test]
+fn a_checkpoint_of_version_2_opens_whole_and_extends() {
+    let lab = Lab::new();
+    lab.copy("v2.checkpoint");
+    assert_eq!(lab.json(0, "info v2.checkpoint")["values"], 30_001);
+    let resumed = lab.exits(0, "stats 0.156 --to 50000 --window 4096 --checkpoint v2.checkpoint");
+    assert_eq!(
+        (resumed.stdout, resumed.stderr),
+        (lab.run("stats 0.156 --to 50000 --method naive").into(), vec![])
+    );
+}
+
+#[test]
+fn values_that_are_cut_short_in_mid_run_end_it_with_the_cause() {
+    let lab = Lab::new();
+    let child = lab.command("stats grundy --to 2^28 --checkpoint cp").stderr(Stdio::piped()).spawn().unwrap();
+    lab.wait_for("cp/values", 3_000_000);
+    std::fs::File::options().write(true).open(lab.path("cp/values")).unwrap().set_len(5000).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(3) && message.contains("cut short"), "{output:?}");
+    assert_reference(&lab.json(0, "stats grundy --to 2^20 --checkpoint cp"), 1 << 20);
+}

@@ -1,14 +1,18 @@
 //! Each fast method against the naive one, with the internal switches set to force it.
 
+mod engines;
+mod windows;
+
 use mexlab_core::Unmonitored;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rayon::prelude::*;
 
 use crate::engine::Kind;
-use crate::kernel::Kernel;
+use crate::kernel::{Form, Kernel, Setup};
 use crate::mask::Mask;
 use crate::simd::Level;
+use crate::sparse::Sparse;
 use crate::store::Store;
 use crate::{Method, Options, Ruleset, Sequence};
 
@@ -35,10 +39,28 @@ fn store_of(values: &[u32]) -> Store {
     store
 }
 
+/// Each level with its own form, and each other form on the best level.
+fn setups() -> Vec<Setup> {
+    let own = Level::available().into_iter().map(|level| (level, Form::suiting(level)));
+    let mut pairs: Vec<_> = own.collect();
+    for form in [Form::OneHots, Form::Nibbles, Form::Products] {
+        pairs.extend(pairs.iter().all(|pair| pair.1 != form).then_some((Level::best(), form)));
+    }
+    pairs.into_iter().map(|(level, form)| Setup { level, form, depth: None }).collect()
+}
+
+/// Continues `prefix` by the sparse method alone, up to heap `to`, however many heaps are rare.
+fn by_sparse(rules: &Ruleset, prefix: &[u32], to: usize, level: Level) -> Vec<u32> {
+    let store = store_of(prefix);
+    let mask = Mask::best(rules, &store, prefix.len()).0;
+    let mut sparse = Sparse::new(rules.clone(), mask, &store, level, None).unwrap();
+    [prefix, &sparse.next(&store, to + 1 - prefix.len(), to + 1).unwrap()].concat()
+}
+
 /// Continues `prefix` on the kernel alone, in chunks that stop at `ends`. Gives the values and the rollbacks.
-fn by_kernel(rules: &Ruleset, prefix: &[u32], ends: &[usize], level: Level) -> Option<(Vec<u32>, usize)> {
+fn by_kernel(rules: &Ruleset, prefix: &[u32], ends: &[usize], setup: Setup) -> Option<(Vec<u32>, usize)> {
     let mut store = store_of(prefix);
-    let mut kernel = Kernel::new(rules.clone(), Mask::best(rules, &store, prefix.len()).0, &store, level)?;
+    let mut kernel = Kernel::new(rules.clone(), Mask::best(rules, &store, prefix.len()).0, &store, setup)?;
     for &end in ends {
         while kernel.certified < end && !kernel.is_stuck(&store) {
             kernel.advance(&mut store, end, |_| ()).unwrap();
@@ -54,8 +76,9 @@ fn octal_codes() -> Vec<String> {
         .collect()
 }
 
-/// Compares the chosen method and the kernel with the naive one. Tells whether the kernel ran.
-fn check_code(code: &str, to: usize, level: Level) -> bool {
+/// Compares the chosen method, the sparse one and the kernel with the naive one. Tells whether the kernel ran.
+fn check_code(code: &str, to: usize, setup: Setup) -> bool {
+    let level = setup.level;
     let rules: Ruleset = code.parse().unwrap();
     let naive = by(Method::Naive, &rules, to as u64);
     assert!(by(Method::Auto, &rules, to as u64) == naive, "{code}");
@@ -64,11 +87,12 @@ fn check_code(code: &str, to: usize, level: Level) -> bool {
         return false;
     }
     assert!(by(Method::Textbook, &rules, to as u64) == naive, "{code} by the textbook");
+    assert!(by_sparse(&rules, &naive[..1200], to, level) == naive, "{code} by the sparse method, {level:?}");
     // The kernel is slow where rare heaps abound, so there it gets a shorter stretch.
     let (_, rare) = Mask::best(&rules, &store_of(&naive), to);
     let start = if rare < 200 { to / 8 } else { to - 300 };
-    by_kernel(&rules, &naive[..start], &[to + 1], level).is_some_and(|(values, _)| {
-        assert!(values == naive[..values.len()], "{code} on the kernel, {level:?}");
+    by_kernel(&rules, &naive[..start], &[to + 1], setup).is_some_and(|(values, _)| {
+        assert!(values == naive[..values.len()], "{code} on the kernel, {setup:?}");
         values.len() > start
     })
 }
@@ -76,16 +100,19 @@ fn check_code(code: &str, to: usize, level: Level) -> bool {
 #[test]
 fn a_seeded_sample_of_octal_codes_equals_the_naive_method() {
     let codes = octal_codes();
-    let levels = Level::available();
+    let setups = setups();
     let sample =
-        (0..48usize).into_par_iter().map(|i| (&codes[(i * 227 + 3) % codes.len()], levels[i % levels.len()]));
-    assert!(sample.filter(|&(code, level)| check_code(code, 5000, level)).count() >= 30);
+        (0..48usize).into_par_iter().map(|i| (&codes[(i * 227 + 3) % codes.len()], setups[i % setups.len()]));
+    assert!(sample.filter(|&(code, setup)| check_code(code, 5000, setup)).count() >= 30);
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn every_octal_code_equals_the_naive_method() {
-    let on_kernel = octal_codes().par_iter().filter(|code| check_code(code, 12_000, Level::best())).count();
+    let on_kernel = octal_codes()
+        .par_iter()
+        .filter(|code| setups().into_iter().filter(|&setup| check_code(code, 12_000, setup)).count() > 0)
+        .count();
     println!("the kernel ran on {on_kernel} codes");
     assert!(on_kernel >= 450);
 }
@@ -95,8 +122,10 @@ fn games_with_parity_in_the_mask_or_wide_values_equal_the_textbook() {
     for code in ["0.106", "0.127", "0.6", "0.034", "0.376", "grundy"] {
         let rules = code.parse().unwrap();
         let expected = by(Method::Textbook, &rules, 90_000);
-        for level in Level::available() {
-            assert!(values(without_periods(&rules, level), 90_000) == expected, "{code}, {level:?}");
+        for setup in setups() {
+            let mut sequence = without_periods(&rules, setup.level);
+            sequence.driver.form = Some(setup.form);
+            assert!(values(sequence, 90_000) == expected, "{code}, {setup:?}");
         }
     }
 }
@@ -108,11 +137,11 @@ fn a_rollback_is_right_at_the_first_heap_of_a_block_its_last_and_in_between() {
     let expected = by(Method::Textbook, &rules, 90_000);
     // A rare heap that starts a chunk, ends one, or lies at either side of a run, a near block, a step and a tile.
     let offsets = [0, 1, 15, 16, 255, 256, 700, 1023, 1024, 4095, 4096, 8191];
-    for level in Level::available() {
+    for setup in setups() {
         for offset in offsets {
             for ends in [&[90_001][..], &[RARE + 1, 90_001]] {
-                let (values, rollbacks) = by_kernel(&rules, &expected[..RARE - offset], ends, level).unwrap();
-                assert!(values == expected && rollbacks == 1, "{level:?}, offset {offset}, {ends:?}");
+                let (values, rollbacks) = by_kernel(&rules, &expected[..RARE - offset], ends, setup).unwrap();
+                assert!(values == expected && rollbacks == 1, "{setup:?}, offset {offset}, {ends:?}");
             }
         }
     }
@@ -223,11 +252,13 @@ fn the_method_follows_the_game() {
         sequence.extend(to, &Unmonitored).unwrap();
         sequence.driver.kind()
     };
-    assert_eq!(solver_at("grundy", 60_000), Some(Kind::Kernel));
-    assert_eq!(solver_at("0.106", 60_000), Some(Kind::Kernel));
+    assert_eq!(solver_at("grundy", 200_000), Some(Kind::Kernel));
+    assert_eq!(solver_at("0.106", 200_000), Some(Kind::Kernel));
     assert_eq!(solver_at("0.007", 10_000), Some(Kind::Plain));
     assert_eq!(solver_at("0.07", 10_000), Some(Kind::Periodic));
-    assert_eq!(solver_at("sub{squares}", 10_000), Some(Kind::Plain));
+    assert_eq!(solver_at("sub{squares}", 10_000), Some(Kind::Classes));
+    assert_eq!(solver_at("sub{1..20000}", 10_000), Some(Kind::Runs));
+    assert_eq!(solver_at("0.366", 40_000), Some(Kind::Sparse));
 }
 
 #[test]

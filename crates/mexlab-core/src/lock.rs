@@ -1,0 +1,29 @@
+//! Keeping other runs out of a folder.
+
+use std::fs::{File, TryLockError};
+use std::io;
+
+/// How an attempt to lock a file ended. A lock ends with its process.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lock {
+    /// This run has it.
+    Held,
+    /// Another run has it.
+    Busy,
+    /// The file system has no locks, as some on clusters do not.
+    Unsupported,
+}
+
+impl Lock {
+    /// Tries to lock `file`. A lock that is `shared` keeps out only the others.
+    pub fn take(file: &File, shared: bool) -> io::Result<Self> {
+        match if shared { file.try_lock_shared() } else { file.try_lock() } {
+            Ok(()) => Ok(Self::Held),
+            Err(TryLockError::WouldBlock) => Ok(Self::Busy),
+            Err(TryLockError::Error(error)) => match error.raw_os_error() {
+                Some(libc::ENOSYS | libc::ENOLCK | libc::EOPNOTSUPP) => Ok(Self::Unsupported),
+                _ => Err(error),
+            },
+        }
+    }
+}

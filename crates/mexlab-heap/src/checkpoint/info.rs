@@ -1,0 +1,22 @@
+//! What a checkpoint holds.
+
+use mexlab_core::Error;
+
+/// What a checkpoint holds, found by checking every block of it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CheckpointInfo {
+    /// The version of its format.
+    pub version: u32,
+    /// The game, in its canonical spelling.
+    pub game: String,
+    /// How many values, from heap 0 on, pass their checksums.
+    pub values: u64,
+    /// Whether a recorded block is cut short or fails its checksum.
+    pub damaged: bool,
+}
+
+/// For the functions that promise [`Error::Failed`] for a damaged checkpoint.
+pub(crate) fn as_failure(error: Error) -> Error {
+    if let Error::Damaged(message) = error { Error::Failed(message) } else { error }
+}

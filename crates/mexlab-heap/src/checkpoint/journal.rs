@@ -1,0 +1,179 @@
+//! The file that names a checkpoint's game, and whose lock keeps other runs out.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use mexlab_core::{Error, Lock, Result, bad_input};
+
+use super::frames::{frame, unframe, write_frame};
+use super::info::CheckpointInfo;
+
+const MAGIC: &[u8; 8] = b"MEXLABCP";
+pub(super) const JOURNAL: &str = "journal";
+pub(super) const VALUES: &str = "values";
+/// A kill loses about this much work.
+pub(super) const COMMIT_EVERY: Duration = Duration::from_secs(1);
+
+pub(super) fn failure(folder: &Path) -> impl Fn(io::Error) -> Error + '_ {
+    move |error| Error::Failed(format!("cannot use the checkpoint {}: {error}", folder.display()))
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Header {
+    pub(super) game: String,
+    /// With one the format has version 2, and else version 1.
+    pub(super) window: Option<u64>,
+}
+
+impl Header {
+    fn version(&self) -> u32 {
+        1 + u32::from(self.window.is_some())
+    }
+
+    pub(super) fn bytes(&self) -> Vec<u8> {
+        let window = bytemuck::cast_slice(self.window.as_slice());
+        [MAGIC.as_slice(), &frame(&[&self.version().to_le_bytes(), window, self.game.as_bytes()])].concat()
+    }
+
+    /// The header of a `journal`, and what follows it.
+    pub(super) fn read<'a>(folder: &Path, journal: &'a [u8]) -> Result<(Self, &'a [u8])> {
+        let folder = folder.display();
+        let damaged = || {
+            Error::Damaged(format!(
+                "the checkpoint {folder} has a damaged header; remove the folder to start again"
+            ))
+        };
+        let mut rest = journal.strip_prefix(MAGIC).unwrap_or_default();
+        let (version, fields) = unframe(&mut rest).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
+        let (window, game) = match u32::from_le_bytes(*version) {
+            1 => (None, fields),
+            2 => {
+                let (window, game) = fields.split_first_chunk().ok_or_else(damaged)?;
+                (Some(u64::from_le_bytes(*window)), game)
+            }
+            version => {
+                bad_input!("the checkpoint {folder} has format version {version}; upgrade mexlab to open it")
+            }
+        };
+        Ok((Self { game: String::from_utf8_lossy(game).into_owned(), window }, rest))
+    }
+
+    /// Refuses a checkpoint whose header was `found` to be another.
+    fn check(&self, found: &Self, folder: &Path) -> Result<()> {
+        let folder = folder.display();
+        let (game, other) = (&self.game, &found.game);
+        if game != other && (game.contains('\n') || other.contains('\n')) {
+            bad_input!("the checkpoint {folder} belongs to another game, or other rules; use another folder");
+        }
+        if game != other {
+            bad_input!(
+                "the checkpoint {folder} belongs to another game, {other}, not {game}; use another folder"
+            );
+        }
+        match found.window {
+            window if window == self.window => Ok(()),
+            Some(window) => {
+                bad_input!(
+                    "the checkpoint {folder} keeps a window of {window}; give that window, or use another folder"
+                )
+            }
+            None => {
+                bad_input!("the checkpoint {folder} keeps all values; give no window, or use another folder")
+            }
+        }
+    }
+
+    /// That of a checkpoint with no values.
+    pub(super) fn info(&self) -> CheckpointInfo {
+        CheckpointInfo { version: self.version(), game: self.game.clone(), values: 0, damaged: false }
+    }
+
+    /// The words that [`keep`](Self::keep) last put in the file at `path`, if they are intact.
+    pub(super) fn kept(&self, path: &Path) -> Option<Vec<u64>> {
+        let file = fs::read(path).ok()?;
+        let words = unframe(&mut &file[..])?.strip_prefix(&self.bytes()[..])?;
+        Some(words.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect())
+    }
+
+    /// Replaces the file at `path` by one with these `words`. If it must be `durable`, it waits for the disk.
+    pub(super) fn keep(&self, path: &Path, words: &[u64], durable: bool) -> io::Result<()> {
+        let new = path.with_extension("new");
+        let file = File::create(&new)?;
+        write_frame(&file, &[&self.bytes(), bytemuck::cast_slice(words)])?;
+        if durable {
+            file.sync_all()?;
+        }
+        fs::rename(new, path)
+    }
+}
+
+pub(super) struct Journal {
+    pub(super) folder: PathBuf,
+    pub(super) header: Header,
+    pub(super) file: File,
+    pub(super) lock: Lock,
+    /// Such a checkpoint gives its values, but takes no more.
+    pub(super) is_read_only: bool,
+}
+
+impl Journal {
+    /// Opens or creates the journal in `folder`, and keeps other runs out. Gives it with what follows its header.
+    pub(super) fn open(folder: &Path, header: Header) -> Result<(Self, Vec<u8>)> {
+        let name = folder.display();
+        let failed = failure(folder);
+        let path = folder.join(JOURNAL);
+        if folder.exists() && !folder.is_dir() {
+            bad_input!("the checkpoint {name} must be a folder, but is a file");
+        }
+        if folder.join(VALUES).exists() && !path.exists() {
+            return Err(Error::Damaged(format!(
+                "{name} has a file '{VALUES}' but no journal; remove it or use another folder"
+            )));
+        }
+        fs::create_dir_all(folder).map_err(&failed)?;
+        let writable = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        let is_denied = |error: &io::Error| {
+            matches!(error.kind(), ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied)
+        };
+        let is_read_only = writable.as_ref().is_err_and(is_denied) && path.exists();
+        let mut file = if is_read_only { File::open(&path) } else { writable }.map_err(&failed)?;
+        let lock = Lock::take(&file, is_read_only).map_err(&failed)?;
+        if lock == Lock::Busy {
+            bad_input!("the checkpoint {name} is in use by another run; wait for it, or use another folder");
+        }
+
+        let mut text = Vec::new();
+        file.read_to_end(&mut text).map_err(&failed)?;
+        let start = header.bytes();
+        if text.len() < start.len() && start.starts_with(&text) {
+            // After a power cut, values without a header would be taken for another program's.
+            let written = file.write_all_at(&start, 0).and_then(|()| file.sync_all());
+            written.and_then(|()| sync_folder(folder)).map_err(&failed)?;
+            text = start;
+        }
+        let (found, records) = Header::read(folder, &text)?;
+        header.check(&found, folder)?;
+        Ok((Self { folder: folder.into(), header, file, lock, is_read_only }, records.to_vec()))
+    }
+
+    pub(super) fn require_writable(&self) -> Result<()> {
+        if self.is_read_only {
+            let folder = self.folder.display();
+            return Err(Error::Failed(format!(
+                "the checkpoint {folder} is read-only, and does not reach that far; copy it to a folder that can be written"
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// Waits until the names in `folder` are on the disk, where the file system can tell.
+pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
+    match File::open(folder)?.sync_all() {
+        Err(error) if error.kind() == ErrorKind::InvalidInput => Ok(()),
+        result => result,
+    }
+}

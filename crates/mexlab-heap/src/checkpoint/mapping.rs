@@ -1,0 +1,101 @@
+//! A map of a file that another program may cut short.
+//!
+//! A read past the end of a mapped file raises SIGBUS. Within one of these maps the handler puts zeros in the file's place,
+//! so that the run lives to find the file short, and to say so. Any other SIGBUS goes to the handler that was there before.
+
+use std::ffi::{c_int, c_void};
+use std::fs::File;
+use std::io;
+use std::ops::Deref;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+
+use memmap2::{Mmap, MmapOptions};
+
+/// The maps that can be guarded at once. Each running job has one.
+const SLOTS: usize = 1024;
+
+struct Slot {
+    /// The address of a map, or 0.
+    start: AtomicUsize,
+    len: AtomicUsize,
+    has_faulted: AtomicBool,
+}
+
+static GUARDED: [Slot; SLOTS] = [const {
+    Slot { start: AtomicUsize::new(0), len: AtomicUsize::new(0), has_faulted: AtomicBool::new(false) }
+}; SLOTS];
+static EARLIER_HANDLER: OnceLock<libc::sigaction> = OnceLock::new();
+
+pub(super) struct Mapping {
+    map: Mmap,
+    slot: Option<&'static Slot>,
+}
+
+impl Mapping {
+    /// Maps `len` bytes of `file`, which may be fewer so far.
+    pub(super) fn new(file: &File, len: usize) -> io::Result<Self> {
+        EARLIER_HANDLER.get_or_init(install_handler);
+        // SAFETY: other runs are locked out, and this one changes the file only while nothing borrows the map. A program
+        // that ignores the lock and rewrites the file breaks this, as it would any mapping.
+        let map = unsafe { MmapOptions::new().len(len).map(file) }?;
+        let start = map.as_ptr().addr();
+        let slot = GUARDED.iter().find(|slot| slot.start.compare_exchange(0, start, SeqCst, SeqCst).is_ok());
+        slot.inspect(|slot| slot.len.store(len, SeqCst));
+        Ok(Self { map, slot })
+    }
+
+    /// Whether zeros have taken the file's place.
+    pub(super) fn has_faulted(&self) -> bool {
+        self.slot.is_some_and(|slot| slot.has_faulted.load(SeqCst))
+    }
+}
+
+impl Deref for Mapping {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.map
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        if let Some(slot) = self.slot {
+            slot.len.store(0, SeqCst);
+            slot.has_faulted.store(false, SeqCst);
+            slot.start.store(0, SeqCst);
+        }
+    }
+}
+
+fn install_handler() -> libc::sigaction {
+    // SAFETY: all zeros is a valid `sigaction`, and the handler has the signature that `SA_SIGINFO` asks for.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        let mut earlier = action;
+        action.sa_sigaction = on_fault as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+        libc::sigaction(libc::SIGBUS, &action, &mut earlier);
+        earlier
+    }
+}
+
+extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
+    // SAFETY: the system passes a valid `info`. Only a live map of ours is replaced, by as many readable bytes. The calls
+    // take no lock, and the faulting read is tried again on return.
+    unsafe {
+        let address = (*info).si_addr().addr();
+        let holds = |slot: &&Slot| address.wrapping_sub(slot.start.load(SeqCst)) < slot.len.load(SeqCst);
+        if let Some(slot) = GUARDED.iter().find(holds) {
+            slot.has_faulted.store(true, SeqCst);
+            let start = slot.start.load(SeqCst) as *mut c_void;
+            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED | libc::MAP_NORESERVE;
+            if libc::mmap(start, slot.len.load(SeqCst), libc::PROT_READ, flags, -1, 0) == start {
+                return;
+            }
+        }
+        libc::sigaction(signal, EARLIER_HANDLER.get().unwrap_or(&std::mem::zeroed()), std::ptr::null_mut());
+    }
+}

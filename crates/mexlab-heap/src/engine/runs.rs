@@ -1,0 +1,80 @@
+//! The method for a subtraction set that is a few runs of consecutive numbers.
+//!
+//! From one heap to the next, each run gains one option and loses one, so it is enough to count the options by value.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use mexlab_core::Result;
+
+use super::round::{Method, Request};
+use crate::bitset::BitSet;
+use crate::rules::Ruleset;
+use crate::store::Store;
+
+pub(super) struct Runs {
+    runs: Vec<RangeInclusive<usize>>,
+    /// The values of the latest heaps, the last first, as far back as a move reaches.
+    latest: VecDeque<u32>,
+    /// How many options of the next heap have each value, and the set of those that some have.
+    counts: Vec<u32>,
+    options: BitSet,
+    /// All values below this are options.
+    least: u32,
+}
+
+/// The runs of the places of `rules`, ascending.
+pub(super) fn runs_of(rules: &Ruleset) -> Vec<RangeInclusive<usize>> {
+    let runs = rules.places.chunk_by(|a, b| a.0 + 1 == b.0);
+    runs.map(|run| run[0].0 as usize..=run[run.len() - 1].0 as usize).collect()
+}
+
+impl Runs {
+    /// A solver that continues `store`, for a finite subtraction set.
+    pub(super) fn new(rules: &Ruleset, store: &Store) -> Self {
+        let mut runs = Self {
+            runs: runs_of(rules),
+            latest: VecDeque::new(),
+            counts: Vec::new(),
+            options: BitSet::default(),
+            least: 0,
+        };
+        let reach = store.len().min(rules.last_place() as usize);
+        store.iter(store.len() - reach..store.len()).for_each(|value| runs.push(value));
+        runs
+    }
+
+    /// Moves on to the heap after one of `value`.
+    fn push(&mut self, value: u32) {
+        self.latest.push_front(value);
+        if self.counts.len() <= value as usize {
+            self.counts.resize(value as usize + 1, 0);
+        }
+        for run in &self.runs {
+            let Some(&gained) = self.latest.get(run.start() - 1) else { return };
+            self.counts[gained as usize] += 1;
+            self.options.insert(gained);
+            let Some(&lost) = self.latest.get(*run.end()) else { return };
+            self.counts[lost as usize] -= 1;
+            if self.counts[lost as usize] == 0 {
+                self.options.remove(lost);
+                self.least = self.least.min(lost);
+            }
+        }
+        self.latest.pop_back();
+    }
+}
+
+impl Method for Runs {
+    const SLIDES: bool = true;
+
+    fn next(&mut self, Request { count, .. }: Request) -> Result<Vec<u32>> {
+        let next = |_| {
+            let value = self.options.mex_with(&self.options, self.least);
+            self.least = value;
+            self.push(value);
+            value
+        };
+        Ok((0..count).map(next).collect())
+    }
+}

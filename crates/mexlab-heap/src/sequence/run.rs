@@ -1,0 +1,103 @@
+//! The loop that extends a sequence.
+
+use std::ops::Range;
+
+use mexlab_core::{Monitor, Result};
+
+use super::window::Window;
+use crate::engine::Driver;
+use crate::store::Store;
+use crate::tally::Tally;
+
+/// Values per call of a sink.
+pub(super) const BLOCK: usize = 1 << 16;
+/// Stored values that one round hands on, so that a resumed run computes while it reads.
+const BACKLOG: usize = 1 << 22;
+
+/// Where a run's values go.
+pub(super) trait Sink: Send {
+    /// Takes the first heap of a block, and its values.
+    fn take(&mut self, start: u64, values: &[u32]) -> Result<()>;
+
+    /// What a window's checkpoint should keep of them.
+    fn tally(&self) -> Option<&Tally> {
+        None
+    }
+}
+
+impl<F: FnMut(u64, &[u32]) -> Result<()> + Send> Sink for F {
+    fn take(&mut self, start: u64, values: &[u32]) -> Result<()> {
+        self(start, values)
+    }
+}
+
+/// Extends a store up to heap `end`, and hands its values on.
+pub(super) struct Run<'a> {
+    pub(super) driver: &'a mut Driver,
+    pub(super) store: &'a mut Store,
+    pub(super) window: &'a mut Option<Window>,
+    /// The next heap for the sink.
+    pub(super) handed: usize,
+    pub(super) end: usize,
+    pub(super) sink: &'a mut dyn Sink,
+}
+
+impl Run<'_> {
+    fn known(&self) -> usize {
+        self.store.heap(self.driver.certified(self.store))
+    }
+
+    /// The heaps below this are proved, and the sink has those that it wants.
+    fn done(&self) -> usize {
+        if self.handed == self.end { self.known() } else { self.known().min(self.handed) }
+    }
+
+    pub(super) fn rounds(&mut self, monitor: &dyn Monitor) -> Result<()> {
+        let mut block = Vec::new();
+        while self.done() < self.end {
+            monitor.check()?;
+            self.round(&mut block, monitor)?;
+            let done = self.done();
+            let is_due = self.store.checkpoint().is_some_and(|checkpoint| checkpoint.is_due(self.known()));
+            if is_due || self.window.as_ref().is_some_and(Window::is_due) {
+                self.save()?;
+            }
+            self.window.iter().for_each(|window| window.slide(done, self.store, self.driver));
+            monitor.progress(done.min(self.end) as u64, self.end as u64);
+        }
+        Ok(())
+    }
+
+    fn round(&mut self, block: &mut Vec<u32>, monitor: &dyn Monitor) -> Result<()> {
+        let known = self.known();
+        let Self { driver, store, window, handed, end, sink } = self;
+        let ready = *handed..known.min(*end).clamp(*handed, *handed + BACKLOG);
+        let mut hand_on = |store: &Store| {
+            for heaps in blocks(ready.clone()) {
+                store.read(store.places(heaps.clone()), block);
+                store.check()?;
+                sink.take(heaps.start as u64, block)?;
+                *handed = heaps.end;
+            }
+            Ok(())
+        };
+        if known >= *end {
+            return hand_on(store);
+        }
+        let stop =
+            window.as_mut().map_or(Ok(*end), |window| window.prepare_round(*end, store, driver, monitor))?;
+        driver.round(store, stop - store.gap().len(), monitor, &mut hand_on)
+    }
+
+    pub(super) fn save(&mut self) -> Result<()> {
+        let done = self.done();
+        match self.window {
+            Some(window) => window.save(done, self.store, self.sink.tally()),
+            None => self.driver.save(self.store),
+        }
+    }
+}
+
+fn blocks(heaps: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    heaps.clone().step_by(BLOCK).map(move |start| start..heaps.end.min(start + BLOCK))
+}

@@ -1,0 +1,57 @@
+//! The statistics of a sequence, which a window's checkpoint lets a run go on with.
+
+use std::ops::RangeInclusive;
+
+use mexlab_core::{Monitor, Result};
+
+use super::options::Options;
+use super::run::Sink;
+use super::values::Sequence;
+use crate::rules::Ruleset;
+use crate::stats::{Stats, VALUE_BYTES};
+use crate::tally::Tally;
+
+struct Tallying<'a>(Tally, &'a dyn Monitor);
+
+impl Sink for Tallying<'_> {
+    fn take(&mut self, start: u64, values: &[u32]) -> Result<()> {
+        self.0.add(start, values, self.1)
+    }
+
+    fn tally(&self) -> Option<&Tally> {
+        Some(&self.0)
+    }
+}
+
+impl Stats {
+    /// The bytes of memory that [`Sequence::stats`] is expected to take.
+    pub fn memory_needed(rules: &Ruleset, to: u64, options: &Options) -> f64 {
+        // With a tail, each heap may have a value of its own.
+        let values = if rules.tail.is_empty() { 0.0 } else { to as f64 };
+        Sequence::memory_needed(rules, to, options) + VALUE_BYTES * values
+    }
+}
+
+impl<G: ?Sized> Sequence<G> {
+    /// Computes the values up to heap `to`, and their statistics.
+    pub fn stats(&mut self, to: u64, monitor: &dyn Monitor) -> Result<Stats> {
+        self.stats_of(0..=to, monitor)
+    }
+
+    /// The same for some of the heaps.
+    #[doc(hidden)]
+    pub fn stats_of(&mut self, heaps: RangeInclusive<u64>, monitor: &dyn Monitor) -> Result<Stats> {
+        let (from, to) = heaps.into_inner();
+        if let Some(rules) = self.code().filter(|rules| !rules.tail.is_empty()) {
+            let what = format!("the histogram of {rules} up to heap {to}");
+            monitor.require_memory(Stats::memory_needed(rules, to, &Options::default()), &what, "")?;
+        }
+        let kept = self.window.as_ref().and_then(|window| window.tally_within(from..=to));
+        let mut sink = Tallying(kept.unwrap_or_default(), monitor);
+        match sink.0.heaps {
+            Some((_, last)) => self.stream_to_sink(last + 1, to, monitor, &mut sink)?,
+            None => self.skip_to_sink(from, to, None, monitor, &mut sink)?,
+        }
+        Ok(sink.0.finish(self.code().is_some_and(Ruleset::is_grundy)))
+    }
+}

@@ -1,0 +1,20 @@
+//! The tuning constants of the sparse method. None of them changes a value.
+//!
+//! Each was chosen by timing the games of `scripts/bench wide`. Tests shrink some, so that short runs reach the paths of long ones.
+
+use crate::simd::LANES;
+
+/// The most heaps that one task prepares.
+pub(super) const GROUP: usize = LANES;
+/// The groups between serial steps. More cost those more, and fewer wake the threads more often.
+pub(super) const GROUPS: usize = 6;
+/// For each 64 possible values, the splits of so many early heaps are marked. That spares the sieve most of its hits.
+pub(super) const SAMPLE: usize = 64;
+/// With fewer taps than this, marking them is cheaper than gathering them for the sieve.
+pub(super) const FEW_TAPS: usize = if cfg!(test) { LANES } else { 4 * LANES };
+/// The taps that are gathered at once.
+pub(super) const GATHERED: usize = if cfg!(test) { 2 * LANES } else { 16 * LANES };
+/// The splits of one place that a search reads before it turns to the next place.
+pub(super) const SEARCH_RUN: usize = 64 * LANES;
+/// A value is deferred once so many more of its long searches were wasted than not.
+pub(super) const DEFERRED_AT: i8 = 8;
