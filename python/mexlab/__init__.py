@@ -21,8 +21,8 @@ from ._commands import (
     table,
     verify,
 )
+from ._config import config
 from ._game import Game, Sum
-from ._job import config
 from ._native import __version__
 from ._plan import run_plan
 from ._results import load

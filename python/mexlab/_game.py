@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Generic, Literal, TypeVar, final
 
 from . import _native
+from ._config import memory_size
 
 P = TypeVar("P", bound=Hashable)
 
@@ -78,7 +79,7 @@ class Game(Generic[P]):
 
     def grundy(self, position: P | Sum) -> int:
         """The mex of the options' values. In misère play a position without options has the value 1."""
-        return self._solver.values([position])[0]
+        return self._solver.values([position], memory_size())[0]
 
     def outcome(self, position: P | Sum) -> Literal["P", "N"]:
         """P if the player to move loses, and N otherwise."""
@@ -95,7 +96,7 @@ class Game(Generic[P]):
             ]
         else:
             options = list(self._options(position))
-        values = self._solver.values(options)
+        values = self._solver.values(options, memory_size())
         return [option for option, value in zip(options, values, strict=True) if value == 0]
 
     def _takes(self, position: object) -> bool:

@@ -14,6 +14,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 from . import _native
+from ._config import config, memory_size
 from ._game import Game
 from ._handover import Handover, is_table
 
@@ -26,21 +27,6 @@ Path = str | os.PathLike[str]
 AnyGame = Path | Game[Any]
 
 BAR_AFTER_SECONDS = 0.5
-
-
-@dataclass
-class Config:
-    """How calls are run. None of it changes a result."""
-
-    threads: int | None = None
-    """The threads of a call; by default one for each core."""
-    portable: bool = False
-    """Use no vector instructions."""
-    progress: bool | None = None
-    """Show a progress bar; by default in a terminal or a notebook."""
-
-
-config = Config()
 
 
 def spell(value: object) -> str:
@@ -140,7 +126,7 @@ def run(command: str, lists: Iterable[tuple[str, object]] = (), **options: objec
         pairs += [("misere", str(options["misere"]))] if options.get("misere") is not None else []
         try:
             answer, text, frame, notes = _native.run(
-                command, pairs, handover.games, threads, config.portable, progress
+                command, pairs, handover.games, (threads, config.portable, memory_size()), progress
             )
         except ValueError as error:
             if handover.paths:

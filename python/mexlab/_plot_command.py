@@ -6,7 +6,7 @@ import pathlib
 import sys
 
 from . import plot
-from ._job import config
+from ._config import config
 
 KINDS = {
     "values": plot.values,

@@ -185,3 +185,12 @@ def test_pictures_show_the_data():
         assert label == f"rare under mask {stats.mask:#b}: {stats.rare:,} heaps"
     with pytest.raises(ValueError, match="each heap"):
         mexlab.plot.values(table.gather_every(2))
+
+
+def test_the_memory_of_a_call_can_be_limited(monkeypatch):
+    monkeypatch.setattr(mexlab.config, "memory", "60MB")
+    with pytest.raises(ValueError, match="limit is 60.0 MB"):
+        mexlab.stats("kayles", to=10**8)
+    with pytest.raises(ValueError, match="ran out of its 60.0 MB"):
+        mexlab.Game(lambda n: [n + 1]).grundy(0)
+    assert mexlab.stats("kayles", to=10**8, window=1000).max == 8

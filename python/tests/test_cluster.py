@@ -1,11 +1,14 @@
 import json
 import os
 import signal
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import dask
 import mexlab
 import polars as pl
+import pytest
 from distributed import Client, LocalCluster
 
 PLAN = """
@@ -69,3 +72,68 @@ def test_workers_need_no_rule_file_and_an_edit_runs_the_job_again(tmp_path):
             rules.write_text(f"fn moves(n) {{ for k in 1..=n / {share} {{ to(n - k); }} }}")
             assert mexlab.run_plan(plan, out, client).ran == ran
             assert pl.read_parquet(out / "t.parquet").equals(mexlab.table(f"sub{{1..n/{share}}}", 50))
+
+
+def cluster_of(workers, **options):
+    return LocalCluster(
+        n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0", **options
+    )
+
+
+def wait_for_checkpoints(folder, count):
+    deadline = time.monotonic() + 120
+    while len(list(folder.glob(".mexlab/checkpoints/*/values"))) < count:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+LONG = '[[job]]\ncommand = "stats"\ngame = ["grundy", "0.161"]\nto = "2^25"\n'
+
+
+def test_ctrl_c_ends_all_work_and_a_second_call_finishes(tmp_path):
+    plan, out = tmp_path / "plan.toml", tmp_path / "out"
+    plan.write_text(LONG)
+
+    def interrupt():
+        wait_for_checkpoints(out, 2)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    # A test run in the background inherits an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with cluster_of(2) as cluster, Client(cluster) as client:
+        threading.Thread(target=interrupt).start()
+        with pytest.raises(KeyboardInterrupt):
+            mexlab.run_plan(plan, out, client)
+        assert [job["status"] for job in manifest(out)] == ["pending", "pending"]
+        # A task that went on would hold its checkpoint's lock, or finish and remove it.
+        for folder in out.glob(".mexlab/checkpoints/*"):
+            mexlab.stats(mexlab.info(folder).json["game"], 1, checkpoint=folder)
+        assert len(list(out.glob(".mexlab/checkpoints/*"))) == 2
+        assert mexlab.run_plan(plan, out, client).ran == 2
+    assert json.loads((out / "1-stats-grundy.json").read_text())["sum"] == 2168435235
+
+
+def test_a_task_waits_for_its_own_earlier_attempt(tmp_path):
+    (tmp_path / "plan.toml").write_text(LONG.replace("2^25", "2^23"))
+    batch = mexlab._native.Batch(tmp_path / "plan.toml", tmp_path, None)
+    task = batch.tasks()[0][0]
+    with ThreadPoolExecutor() as threads:
+        results = threads.map(lambda _: mexlab._native.run_task(task, 1, None, lambda *_: None), range(2))
+    outcomes = [json.loads(result)[0][1] for result in results]
+    assert sorted((record["status"], ran) for record, ran in outcomes) == [("done", False), ("done", True)]
+
+
+def test_a_job_reports_that_its_workers_keep_dying_or_lack_the_memory(tmp_path):
+    plan, out = tmp_path / "plan.toml", tmp_path / "out"
+    settings = dask.config.set({"distributed.scheduler.allowed-failures": 0})
+    with settings, cluster_of(1, memory_limit="600MB") as cluster, Client(cluster) as client:
+        plan.write_text('[[job]]\ncommand = "stats"\ngame = "kayles"\nto = 1e9\n')
+        assert "the limit is 480.0 MB" in mexlab.run_plan(plan, out, client).text
+        plan.write_text('[[job]]\ncommand = "stats"\ngame = "grundy"\nto = "2^27"\n')
+        (victim,) = client.run(os.getpid).values()
+        with ThreadPoolExecutor() as threads:
+            run = threads.submit(mexlab.run_plan, plan, out, client)
+            wait_for_checkpoints(out, 1)
+            os.kill(victim, signal.SIGKILL)
+            assert run.result(timeout=300).exit_code == 3
+    assert "workers died" in manifest(out)[0]["error"]

@@ -36,6 +36,13 @@ impl From<io::Error> for Error {
 }
 
 impl Error {
+    /// Adds to a refusal for size how far the work got.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn after(self, reached: impl fmt::Display) -> Self {
+        if let Self::TooLarge(cause) = self { Self::TooLarge(format!("{cause}, {reached}")) } else { self }
+    }
+
     /// Says where the bad input stands.
     #[doc(hidden)]
     #[must_use]

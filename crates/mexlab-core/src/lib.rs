@@ -3,7 +3,9 @@
 //! To solve a game of your own, implement [`ImpartialGame`] and hand it to a [`Solver`]. A game on heaps
 //! implements [`HeapGame`], which every command of mexlab takes.
 
+mod account;
 mod error;
+mod forecast;
 mod game;
 mod lock;
 mod monitor;
@@ -13,11 +15,15 @@ mod schedule;
 mod search;
 mod solver;
 
+#[doc(hidden)]
+pub use account::{Account, human_bytes};
 pub use error::{Error, Result};
+#[doc(hidden)]
+pub use forecast::Forecast;
 pub use game::{HeapGame, ImpartialGame, MAX_COORDINATES, Shortcut, ShortcutUse, UNKNOWN, heap_label};
 #[doc(hidden)]
 pub use lock::Lock;
-pub use monitor::{Monitor, Share, Unmonitored, human_bytes};
+pub use monitor::{Monitor, Share, Unmonitored};
 pub use nimber::{Nimber, Outcome, Play, mex};
 #[doc(hidden)]
 pub use schedule::{Needs, schedule, schedule_all};

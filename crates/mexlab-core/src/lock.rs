@@ -2,6 +2,9 @@
 
 use std::fs::{File, TryLockError};
 use std::io;
+use std::time::Duration;
+
+use crate::{Error, Monitor, Result};
 
 /// How an attempt to lock a file ended. A lock ends with its process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,6 +18,17 @@ pub enum Lock {
 }
 
 impl Lock {
+    /// Locks `file`, and waits for that until `monitor` says to stop. It never gives [`Busy`](Self::Busy).
+    pub fn wait_for(file: &File, monitor: &dyn Monitor) -> Result<Self> {
+        loop {
+            match Self::take(file, false)? {
+                Lock::Busy if monitor.should_stop() => return Err(Error::Interrupted),
+                Lock::Busy => std::thread::sleep(Duration::from_millis(20)),
+                lock => return Ok(lock),
+            }
+        }
+    }
+
     /// Tries to lock `file`. A lock that is `shared` keeps out only the others.
     pub fn take(file: &File, shared: bool) -> io::Result<Self> {
         match if shared { file.try_lock_shared() } else { file.try_lock() } {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::{Error, Result};
+use crate::{Account, Error, Forecast, Result, human_bytes};
 
 /// The caller's side of a long computation. Any thread may call it.
 pub trait Monitor: Sync {
@@ -13,23 +13,63 @@ pub trait Monitor: Sync {
     #[doc(hidden)]
     fn announce(&self, _name: &str) {}
 
+    /// Reports how the time of the work grows with its units, once its start has shown that.
+    #[doc(hidden)]
+    fn forecast(&self, _forecast: Forecast) {}
+
+    /// The monitor that this one narrows. What it does not say itself about warnings, stopping and memory, that one does.
+    #[doc(hidden)]
+    fn outer(&self) -> Option<&dyn Monitor> {
+        None
+    }
+
     /// Reports something that the user should know now, and not only when the work ends.
     #[doc(hidden)]
-    fn warn(&self, _message: &str) {}
+    fn warn(&self, message: &str) {
+        self.outer().inspect(|outer| outer.warn(message));
+    }
 
     /// Whether the computation should end with [`Error::Interrupted`].
     fn should_stop(&self) -> bool {
-        false
+        self.outer().is_some_and(Monitor::should_stop)
     }
 
     /// The most memory, in bytes, that the computation may plan to use.
     fn memory_limit(&self) -> u64 {
-        16 << 30
+        self.outer().map_or(16 << 30, Monitor::memory_limit)
     }
 
-    /// Fails if [`should_stop`](Self::should_stop) says so.
+    /// The account of the memory that is really in use, if one is kept.
+    #[doc(hidden)]
+    fn account(&self) -> Option<&Account> {
+        self.outer()?.account()
+    }
+
+    /// Fails if [`should_stop`](Self::should_stop) says so, or if the memory has run out.
     fn check(&self) -> Result<()> {
-        if self.should_stop() { Err(Error::Interrupted) } else { Ok(()) }
+        if self.should_stop() {
+            return Err(Error::Interrupted);
+        }
+        self.account().map_or(Ok(()), Account::check)
+    }
+
+    /// The bytes that may still be taken.
+    #[doc(hidden)]
+    fn spare_memory(&self) -> u64 {
+        self.account().map_or(u64::MAX, Account::spare).min(self.memory_limit())
+    }
+
+    /// Refuses `what`, which is about to take so many `bytes` more at once, if they are not left.
+    #[doc(hidden)]
+    fn draw_memory(&self, bytes: f64, what: &str) -> Result<()> {
+        if bytes > self.spare_memory() as f64 {
+            let limit = self.account().map_or(self.memory_limit(), Account::limit);
+            let [needed, spare, limit] = [bytes, self.spare_memory() as f64, limit as f64].map(human_bytes);
+            crate::too_large!(
+                "{what} would need {needed} more of memory, and {spare} is left of the limit of {limit}"
+            );
+        }
+        Ok(())
     }
 
     /// Refuses `what` if it needs more than the memory limit. `way_out`, unless empty, tells what to do.
@@ -52,19 +92,6 @@ pub trait Monitor: Sync {
 pub struct Unmonitored;
 
 impl Monitor for Unmonitored {}
-
-/// A size in decimal units, such as `1.5 GB`.
-#[doc(hidden)]
-pub fn human_bytes(bytes: f64) -> String {
-    let mut size = bytes;
-    for unit in ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"] {
-        if size < 1000.0 {
-            return format!("{size:.*} {unit}", usize::from(unit != "bytes"));
-        }
-        size /= 1000.0;
-    }
-    if bytes.is_finite() { format!("{bytes:.1e} bytes") } else { "over 1e308 bytes".into() }
-}
 
 /// The monitor of one of several parts of a computation, whose progress adds up.
 #[doc(hidden)]
@@ -90,15 +117,7 @@ impl Monitor for Share<'_> {
         self.whole.progress(self.done.fetch_add(gain, Relaxed) + gain, self.total);
     }
 
-    fn warn(&self, message: &str) {
-        self.whole.warn(message);
-    }
-
-    fn should_stop(&self) -> bool {
-        self.whole.should_stop()
-    }
-
-    fn memory_limit(&self) -> u64 {
-        self.whole.memory_limit()
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.whole)
     }
 }

@@ -92,7 +92,9 @@ impl<G: ImpartialGame> Search<'_, G> {
     }
 
     fn open(&self, position: G::Position, stack: &[Frame<G::Position>]) -> Result<Frame<G::Position>> {
-        self.monitor.check()?;
+        self.monitor
+            .check()
+            .map_err(|error| error.after(format_args!("with {} positions solved", self.memo.count())))?;
         let parts = (self.play == Play::Normal).then(|| self.game.parts(&position)).flatten();
         let is_sum = parts.is_some();
         let waiting = parts.map_or_else(|| self.game.options(&position), Ok)?;
@@ -112,7 +114,7 @@ impl<G: ImpartialGame> Search<'_, G> {
         let limit = self.monitor.memory_limit();
         if self.memo.bytes.load(Relaxed) + stack_bytes * rayon::current_num_threads() as u64 > limit {
             too_large!(
-                "the search passed its memory limit of {} with {} positions solved; try a smaller position",
+                "the search ran out of its {} of memory, with {} positions solved; try a smaller position",
                 human_bytes(limit as f64),
                 self.memo.count()
             );

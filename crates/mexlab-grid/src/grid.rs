@@ -11,7 +11,7 @@ use crate::outside::Heaps;
 use crate::shape::Shape;
 
 /// The memory of a run besides its cells.
-const FIXED_MEMORY: f64 = 32e6;
+const FIXED_MEMORY: f64 = 24e6;
 /// Slabs smaller than this leave threads too little room to follow each other.
 const LEAST_SHARED_SLAB: usize = 256;
 /// The slabs for each thread in a band. Threads idle as a band starts and ends.
@@ -62,6 +62,8 @@ impl Grid {
         debug_assert_eq!(shape.sides.len(), game.coordinates().len());
         assert!(setup.play == Play::Normal || !game.may_split(), "misère values of sums do not add");
         Self::check_limits(&shape, monitor)?;
+        monitor
+            .draw_memory(4.0 * shape.heaps() as f64, &format!("a table of {} positions", shape.heaps()))?;
         let mut cells = Vec::new();
         if cells.try_reserve_exact(shape.heaps()).is_err() {
             too_large!("the system refused memory for a table of {} positions", shape.heaps());

@@ -61,6 +61,21 @@ impl<'a> Genera<'a> {
         Ok(Genus { grundy, exponents: self.exponents(position([part]))? })
     }
 
+    fn make_room(&self) -> Result<()> {
+        self.monitor.check()?;
+        // A full table doubles at once.
+        let is_full = self.lists.len() == self.lists.capacity();
+        let limit = self.monitor.memory_limit();
+        if POSITION_BYTES * self.lists.len() as u64 > limit
+            || is_full
+                && 3 * (self.lists.len() * size_of::<(Position, Box<[u32]>)>()) as u64
+                    > self.monitor.spare_memory()
+        {
+            too_large!("the search ran out of its {} of memory", human_bytes(limit as f64));
+        }
+        Ok(())
+    }
+
     fn exponents(&mut self, root: Position) -> Result<Vec<u32>> {
         if let [size @ 2..NIM] = *root {
             return Ok(vec![size, size ^ 2]);
@@ -71,15 +86,8 @@ impl<'a> Genera<'a> {
                 stack.pop();
                 continue;
             }
-            self.monitor.check()?;
-            let limit = self.monitor.memory_limit();
-            if POSITION_BYTES * (self.lists.len() + stack.len()) as u64 > limit {
-                too_large!(
-                    "the search ran out of its {} of memory, with {} positions solved",
-                    human_bytes(limit as f64),
-                    self.lists.len()
-                );
-            }
+            self.make_room()
+                .map_err(|error| error.after(format_args!("with {} positions solved", self.lists.len())))?;
             let options = self.sums.options(position)?;
             if let Some(lists) = options
                 .iter()

@@ -1,6 +1,6 @@
 //! The part that each heap of a game is.
 
-use mexlab_core::{HeapGame, Monitor, Result, bad_input, heap_label, too_large};
+use mexlab_core::{Error, HeapGame, Monitor, Result, bad_input, heap_label, too_large};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::sums::{Part, Position, Sums, position};
@@ -40,8 +40,10 @@ impl<'a> Heaps<'a> {
                 stack.pop();
                 continue;
             }
-            monitor.check()?;
-            let found = self.find_options(&heap, monitor)?;
+            let solved = |error: Error| {
+                error.after(format_args!("with the moves of {} heaps listed", self.parts.len()))
+            };
+            let found = self.find_options(&heap, monitor).map_err(solved)?;
             if !path.remove(&heap) {
                 self.options += found.count;
             }
@@ -74,9 +76,13 @@ impl<'a> Heaps<'a> {
 
     fn find_options(&self, heap: &[u64], monitor: &dyn Monitor) -> Result<Found> {
         let mut found = Found::default();
+        let mut checked = monitor.check();
         self.game.options(heap, monitor, &mut |option| {
             found.count += 1;
-            if found.count > MAX_OPTIONS {
+            if found.count.is_multiple_of(1 << 12) && checked.is_ok() {
+                checked = monitor.check();
+            }
+            if found.count > MAX_OPTIONS || checked.is_err() {
                 return;
             }
             let heaps = option.chunks(self.coordinates);
@@ -85,6 +91,6 @@ impl<'a> Heaps<'a> {
                 found.options.push(position(heaps.map(|heap| self.parts[heap])));
             }
         })?;
-        Ok(found)
+        checked.map(|()| found)
     }
 }

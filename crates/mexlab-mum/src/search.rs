@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use mexlab_core::{Monitor, Needs, Outcome, Result, bad_input, schedule_all, too_large};
 use num_bigint::BigUint;
 
-use crate::board::{Board, REPORT_EVERY};
+use crate::board::{BIG, Board, REPORT_EVERY};
 use crate::table::{Table, advance, multisets};
 use crate::units::MAX_ORDER;
 use crate::{Algebra, Game, Reach};
@@ -300,6 +300,10 @@ impl Search {
         monitor.require_memory(self.memory_needed(), &what, "")?;
         if algebra.order() > MAX_ORDER {
             too_large!("{what} is too large: the order may be at most {MAX_ORDER}");
+        }
+        // In a field the count may be one too many, and the table itself refuses that one.
+        if k > 1 && self.legal_heaps() >= f64::from(BIG) + f64::from(algebra.is_field()) {
+            too_large!("{what} is too large: it may have at most {} legal heaps", BIG - 1);
         }
         let largest = BigUint::from(self.max_heap.min(algebra.order() - 1)).pow(k as u32);
         if self.game.is_nim() && self.game.merges(true) && !algebra.is_field() && largest.bits() > 63 {

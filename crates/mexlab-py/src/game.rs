@@ -1,15 +1,15 @@
 //! The memoised solver, over any positions that Python can hash.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use mexlab_core::{Error, ImpartialGame, Play, Result};
+use mexlab_core::{Error, ImpartialGame, Monitor, Play, Result};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 use smallvec::SmallVec;
 
 use crate::function::Function;
-use crate::supervise::{Machine, Watch};
+use crate::supervise::{Watch, memory_limit};
 
 /// A guess at the bytes that Python keeps for a position.
 const POSITION_BYTES: usize = 300;
@@ -73,6 +73,17 @@ impl ImpartialGame for Rules {
     }
 }
 
+/// The memory limit of the solvers, which outlive their calls. Each call sets it.
+struct Limit(AtomicU64);
+
+static LIMIT: Limit = Limit(AtomicU64::new(u64::MAX));
+
+impl Monitor for Limit {
+    fn memory_limit(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+}
+
 #[pyclass(frozen, module = "mexlab._native")]
 pub(crate) struct Solver {
     solver: mexlab_core::Solver<'static, Rules>,
@@ -83,7 +94,7 @@ pub(crate) struct Solver {
 impl Solver {
     #[new]
     fn new(py: Python<'_>, options: Bound<'_, PyAny>, misere: bool) -> PyResult<Self> {
-        let watch = Watch::default();
+        let watch = Watch::for_call(None)?;
         let rules = Rules {
             function: Function::new(options)?,
             positions: PyList::empty(py).unbind(),
@@ -91,11 +102,17 @@ impl Solver {
             stop: watch.stop.clone(),
         };
         let play = if misere { Play::Misere } else { Play::Normal };
-        Ok(Self { solver: mexlab_core::Solver::new(rules).with_play(play).with_monitor(&Machine), watch })
+        Ok(Self { solver: mexlab_core::Solver::new(rules).with_play(play).with_monitor(&LIMIT), watch })
     }
 
     /// The values of `positions`.
-    fn values(&self, py: Python<'_>, positions: Vec<Bound<'_, PyAny>>) -> PyResult<Vec<u32>> {
+    fn values(
+        &self,
+        py: Python<'_>,
+        positions: Vec<Bound<'_, PyAny>>,
+        memory: Option<&str>,
+    ) -> PyResult<Vec<u32>> {
+        LIMIT.0.store(memory_limit(memory)?, Relaxed);
         let rules = self.solver.game();
         let sums: Vec<_> = positions
             .into_iter()

@@ -9,12 +9,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use mexlab::{Job, Report, Settings, thread_pool};
+use mexlab_core::Account;
 use mexlab_table::Target;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use crate::heaps::Given;
-use crate::supervise::{Watch, exception};
+use crate::supervise::{Watch, exception, memory_limit};
 
 /// A table that any Arrow library can take over without a copy.
 #[pyclass(frozen, module = "mexlab._native")]
@@ -34,22 +35,22 @@ impl Frame {
     }
 }
 
-/// Runs a job. Gives its JSON, its words, its table and its notes.
+/// Runs a job, by the threads, the choice of portable code and the memory of a `config`. Gives its JSON, its words, its table and its notes.
 #[pyfunction]
 fn run(
     py: Python<'_>,
     command: &str,
     options: Vec<(String, String)>,
     games: Vec<Py<Given>>,
-    threads: Option<usize>,
-    portable: bool,
+    config: (Option<usize>, bool, Option<String>),
     progress: Option<Py<PyAny>>,
 ) -> PyResult<(String, String, Option<Frame>, Vec<String>)> {
+    let (threads, portable, memory) = config;
     let mut settings = Settings::default();
     settings.portable = portable;
     settings.target = Some(Target::Memory);
     let games: Vec<_> = games.iter().map(|game| game.get().0.clone()).collect();
-    let answer = Watch::default().supervise(py, progress, |watch| {
+    let answer = Watch::for_call(memory.as_deref())?.supervise(py, progress, |watch| {
         let job = games
             .iter()
             .fold(Job::new(command, options)?, |job, game| job.with_game(&game.name, game.clone()));
@@ -78,10 +79,24 @@ fn main(py: Python<'_>, arguments: Vec<OsString>) -> u32 {
     py.detach(|| mexlab::cli::main(arguments)).into()
 }
 
+/// Runs a task within the `memory` of its whole process, until `poll` raises.
 #[pyfunction]
-fn run_task(py: Python<'_>, task: &str, threads: Option<usize>) -> PyResult<String> {
-    Watch::default()
-        .supervise(py, None, |watch| thread_pool(threads)?.install(|| mexlab::Batch::run_task(task, watch)))
+fn run_task(
+    py: Python<'_>,
+    task: &str,
+    threads: Option<usize>,
+    memory: Option<&str>,
+    poll: Py<PyAny>,
+) -> PyResult<String> {
+    let limit = memory_limit(memory)?.min(memory_limit(None)?);
+    Watch::new(Account::of_process(limit)).supervise(py, Some(poll), |watch| {
+        thread_pool(threads)?.install(|| mexlab::Batch::run_task(task, watch))
+    })
+}
+
+#[pyfunction]
+fn abandon_task(py: Python<'_>, task: &str, cause: &str) -> PyResult<String> {
+    py.detach(|| mexlab::Batch::abandon_task(task, cause)).map_err(exception)
 }
 
 #[pyclass(frozen, module = "mexlab._native")]
@@ -94,8 +109,8 @@ fn unpack(report: Report) -> (String, String, u32) {
 #[pymethods]
 impl Batch {
     #[new]
-    fn new(py: Python<'_>, plan: Option<PathBuf>, out_dir: PathBuf) -> PyResult<Self> {
-        Watch::default()
+    fn new(py: Python<'_>, plan: Option<PathBuf>, out_dir: PathBuf, memory: Option<&str>) -> PyResult<Self> {
+        Watch::for_call(memory)?
             .supervise(py, None, |watch| mexlab::Batch::open(plan.as_deref(), &out_dir, watch))
             .map(Self)
     }
@@ -104,9 +119,10 @@ impl Batch {
         &self,
         py: Python<'_>,
         threads: Option<usize>,
+        memory: Option<&str>,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<(String, String, u32)> {
-        Watch::default()
+        Watch::for_call(memory)?
             .supervise(py, progress, |watch| self.0.run(&thread_pool(threads)?, false, watch))
             .map(unpack)
     }
@@ -127,6 +143,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<Frame>()?;
     module.add_class::<Given>()?;
     module.add_class::<game::Solver>()?;
+    module.add_function(wrap_pyfunction!(abandon_task, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(names_file, module)?)?;
     module.add_function(wrap_pyfunction!(rare_mask, module)?)?;

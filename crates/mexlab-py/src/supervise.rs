@@ -2,11 +2,11 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use mexlab::Error;
-use mexlab_core::Monitor;
+use mexlab_core::{Account, Monitor};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
 use pyo3::prelude::*;
 
@@ -14,20 +14,18 @@ const POLL: Duration = Duration::from_millis(50);
 
 static MEMORY_LIMIT: LazyLock<u64> = LazyLock::new(mexlab::default_memory_limit);
 
-/// Gives only the machine's memory limit, to a solver that outlives a call.
-pub(crate) struct Machine;
-
-impl Monitor for Machine {
-    fn memory_limit(&self) -> u64 {
-        *MEMORY_LIMIT
-    }
+/// The bytes that `mexlab.config.memory` stands for.
+pub(crate) fn memory_limit(size: Option<&str>) -> PyResult<u64> {
+    size.map_or(Ok(*MEMORY_LIMIT), |size| mexlab::memory_size(size).map_err(exception))
 }
 
-#[derive(Default)]
 pub(crate) struct Watch {
     pub(crate) stop: Arc<AtomicBool>,
+    account: Account,
     done: AtomicU64,
     total: AtomicU64,
+    /// Those that Python has yet to be told.
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Monitor for Watch {
@@ -36,12 +34,20 @@ impl Monitor for Watch {
         self.total.store(total, Relaxed);
     }
 
+    fn warn(&self, message: &str) {
+        self.warnings.lock().iter_mut().for_each(|warnings| warnings.push(message.into()));
+    }
+
     fn should_stop(&self) -> bool {
         self.stop.load(Relaxed)
     }
 
     fn memory_limit(&self) -> u64 {
-        *MEMORY_LIMIT
+        self.account.limit()
+    }
+
+    fn account(&self) -> Option<&Account> {
+        Some(&self.account)
     }
 }
 
@@ -54,6 +60,23 @@ pub(crate) fn exception(error: Error) -> PyErr {
 }
 
 impl Watch {
+    pub(crate) fn new(account: Account) -> Self {
+        Self { stop: Arc::default(), account, done: 0.into(), total: 0.into(), warnings: Mutex::default() }
+    }
+
+    /// For a call that may add so much `memory` to what the interpreter holds.
+    pub(crate) fn for_call(memory: Option<&str>) -> PyResult<Self> {
+        Ok(Self::new(Account::of_growth(memory_limit(memory)?)))
+    }
+
+    fn pass_on_warnings(&self, py: Python<'_>) -> PyResult<()> {
+        let waiting =
+            self.warnings.lock().map(|mut warnings| std::mem::take(&mut *warnings)).unwrap_or_default();
+        waiting
+            .into_iter()
+            .try_for_each(|message| py.import("warnings")?.call_method1("warn", (message,)).map(drop))
+    }
+
     /// Runs `work` without the GIL. `progress` is called with the work done and its total.
     pub(crate) fn supervise<T: Send>(
         &self,
@@ -63,12 +86,13 @@ impl Watch {
     ) -> PyResult<T> {
         let poll = |py: Python<'_>| {
             py.check_signals()?;
+            self.pass_on_warnings(py)?;
             progress
                 .as_ref()
                 .map(|show| show.call1(py, (self.done.load(Relaxed), self.total.load(Relaxed))))
                 .transpose()
         };
-        py.detach(|| {
+        let result = py.detach(|| {
             std::thread::scope(|scope| {
                 let (finished, wait) = channel::<()>();
                 let worker = scope.spawn(move || {
@@ -84,6 +108,7 @@ impl Watch {
                 self.stop.store(false, Relaxed);
                 raised.map_or_else(|| result.map_err(exception), Err)
             })
-        })
+        });
+        result.and_then(|result| self.pass_on_warnings(py).map(|()| result))
     }
 }

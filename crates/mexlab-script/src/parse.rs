@@ -42,7 +42,7 @@ fn refusal(name: &str, position: Position, cause: impl std::fmt::Display) -> Err
 
 /// The syntax tree as it was written.
 fn read_tree(name: &str, text: &str) -> Result<AST> {
-    if text.len() > MAX_TEXT {
+    if text.trim_end_matches('\n').len() > MAX_TEXT {
         bad_input!("{name} has over {MAX_TEXT} bytes, which is too long for rules");
     }
     let open_range = Arc::new(Mutex::new(None));

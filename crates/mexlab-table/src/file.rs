@@ -1,8 +1,10 @@
 //! Files that appear whole or not at all, and their digests.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::io::{self, BufWriter, Read, Seek, Write};
+use std::os::fd::{FromRawFd, RawFd};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use sha2::{Digest, Sha256};
@@ -13,6 +15,8 @@ const BUFFER: usize = 1 << 18;
 
 enum Sink {
     Atomic(BufWriter<AtomicWriteFile>),
+    /// A draft, and the file that gets its bytes at the end. That has other names, which replacing it would cut off.
+    Linked(BufWriter<AtomicWriteFile>, File),
     /// Standard output, a pipe or a device, which cannot be replaced.
     Stream(Box<dyn Write + Send>),
 }
@@ -29,12 +33,23 @@ impl Output {
     }
 
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
-        let sink = if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-            Sink::Stream(Box::new(File::options().write(true).open(path)?))
-        } else {
-            // Through a symbolic link, the file that it names is replaced.
-            let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-            Sink::Atomic(BufWriter::with_capacity(BUFFER, AtomicWriteFile::open(path)?))
+        let draft = |path| {
+            AtomicWriteFile::options()
+                .read(true)
+                .open(path)
+                .map(|file| BufWriter::with_capacity(BUFFER, file))
+        };
+        let sink = match follow(path)? {
+            End::Descriptor(descriptor) => Sink::Stream(Box::new(duplicate(descriptor)?)),
+            End::Path(path) => match fs::metadata(&path) {
+                Ok(found) if !found.is_file() => {
+                    Sink::Stream(Box::new(File::options().write(true).open(path)?))
+                }
+                Ok(found) if found.nlink() > 1 => {
+                    Sink::Linked(draft(path.clone())?, File::options().write(true).open(path)?)
+                }
+                _ => Sink::Atomic(draft(path)?),
+            },
         };
         Ok(Self { sink, digest: Sha256::new() })
     }
@@ -42,7 +57,7 @@ impl Output {
     pub(crate) fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.digest.update(bytes);
         match &mut self.sink {
-            Sink::Atomic(file) => file.write_all(bytes),
+            Sink::Atomic(file) | Sink::Linked(file, _) => file.write_all(bytes),
             Sink::Stream(stream) => stream.write_all(bytes),
         }
     }
@@ -51,18 +66,95 @@ impl Output {
     pub(crate) fn commit(self) -> io::Result<String> {
         match self.sink {
             Sink::Atomic(file) => file.into_inner().map_err(io::IntoInnerError::into_error)?.commit()?,
+            Sink::Linked(draft, mut file) => {
+                let mut draft = draft.into_inner().map_err(io::IntoInnerError::into_error)?;
+                draft.rewind()?;
+                let len = io::copy(&mut draft, &mut file)?;
+                file.set_len(len)?;
+            }
             Sink::Stream(mut stream) => stream.flush()?,
         }
         Ok(hex(self.digest.finalize().as_ref()))
     }
 }
 
+/// Where the symbolic links from a path end.
+enum End {
+    /// At one that the process has open, as `/dev/stdout` does. Opening its file again would lose its position.
+    Descriptor(RawFd),
+    Path(PathBuf),
+}
+
+fn follow(path: &Path) -> io::Result<End> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let folder = fs::canonicalize(path.parent().unwrap_or(&path))?;
+        let descriptor = path.file_name().and_then(|name| name.to_str()?.parse().ok());
+        match (descriptor, fs::read_link(&path)) {
+            (Some(descriptor), _) if fs::canonicalize("/dev/fd").is_ok_and(|own| own == folder) => {
+                return Ok(End::Descriptor(descriptor));
+            }
+            (_, Ok(target)) => path = folder.join(target),
+            (_, Err(_)) => return Ok(End::Path(path)),
+        }
+    }
+    Err(io::Error::from_raw_os_error(libc::ELOOP))
+}
+
+fn duplicate(descriptor: RawFd) -> io::Result<File> {
+    // SAFETY: the call fails on a descriptor that is not open, and else gives a new one, which nothing else owns.
+    unsafe {
+        match libc::fcntl(descriptor, libc::F_DUPFD_CLOEXEC, 0) {
+            -1 => Err(io::Error::last_os_error()),
+            new => Ok(File::from_raw_fd(new)),
+        }
+    }
+}
+
+/// Whether `path` is another name for standard output.
+#[doc(hidden)]
+pub fn is_stdout(path: &Path) -> bool {
+    matches!(follow(path), Ok(End::Descriptor(1)))
+}
+
+/// A file that is sure to be writable, and that appears whole or not at all.
+#[doc(hidden)]
+pub struct Draft(Output, PathBuf);
+
+impl Draft {
+    /// Changes nothing at `path` yet.
+    pub fn create(path: &Path) -> Result<Self> {
+        Ok(Self(Output::create(path).map_err(io_error("write", path))?, path.into()))
+    }
+
+    /// Gives the file what `write` writes. Returns the SHA-256 of that.
+    pub fn finish(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<String> {
+        let Self(mut output, path) = self;
+        let mut buffered = BufWriter::new(Pipe(&mut output));
+        let written = write(&mut buffered).and_then(|()| buffered.flush());
+        drop(buffered);
+        written.and_then(|()| output.commit()).map_err(io_error("write", &path))
+    }
+}
+
+struct Pipe<'a>(&'a mut Output);
+
+impl Write for Pipe<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// Replaces the file at `path` by `bytes`, whole or not at all. Returns their SHA-256.
 #[doc(hidden)]
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<String> {
-    let written =
-        Output::create(path).and_then(|mut output| output.write(bytes).and_then(|()| output.commit()));
-    written.map_err(io_error("write", path))
+    Draft::create(path)?.finish(|out| out.write_all(bytes))
 }
 
 /// `bytes` in lower-case hexadecimal.

@@ -30,7 +30,7 @@ pub use block::Run;
 pub use block::{Cell, Column, Kind};
 pub use encoder::Written;
 pub use error::{Error, Result};
-pub use file::{hex, sha256_of, write_atomically};
+pub use file::{Draft, hex, is_stdout, sha256_of, write_atomically};
 pub use formats::Format;
 pub use frame::Frame;
 pub use provenance::Provenance;

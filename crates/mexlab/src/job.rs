@@ -109,15 +109,27 @@ impl Job {
         self.options.insert("output".into(), path.to_string_lossy().into());
     }
 
-    pub(crate) fn prepare(&self) -> mexlab_core::Result<Prepared> {
-        self.prepare_in(Path::new("")).map_err(|blamed| blamed.error)
+    pub(crate) fn option(&self, key: &str) -> Option<&Value> {
+        self.options.get(key)
     }
 
-    /// Rule files that it does not carry are found from `folder`.
-    pub(crate) fn prepare_in(&self, folder: &Path) -> Result<Prepared, Blamed> {
+    /// The same without its checkpoint, for a trial that must leave no trace.
+    pub(crate) fn without_checkpoint(&self) -> Self {
+        let mut job = self.clone();
+        job.options.remove("checkpoint");
+        job
+    }
+
+    pub(crate) fn prepare(&self) -> mexlab_core::Result<Prepared> {
+        self.prepare_in(Path::new(""), Vec::new()).map_err(|blamed| blamed.error)
+    }
+
+    /// Rule files that it does not carry are found from `folder`. The `awaited` files are not read.
+    pub(crate) fn prepare_in(&self, folder: &Path, awaited: Vec<String>) -> Result<Prepared, Blamed> {
         let (command, _) =
             find_command(&format!("{} {}", self.command, self.subcommand.as_deref().unwrap_or_default()))?;
-        let games = Games::new(folder, self.rule_files.clone(), self.given.clone());
+        let mut games = Games::new(folder, self.rule_files.clone(), self.given.clone());
+        games.awaited = awaited;
         (command.from_json)(self.options.clone().into(), &games)
     }
 }

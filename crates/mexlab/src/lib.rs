@@ -36,12 +36,13 @@ mod source;
 mod sums;
 mod survey;
 mod task;
+mod watch;
 
 pub use answer::Answer;
 pub use batch::{Batch, Report};
 pub use error::{Error, Result};
 pub use job::Job;
-pub use machine::{default_memory_limit, thread_pool};
+pub use machine::{default_memory_limit, memory_size, thread_pool};
 pub use mexlab_core::{HeapGame, Monitor, Unmonitored};
 pub use mexlab_table::{Format, Frame, Target};
 #[doc(hidden)]

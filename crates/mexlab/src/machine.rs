@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use mexlab_core::human_bytes;
+use rustix::process::{Resource, getrlimit};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::error::{Error, Result, refuse};
 
@@ -12,13 +14,30 @@ const STACK_BYTES: usize = 16 << 20;
 /// A shortfall of disk below this may clear up, or be the estimate's fault, so the job is tried.
 const DISK_SLACK: f64 = 1e9;
 
-/// Nine tenths of the memory of the machine, or of the container.
+/// The address space that a thread reserves and seldom touches: its stack, and an arena of the allocator.
+const THREAD_ADDRESSES: u64 = (STACK_BYTES as u64) + (64 << 20);
+
+/// Nine tenths of the least of the machine's memory, that of the process's cgroup, and what `ulimit` leaves it.
 pub fn default_memory_limit() -> u64 {
-    let total = sysinfo::System::new().map_or(0, |mut system| {
-        system.refresh_memory();
-        system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory).min(system.total_memory())
-    });
-    if total == 0 { 16 << 30 } else { total / 10 * 9 }
+    let pid = Pid::from_u32(std::process::id());
+    let Ok(mut system) = System::new() else { return 16 << 30 };
+    system.refresh_memory();
+    let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
+    let process = system.process(pid);
+    let cgroup = process.and_then(Process::cgroup_limits).or_else(|| system.cgroup_limits());
+    let threads = std::thread::available_parallelism().map_or(1, usize::from) as u64;
+    let reserved = process.map_or(0, Process::virtual_memory) + threads * THREAD_ADDRESSES;
+    let limits = [
+        Some(system.total_memory()).filter(|&total| total > 0),
+        cgroup.map(|cgroup| cgroup.total_memory),
+        getrlimit(Resource::As).current.map(|limit| limit.saturating_sub(reserved).max(limit / 4)),
+        getrlimit(Resource::Data)
+            .current
+            .map(|limit| limit.saturating_sub(threads * STACK_BYTES as u64).max(limit / 4)),
+        getrlimit(Resource::Rss).current,
+    ];
+    limits.into_iter().flatten().min().map_or(16 << 30, |least| least / 10 * 9)
 }
 
 /// A pool to run jobs in, with a thread for each core unless `threads` is given.
@@ -29,6 +48,12 @@ pub fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK_BYTES).build();
     pool.map_err(|error| Error::Failed(format!("cannot start threads: {error}")))
+}
+
+/// The CPU seconds of all threads of the process so far.
+pub(crate) fn cpu_seconds() -> f64 {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime);
+    time.tv_sec as f64 + 1e-9 * time.tv_nsec as f64
 }
 
 /// Refuses to put `bytes` more at `path` if the disk clearly lacks the room.
@@ -48,4 +73,10 @@ pub(crate) fn require_disk(path: &Path, bytes: f64) -> mexlab_core::Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// The bytes of a size such as `4GB`.
+#[doc(hidden)]
+pub fn memory_size(text: &str) -> Result<u64> {
+    Ok(crate::input::number::bytes(text)?)
 }

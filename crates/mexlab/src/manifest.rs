@@ -35,6 +35,9 @@ pub(crate) struct Record {
     pub(crate) rows: Option<u64>,
     pub(crate) seconds: Option<f64>,
     pub(crate) sha256: Option<String>,
+    /// The SHA-256 that each file that it reads had, in the job's order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) inputs: Vec<String>,
     /// The answer in words.
     pub(crate) summary: Option<String>,
     pub(crate) error: Option<String>,

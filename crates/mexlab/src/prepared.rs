@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use mexlab_core::{Error, Monitor, Result, bad_input};
-use mexlab_table::{Column, Format, Target};
+use mexlab_table::{Column, Draft, Format, Target};
 use serde_json::{Value, json};
 
 use crate::answer::Answer;
@@ -12,6 +12,7 @@ use crate::machine::require_disk;
 use crate::query::Query;
 use crate::rows::{Destination, Rows};
 use crate::task::{Settings, Task};
+use crate::watch::Watch;
 
 /// Where a job's own options send its output.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -74,6 +75,19 @@ impl Prepared {
         if self.query.condition.is_some() { 0.0 } else { self.task.estimate().rows }
     }
 
+    /// The bytes that its writer holds at once. Only the row groups of a sequence in Parquet are large.
+    fn writer_memory(&self) -> u64 {
+        const ROW_BYTES: f64 = 30.0;
+        match self.output {
+            Output::Table(Target::File(_, Format::Parquet) | Target::Stdout(Format::Parquet))
+                if self.query.columns.len() <= 2 =>
+            {
+                (ROW_BYTES * self.task.estimate().rows.min(f64::from(1 << 20))) as u64
+            }
+            _ => 0,
+        }
+    }
+
     /// Adds the task's advice to a refusal for size.
     fn advise(&self, error: Error) -> Error {
         match (error, self.task.way_out()) {
@@ -85,6 +99,14 @@ impl Prepared {
     /// Refuses the job if it is past a limit, or its table cannot go where it should.
     pub(crate) fn check(&self, monitor: &dyn Monitor) -> Result<()> {
         self.task.check(monitor).map_err(|error| self.advise(error))?;
+        if let writer @ 1.. = self.writer_memory() {
+            let what = "the job with its Parquet writer";
+            monitor.require_memory(
+                self.task.estimate().memory + writer as f64,
+                what,
+                "ask for less, or write CSV",
+            )?;
+        }
         if let Some(last) = self.task.last_position().filter(|_| self.query.looks_up()) {
             let positions: f64 = last.iter().map(|&last| last as f64 + 1.0).product();
             monitor.require_memory(
@@ -123,12 +145,7 @@ impl Prepared {
                 Some(&Target::Memory)
             }
             (Output::Unnamed, target) => target.as_ref().filter(|_| self.task.makes_table()),
-            (Output::Answer(path), _) => {
-                if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-                    bad_input!("cannot write {}: its folder does not exist", path.display());
-                }
-                None
-            }
+            (Output::Answer(_), _) => None,
         })
     }
 
@@ -141,17 +158,26 @@ impl Prepared {
             None if self.task.makes_table() => Destination::Json(Vec::new()),
             None => Destination::Nowhere,
         };
-        let mut rows = Rows::new(&self.query, destination);
+        let draft = if let Output::Answer(path) = &self.output { Some(Draft::create(path)?) } else { None };
+        let monitor = &Watch::new(monitor, self.writer_memory());
+        let mut rows = Rows::new(&self.query, destination, monitor);
         let settings = Settings { job, ..settings.clone() };
         let answer = self.task.run(&settings, monitor, &mut rows).map_err(|error| self.advise(error))?;
         let mut answer = answer.with_notes(
             self.query.expressions().flat_map(|expression| expression.formula().warnings.clone()),
         );
         rows.finish(&mut answer)?;
-        if let Output::Answer(path) = &self.output {
-            answer.sha256 =
-                Some(mexlab_table::write_atomically(path, format!("{:#}\n", answer.json).as_bytes())?);
-        }
+        answer.sha256 = draft
+            .map(|draft| draft.finish(|out| writeln!(out, "{:#}", answer.json)))
+            .transpose()?
+            .or(answer.sha256);
         Ok(answer)
+    }
+
+    /// Runs it for as long as `monitor` lets it, and keeps nothing.
+    pub(crate) fn try_out(&self, monitor: &dyn Monitor) -> Result<()> {
+        self.task
+            .run(&Settings::default(), monitor, &mut Rows::new(&self.query, Destination::Nowhere, monitor))
+            .map(drop)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mexlab_core::{Result, bad_input};
+use mexlab_core::{Monitor, Result, bad_input};
 use mexlab_script::Values;
 use mexlab_table::{Cell, Run, Table};
 use serde_json::Value;
@@ -23,6 +23,7 @@ pub(crate) enum Destination {
 
 pub(crate) struct Rows<'a> {
     pub(crate) query: &'a Query,
+    monitor: &'a dyn Monitor,
     condition: Option<Conjecture>,
     trial: Option<Trial>,
     destination: Destination,
@@ -31,8 +32,9 @@ pub(crate) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub(crate) fn new(query: &'a Query, destination: Destination) -> Self {
+    pub(crate) fn new(query: &'a Query, destination: Destination, monitor: &'a dyn Monitor) -> Self {
         Self {
+            monitor,
             query,
             condition: query.condition.as_ref().map(|condition| condition.start(None)),
             trial: query.conjecture.as_ref().map(Trial::new),
@@ -85,7 +87,13 @@ impl<'a> Rows<'a> {
             Destination::Json(rows) if rows.len() * row.len() > MAX_JSON_CELLS => {
                 bad_input!("the table is too large for one JSON object; use --format jsonl, or -o FILE")
             }
-            Destination::Json(rows) => rows.push(row_object(columns, row).into()),
+            Destination::Json(rows) => {
+                let advice = "in one JSON object; use --format jsonl, or -o FILE";
+                self.monitor
+                    .check()
+                    .map_err(|error| error.after(format_args!("with {} rows {advice}", rows.len())))?;
+                rows.push(row_object(columns, row).into());
+            }
         }
         Ok(())
     }

@@ -97,3 +97,10 @@ pub(crate) fn row_object(columns: &[Column], row: &[Cell]) -> Map<String, Value>
     };
     columns.iter().map(|column| column.name().into()).zip(row.iter().map(value)).collect()
 }
+
+/// `2.5 hours`
+pub(crate) fn duration(seconds: f64) -> String {
+    let units = [(31_557_600.0, "years"), (86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
+    let (size, unit) = units.into_iter().find(|&(size, _)| seconds >= 2.0 * size).unwrap_or((1.0, "s"));
+    format!("{:.1} {unit}", seconds / size)
+}

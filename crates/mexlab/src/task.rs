@@ -34,6 +34,15 @@ pub(crate) struct Estimate {
     pub(crate) checkpoint: f64,
 }
 
+/// What a checkpoint is of.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Checkpointed {
+    /// The game as the job names it, and as the checkpoint does.
+    pub(crate) name: String,
+    pub(crate) rules: String,
+    pub(crate) window: Option<u64>,
+}
+
 /// The description of a `job`, with those of the `optional` keys that are given. A job without them is then
 /// described as earlier releases did, so its outputs still count as done.
 pub(crate) fn with_given(mut job: Value, optional: Value) -> Value {
@@ -88,18 +97,13 @@ pub(crate) trait Task: Send + Sync {
         self.holds().is_some()
     }
 
-    /// Whether it reads files whose contents [`describe`](Self::describe) does not cover.
-    fn reads_files(&self) -> bool {
-        false
-    }
-
-    /// The game whose values it keeps in a checkpoint.
-    fn checkpointed_game(&self) -> Option<&str> {
+    /// The sequence whose values it can keep in a checkpoint.
+    fn checkpointed(&self) -> Option<Checkpointed> {
         None
     }
 
-    /// The window of that checkpoint, if it has one.
-    fn window(&self) -> Option<u64> {
+    /// The last heap of that sequence, if its time goes into nothing else. Jobs on one game then share a trial.
+    fn last_heap(&self) -> Option<u64> {
         None
     }
 

@@ -125,9 +125,7 @@ impl Journal {
         let name = folder.display();
         let failed = failure(folder);
         let path = folder.join(JOURNAL);
-        if folder.exists() && !folder.is_dir() {
-            bad_input!("the checkpoint {name} must be a folder, but is a file");
-        }
+        require_folder(folder)?;
         if folder.join(VALUES).exists() && !path.exists() {
             return Err(Error::Damaged(format!(
                 "{name} has a file '{VALUES}' but no journal; remove it or use another folder"
@@ -167,6 +165,26 @@ impl Journal {
             )));
         }
         Ok(())
+    }
+}
+
+fn require_folder(folder: &Path) -> Result<()> {
+    if folder.exists() && !folder.is_dir() {
+        bad_input!("the checkpoint {} must be a folder, but is a file", folder.display());
+    }
+    Ok(())
+}
+
+/// Refuses a `folder` that could not be the checkpoint of `game` with this `window`, and changes nothing.
+pub(crate) fn check_folder(folder: &Path, game: &str, window: Option<u64>) -> Result<()> {
+    /// More than the header of any rules.
+    const LONGEST: u64 = 1 << 24;
+    require_folder(folder)?;
+    let mut text = Vec::new();
+    File::open(folder.join(JOURNAL)).and_then(|file| file.take(LONGEST).read_to_end(&mut text)).ok();
+    match Header::read(folder, &text) {
+        Err(Error::Damaged(_)) => Ok(()),
+        found => Header { game: game.into(), window }.check(&found?.0, folder),
     }
 }
 

@@ -11,4 +11,5 @@ mod whole;
 pub(crate) use self::blocks::{Blocks, State};
 pub use self::info::CheckpointInfo;
 pub(crate) use self::info::as_failure;
+pub(crate) use self::journal::check_folder;
 pub(crate) use self::whole::Checkpoint;

@@ -90,6 +90,11 @@ impl Driver {
         self.engine.as_ref().map(|&(kind, _)| kind)
     }
 
+    /// See [`Engine::growth`].
+    pub(crate) fn growth(&self) -> Option<f64> {
+        self.engine.as_ref()?.1.growth()
+    }
+
     /// How many of the stored values are proved.
     pub(crate) fn certified(&self, store: &Store) -> usize {
         self.engine.as_ref().map_or(store.len(), |(_, engine)| engine.certified(store))
@@ -103,7 +108,7 @@ impl Driver {
         monitor: &dyn Monitor,
         beside: Beside,
     ) -> Result<()> {
-        self.choose(store, monitor);
+        self.choose(store, monitor)?;
         let Some((_, engine)) =
             self.engine.as_mut().filter(|(_, engine)| engine.status(store) != Status::Stuck)
         else {
@@ -172,7 +177,7 @@ impl Driver {
         }
     }
 
-    fn choose(&mut self, store: &Store, monitor: &dyn Monitor) {
+    fn choose(&mut self, store: &Store, monitor: &dyn Monitor) -> Result<()> {
         let len = self.certified(store);
         let current = self.engine.as_ref().map(|(kind, engine)| (*kind, engine.status(store)));
         let evidence = Stored {
@@ -185,11 +190,24 @@ impl Driver {
         };
         let (choices, policy) = self.policy.decide(current, len, &evidence);
         self.policy = policy;
-        if let Some(engine) = choices.into_iter().find_map(|choice| self.start(choice, store, monitor)) {
-            debug_assert_eq!(len, store.len(), "no engine takes over unproved candidates");
-            self.engine = Some(engine);
-            self.policy = policy.after_change(len);
+        for choice in choices {
+            // The engines for splits copy all values as they start.
+            if matches!(choice, Choice::Sparse(_) | Choice::Plain)
+                && Ruleset::of(self.game()).is_some_and(|rules| rules.splits(2))
+            {
+                monitor.draw_memory(
+                    (len * Sparse::BYTES) as f64,
+                    &format!("the splits beyond heap {}", store.heap(len)),
+                )?;
+            }
+            if let Some(engine) = self.start(choice, store, monitor) {
+                debug_assert_eq!(len, store.len(), "no engine takes over unproved candidates");
+                self.engine = Some(engine);
+                self.policy = policy.after_change(len);
+                break;
+            }
         }
+        Ok(())
     }
 
     /// The chosen engine, unless the values are too few or too large for it.

@@ -9,6 +9,10 @@ impl Method for Period {
     const MOST: usize = 1 << 20;
     const SLIDES: bool = true;
 
+    fn growth(&self) -> Option<f64> {
+        Some(0.0)
+    }
+
     fn next(&mut self, Request { store, count, .. }: Request) -> Result<Vec<u32>> {
         self.values(store, store.heap(store.len()) as u64, count)
     }

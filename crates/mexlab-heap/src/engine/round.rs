@@ -59,6 +59,11 @@ pub(super) trait Engine: Send + Sync {
         store.len()
     }
 
+    /// The power of the heap by which the cost of a heap grows, where the engine knows better than a short timing.
+    fn growth(&self) -> Option<f64> {
+        None
+    }
+
     /// Goes on after so many values before the latest were `dropped`, or tells that it cannot, and must be started again.
     fn slide(&mut self, _dropped: usize) -> bool {
         false
@@ -97,6 +102,10 @@ pub(super) trait Method: Send + Sync {
         Status::Steady
     }
 
+    fn growth(&self) -> Option<f64> {
+        None
+    }
+
     fn keep(&self, _checkpoint: &Checkpoint) -> Result<()> {
         Ok(())
     }
@@ -129,6 +138,10 @@ impl<M: Method> Engine for Paced<M> {
 
     fn status(&self, store: &Store) -> Status {
         self.method.status(store)
+    }
+
+    fn growth(&self) -> Option<f64> {
+        self.method.growth()
     }
 
     fn slide(&mut self, _: usize) -> bool {

@@ -68,6 +68,10 @@ impl Runs {
 impl Method for Runs {
     const SLIDES: bool = true;
 
+    fn growth(&self) -> Option<f64> {
+        Some(0.0)
+    }
+
     fn next(&mut self, Request { count, .. }: Request) -> Result<Vec<u32>> {
         let next = |_| {
             let value = self.options.mex_with(&self.options, self.least);

@@ -21,6 +21,10 @@ impl Engine for Kernel {
         }
     }
 
+    fn growth(&self) -> Option<f64> {
+        Some(0.0)
+    }
+
     fn slide(&mut self, dropped: usize) -> bool {
         self.renumber(dropped);
         true

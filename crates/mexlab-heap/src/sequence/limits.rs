@@ -1,13 +1,16 @@
 //! What a sequence is expected to take, and the refusal of one past a limit.
 
+use std::path::Path;
+
 use mexlab_core::{HeapGame, Monitor, Result, too_large};
 
 use super::options::{Method, Options};
 use super::window::Widths;
+use crate::checkpoint::check_folder;
 use crate::rules::Ruleset;
 
 /// The memory of a run besides its values.
-const FIXED_MEMORY: f64 = 32e6;
+const FIXED_MEMORY: f64 = 24e6;
 
 /// The cost of a game's values, by the last heap.
 #[doc(hidden)]
@@ -41,6 +44,12 @@ impl<'a> Cost<'a> {
     /// The bytes of a checkpoint. That of a window holds old blocks until the new ones are on the disk.
     pub fn disk(&self, to: u64) -> f64 {
         (2.0 * self.kept(to)).min(to as f64 + 1.0)
+    }
+
+    /// Refuses a `folder` that holds the checkpoint of another game or window. Damage is left for the run to report.
+    pub fn check_checkpoint(&self, folder: &Path) -> Result<()> {
+        let window = self.window.clone().transpose()?.map(|widths| widths.asked);
+        check_folder(folder, &self.game.to_string(), window)
     }
 
     /// Refuses a window that the game or the method cannot use.

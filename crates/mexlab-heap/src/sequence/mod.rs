@@ -5,6 +5,7 @@ mod options;
 mod periods;
 mod run;
 mod statistics;
+mod timings;
 mod values;
 mod window;
 

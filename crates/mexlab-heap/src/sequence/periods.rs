@@ -1,6 +1,6 @@
 //! Extending a sequence until it has a period, and skipping ahead by one.
 
-use mexlab_core::{Monitor, Result, too_large};
+use mexlab_core::{Forecast, Monitor, Result, too_large};
 
 use super::limits::game_label;
 use super::run::{BLOCK, Sink};
@@ -25,16 +25,12 @@ impl Monitor for Towards<'_> {
         self.0.progress(done, self.1);
     }
 
-    fn warn(&self, message: &str) {
-        self.0.warn(message);
+    fn forecast(&self, forecast: Forecast) {
+        self.0.forecast(forecast);
     }
 
-    fn should_stop(&self) -> bool {
-        self.0.should_stop()
-    }
-
-    fn memory_limit(&self) -> u64 {
-        self.0.memory_limit()
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.0)
     }
 }
 

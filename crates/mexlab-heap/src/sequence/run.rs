@@ -1,9 +1,11 @@
 //! The loop that extends a sequence.
 
 use std::ops::Range;
+use std::time::Instant;
 
-use mexlab_core::{Monitor, Result};
+use mexlab_core::{Error, Monitor, Result};
 
+use super::timings::Timings;
 use super::window::Window;
 use crate::engine::Driver;
 use crate::store::Store;
@@ -36,6 +38,7 @@ pub(super) struct Run<'a> {
     pub(super) driver: &'a mut Driver,
     pub(super) store: &'a mut Store,
     pub(super) window: &'a mut Option<Window>,
+    pub(super) timings: &'a mut Timings,
     /// The next heap for the sink.
     pub(super) handed: usize,
     pub(super) end: usize,
@@ -55,8 +58,15 @@ impl Run<'_> {
     pub(super) fn rounds(&mut self, monitor: &dyn Monitor) -> Result<()> {
         let mut block = Vec::new();
         while self.done() < self.end {
-            monitor.check()?;
+            let before = self.known();
+            let started = Instant::now();
+            let reached = |error: Error| error.after(format_args!("with {before} heaps solved"));
+            monitor.check().map_err(reached)?;
             self.round(&mut block, monitor)?;
+            self.timings.add(before..self.known(), started.elapsed());
+            if let Some(forecast) = self.timings.forecast(|| self.driver.growth()) {
+                monitor.forecast(forecast);
+            }
             let done = self.done();
             let is_due = self.store.checkpoint().is_some_and(|checkpoint| checkpoint.is_due(self.known()));
             if is_due || self.window.as_ref().is_some_and(Window::is_due) {
@@ -70,7 +80,7 @@ impl Run<'_> {
 
     fn round(&mut self, block: &mut Vec<u32>, monitor: &dyn Monitor) -> Result<()> {
         let known = self.known();
-        let Self { driver, store, window, handed, end, sink } = self;
+        let Self { driver, store, window, handed, end, sink, .. } = self;
         let ready = *handed..known.min(*end).clamp(*handed, *handed + BACKLOG);
         let mut hand_on = |store: &Store| {
             for heaps in blocks(ready.clone()) {

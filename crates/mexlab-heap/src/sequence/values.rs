@@ -9,6 +9,7 @@ use mexlab_core::{HeapGame, Lock, Monitor, Result, bad_input};
 use super::limits::Cost;
 use super::options::{Method, Options};
 use super::run::{Run, Sink};
+use super::timings::Timings;
 use super::window::{Widths, Window};
 use crate::checkpoint::{Checkpoint, CheckpointInfo, as_failure};
 use crate::engine::{Driver, Plan};
@@ -34,6 +35,7 @@ pub struct Sequence<G: ?Sized = Ruleset> {
     pub(crate) store: Store,
     pub(crate) driver: Driver,
     pub(super) window: Option<Window>,
+    timings: Timings,
     resumed: Option<CheckpointInfo>,
 }
 
@@ -97,7 +99,15 @@ impl<G: ?Sized> Sequence<G> {
                 info
             });
         }
-        Ok(Self { rules, method: options.method, store, driver, window, resumed })
+        Ok(Self {
+            rules,
+            method: options.method,
+            store,
+            driver,
+            window,
+            timings: Timings::default(),
+            resumed,
+        })
     }
 
     /// The game.
@@ -185,10 +195,10 @@ impl<G: ?Sized> Sequence<G> {
         self.cost().check(to, monitor)?;
         let end = to as usize + 1;
         let heaps = from.min(to + 1) as usize..end;
-        let Self { store, driver, window, .. } = self;
+        let Self { store, driver, window, timings, .. } = self;
         store.reserve(window.as_ref().map_or(end, |window| window.widths.capacity().min(end)))?;
         window.iter_mut().for_each(|window| window.bring_back(&heaps, store, driver, monitor));
-        let mut run = Run { driver, store, window, handed: heaps.start, end, sink };
+        let mut run = Run { driver, store, window, timings, handed: heaps.start, end, sink };
         // On the pool, each of the many small joins is cheap.
         let result = rayon::scope(|_| run.rounds(monitor));
         let saved = run.save().and_then(|()| window.as_mut().map_or(Ok(()), Window::wait));

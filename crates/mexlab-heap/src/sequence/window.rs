@@ -26,7 +26,7 @@ const ROUNDS: usize = 3 << 20;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Widths {
     /// As the user gave it.
-    asked: u64,
+    pub(super) asked: u64,
     pub(super) first: usize,
     latest: usize,
 }

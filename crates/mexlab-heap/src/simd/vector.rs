@@ -170,6 +170,7 @@ pub(crate) trait Simd: Copy {
 macro_rules! methods {
     ($(fn $name:ident($($arg:ident: $type:ty),*) -> $output:ty $body:block)*) => {$(
         #[inline(always)]
+        #[allow(unused_unsafe, reason = "a few bodies only call other methods")]
         fn $name(self, $($arg: $type),*) -> $output {
             // SAFETY: `self` proves that the CPU has these instructions. The only pointers are
             // made from references to arrays, and are accessed unaligned within them.

@@ -37,8 +37,8 @@ pub(crate) struct Sparse {
 }
 
 impl Sparse {
-    /// The most bytes that a heap takes, with room to grow.
-    pub(crate) const BYTES: usize = Sieve::BYTES + 4;
+    /// The bytes that a heap takes as the solver starts.
+    pub(crate) const BYTES: usize = 12;
 
     /// The fewest values that it can continue: each split of a block must have a part before the block.
     fn least_len(rules: &Ruleset) -> usize {
@@ -72,7 +72,7 @@ impl Sparse {
         Some(sparse)
     }
 
-    fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.sieve.values().len()
     }
 

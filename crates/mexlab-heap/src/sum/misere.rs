@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mexlab_core::{Error, HeapGame, Monitor, Outcome, Play, Result, Solver, nim, too_large};
+use mexlab_core::{HeapGame, Monitor, Outcome, Play, Result, Solver, nim, too_large};
 use mexlab_misere::{Genera, Genus, Heaps, Part, Sums, position};
 use num_bigint::BigUint;
 
@@ -65,8 +65,8 @@ impl Monitor for Opened<'_> {
         self.0.should_stop()
     }
 
-    fn memory_limit(&self) -> u64 {
-        self.0.memory_limit()
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.0)
     }
 }
 
@@ -136,10 +136,7 @@ pub fn misere_genera(game: Arc<dyn HeapGame>, to: u64, monitor: &dyn Monitor) ->
     let mut genera = Genera::new(&sums, monitor);
     let genus = |(heap, (&part, grundy))| {
         monitor.progress(heap, to + 1);
-        genera.of(part, grundy).map_err(|error| match error {
-            Error::TooLarge(cause) => Error::TooLarge(format!("{cause}, at heap {heap}")),
-            error => error,
-        })
+        genera.of(part, grundy).map_err(|error| error.after(format_args!("at heap {heap}")))
     };
     (0..).zip(parts.iter().zip(sequence.values(0..=to))).map(genus).collect()
 }

@@ -145,8 +145,8 @@ impl Monitor for Enough<'_> {
         self.is_reached.load(Relaxed) || self.whole.should_stop()
     }
 
-    fn memory_limit(&self) -> u64 {
-        self.whole.memory_limit()
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.whole)
     }
 }
 

@@ -31,6 +31,10 @@ impl Monitor for Short<'_> {
         self.asked.fetch_add(1, Relaxed) >= SHORT_SEARCH || self.whole.should_stop()
     }
 
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.whole)
+    }
+
     fn memory_limit(&self) -> u64 {
         self.whole.memory_limit().min(1 << 26)
     }

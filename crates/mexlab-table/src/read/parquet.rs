@@ -193,7 +193,11 @@ impl Reader {
                 self.path.display()
             ))
         };
-        Ok(parts.ok_or_else(refusal)?.concat())
+        let joined = parts.ok_or_else(refusal)?.into_iter().reduce(|mut all, part| {
+            all.extend(part);
+            all
+        });
+        Ok(joined.unwrap_or_default())
     }
 }
 

@@ -22,6 +22,8 @@ pub fn read_sequence(path: &Path) -> Result<impl Iterator<Item = Result<(u64, u6
 /// What [`read_sequence`] gives, and how the file was understood.
 #[doc(hidden)]
 pub struct SequenceFile {
+    /// The most bytes that reading it takes at once, where that is more than a few lines.
+    pub memory: u64,
     /// By ascending heap.
     pub rows: Rows,
     /// In words.
@@ -32,7 +34,7 @@ impl SequenceFile {
     /// Opens the file, and finds its columns unless they are `chosen`.
     pub fn open(path: &Path, chosen: &Chosen) -> Result<Self> {
         let name = path.display().to_string();
-        let Self { rows, reading } = match Reader::open(path)? {
+        let Self { memory, rows, reading } = match Reader::open(path)? {
             Some(reader) => from_parquet(reader, &name, chosen)?,
             None => from_text(path, name.clone(), chosen)?,
         };
@@ -46,9 +48,12 @@ impl SequenceFile {
                 Ok(row)
             }
         });
-        Ok(Self { rows: Box::new(rows), reading })
+        Ok(Self { memory, rows: Box::new(rows), reading })
     }
 }
+
+/// What a row of a row group takes: its two numbers, and one of them as polars decodes it.
+const ROW_BYTES: u64 = 20;
 
 fn from_parquet(reader: Reader, name: &str, chosen: &Chosen) -> Result<SequenceFile> {
     reader.require_intact()?;
@@ -85,6 +90,7 @@ fn from_parquet(reader: Reader, name: &str, chosen: &Chosen) -> Result<SequenceF
     if let Some(doubt) = names.get(columns[0]).and_then(|_| chosen.doubt(&names, columns, first_rows)) {
         return Err(Error::Input(format!("{name}: {doubt}")));
     }
+    let largest = (0..reader.groups()).map(|group| reader.rows_of(group).count() as u64).max();
     let rows = (0..reader.groups()).flat_map(move |group| {
         let [heaps, values] = columns.map(|place| column(&reader, group, place));
         let (heaps, values, error) = match (heaps, values) {
@@ -93,7 +99,7 @@ fn from_parquet(reader: Reader, name: &str, chosen: &Chosen) -> Result<SequenceF
         };
         heaps.into_iter().zip(values).map(Ok).chain(error)
     });
-    Ok(SequenceFile { rows: Box::new(rows), reading })
+    Ok(SequenceFile { memory: ROW_BYTES.saturating_mul(largest.unwrap_or(0)), rows: Box::new(rows), reading })
 }
 
 /// A whole number as a spreadsheet may show it: `1234`, `1,234`, `1 234`, `1234.0`.
@@ -259,6 +265,7 @@ fn from_text(path: &Path, name: String, chosen: &Chosen) -> Result<SequenceFile>
         });
         let rows = (0..).zip(values).map(|(heap, value)| Ok((heap, value?)));
         return Ok(SequenceFile {
+            memory: 0,
             rows: Box::new(rows),
             reading: format!("read as a list of values from heap 0{}", title.unwrap_or_default()),
         });
@@ -283,5 +290,5 @@ fn from_text(path: &Path, name: String, chosen: &Chosen) -> Result<SequenceFile>
         let (number, line) = line?;
         layout.row(&line).map_err(|cause| at(number, cause))
     });
-    Ok(SequenceFile { rows: Box::new(rows), reading })
+    Ok(SequenceFile { memory: 0, rows: Box::new(rows), reading })
 }

@@ -1,183 +1,178 @@
-//! Expanding the lists of a plan's entries into jobs, and checking each.
+//! Expanding the lists of a plan's entries into jobs, and checking each, alone and beside the others.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use mexlab_core::{Error, Monitor, Result, bad_input};
-use mexlab_mum::Verdict;
 
+use super::chosen::{Chosen, count};
+use super::graph;
+use super::places::{Places, resolved};
 use super::plan::{Entry, Setting};
-use super::step::Step;
-use crate::command::Command;
+use super::step::{Input, Step};
 use crate::error::{Blame, Blamed};
 use crate::job::Job;
-use crate::manifest::{MANIFEST, STATE};
 use crate::prepared::Output;
-use crate::show::join;
 use crate::source::names_file;
-use crate::task::Task;
 
 const MAX_JOBS: usize = 1_000_000;
-/// The keys that the plan acts on before the job sees them, if it does.
-const PLAN_KEYS: [&str; 3] = ["output", "checkpoint", "expect"];
 
-/// `text` with nothing that a file system or a shell would read as more than a name.
-fn file_name(text: &str) -> String {
-    let kept =
-        text.replace("..", "-").replace(|c: char| !c.is_ascii_alphanumeric() && !".-^".contains(c), "_");
-    kept.trim_matches('_').into()
+/// A job whose files have names, before it is checked.
+struct Draft<'a> {
+    entry: &'a Entry,
+    /// Of its entry, from 1.
+    number: usize,
+    chosen: Chosen<'a>,
+    extension: &'static str,
+    output: String,
 }
 
-/// The number of jobs that an entry expands into.
-fn count(entry: &Entry) -> f64 {
-    entry.settings.iter().map(|setting| setting.choices.len() as f64).product()
-}
-
-/// One of the jobs of an entry: a choice of values for each of its keys.
-struct Chosen<'a>(Vec<(&'a Setting, &'a [String])>);
-
-impl<'a> Chosen<'a> {
-    /// The job numbered `index`. The last key varies fastest.
-    fn new(entry: &'a Entry, mut index: usize) -> Self {
-        let mut chosen = Vec::new();
-        for setting in entry.settings.iter().rev() {
-            chosen.push((setting, &setting.choices[index % setting.choices.len()][..]));
-            index /= setting.choices.len();
-        }
-        chosen.reverse();
-        Self(chosen)
-    }
-
-    fn value(&self, key: &str) -> Option<String> {
-        self.0.iter().find(|(setting, _)| setting.key == key).map(|(_, values)| values.join(","))
-    }
-
-    fn options(&self) -> impl Iterator<Item = &(&'a Setting, &'a [String])> {
-        self.0.iter().filter(|(setting, _)| !PLAN_KEYS.contains(&&*setting.key))
-    }
-
-    /// `{key}` stands for the key's value. A key that varies, is not named and `matters` is added to the name.
-    fn fill(&self, pattern: &str, matters: impl Fn(&str) -> bool) -> Result<String> {
-        let mut name = pattern.to_owned();
-        let mut suffix = String::new();
-        for (Setting { key, choices, .. }, values) in self.options() {
-            let text = file_name(&values.join("-"));
-            let filled = name
-                .replace(&format!("{{{key}}}"), &text)
-                .replace(&format!("{{{}}}", key.replace('-', "_")), &text);
-            if filled == name && choices.len() > 1 && matters(key) {
-                suffix += &format!("-{text}");
-            }
-            name = filled;
-        }
-        if name.contains('{') {
-            bad_input!("'{pattern}' names a key that the job does not have");
-        }
-        let extension = pattern.rsplit_once('.').map(|(_, end)| end).filter(|end| !end.contains(['}', '/']));
-        name.insert_str(name.len() - extension.map_or(0, |end| end.len() + 1), &suffix);
-        Ok(name)
-    }
-
-    /// The output's path within the output folder.
-    fn output(&self, number: usize, command: &Command, task: &dyn Task) -> Result<String> {
-        let extension = self.value("format").map_or(task.extension().into(), |format| file_name(&format));
-        let default = format!("{number}-{}.{extension}", file_name(command.name));
-        let output = self.fill(&self.value("output").unwrap_or(default), |_| true)?;
-        let parts: Vec<_> =
-            Path::new(&output).components().filter(|part| *part != Component::CurDir).collect();
-        let is_reserved = |part: &Component| [MANIFEST, STATE].iter().any(|name| part.as_os_str() == *name);
-        if !parts.iter().all(|part| matches!(part, Component::Normal(_)))
-            || parts.first().is_none_or(is_reserved)
-        {
-            bad_input!("the output '{output}' must be a file inside --out-dir, other than {MANIFEST}");
-        }
-        Ok(parts.iter().collect::<PathBuf>().to_string_lossy().into_owned())
-    }
-
-    fn expect(&self, task: &dyn Task) -> Result<Option<String>> {
-        let Some(expect) = self.value("expect").map(|verdict| verdict.to_lowercase()) else {
-            return Ok(None);
-        };
-        if !task.has_verdict()
-            || expect != "any" && !Verdict::ALL.iter().any(|verdict| verdict.to_string() == expect)
-        {
-            bad_input!(
-                "'{expect}' cannot be expected: a job that verifies or compares may expect {}, or any",
-                join(Verdict::ALL, ", ")
-            );
-        }
-        Ok(Some(expect))
-    }
-}
-
-/// The jobs of a plan so far.
 struct Expansion<'a> {
+    /// What messages call the plan.
+    name: &'a str,
     plan_dir: &'a Path,
     out_dir: &'a Path,
-    /// Each job's output, with its entry's line.
-    outputs: HashMap<PathBuf, usize>,
     monitor: &'a dyn Monitor,
 }
 
 impl Expansion<'_> {
-    /// The path of the file that `value` names, or else `value` itself.
-    fn input(&self, value: &str) -> Result<String> {
-        let beside = self.plan_dir.join(value);
-        // The registry itself finds rule files, and the job then carries their text.
-        if !names_file(value) && (!beside.is_file() || value.ends_with(".rhai")) {
-            return Ok(value.into());
-        }
-        let is_output = self.outputs.contains_key(Path::new(value));
-        if !is_output && !beside.exists() {
-            bad_input!("'{value}' is no file beside the plan, and no earlier job's output");
-        }
-        Ok(if is_output { self.out_dir.join(value) } else { beside }.to_string_lossy().into_owned())
+    /// Gives an error the line of the key at fault, or else of the entry.
+    fn locate(&self, entry: &Entry, blamed: impl Into<Blamed>) -> Error {
+        let Blamed { key, error } = blamed.into();
+        let setting = entry.settings.iter().find(|setting| Some(&*setting.key) == key);
+        error.at(format_args!("{}, line {}", self.name, setting.map_or(entry.line, |setting| setting.line)))
     }
 
+    fn is_file(&self, value: &str) -> bool {
+        // The registry itself finds rule files, and the job then carries their text.
+        names_file(value) || self.plan_dir.join(value).is_file() && !value.ends_with(".rhai")
+    }
+
+    /// The job, and the files that it reads, each as `find` has it.
     fn job(
         &self,
-        command: &'static Command,
+        entry: &Entry,
         chosen: &Chosen,
         checkpoint: Option<&Path>,
-    ) -> Result<Job, Blamed> {
+        find: impl Fn(&str) -> Result<Input>,
+    ) -> Result<(Job, Vec<Input>), Blamed> {
+        let mut inputs = Vec::new();
         let mut options =
             Vec::from_iter(checkpoint.map(|folder| ("checkpoint", folder.to_string_lossy().into_owned())));
         for (Setting { key, .. }, values) in chosen.options() {
             for value in *values {
-                options.push(match command.inputs.iter().find(|&input| input == key) {
-                    Some(input) => (key, self.input(value).blame(input)?),
-                    None => (key, value.clone()),
-                });
+                match entry.command.inputs.iter().find(|&input| input == key).filter(|_| self.is_file(value))
+                {
+                    Some(key) => {
+                        let input = find(value).blame(key)?;
+                        options.push((key, input.path.clone()));
+                        inputs.push(input);
+                    }
+                    None => options.push((key, value.clone())),
+                }
             }
         }
-        Job::parse(command.name, options)
+        Ok((Job::parse(entry.command.name, options)?, inputs))
     }
 
-    fn step(&self, number: usize, command: &'static Command, chosen: &Chosen) -> Result<Step, Blamed> {
-        let checkpoint = chosen.value("checkpoint").map(|pattern| chosen.fill(&pattern, |key| key == "game"));
-        let checkpoint = checkpoint.transpose().blame("checkpoint")?.map(|name| self.out_dir.join(name));
-        let mut job = self.job(command, chosen, checkpoint.as_deref())?;
-        let mut prepared = job.prepare_in(self.plan_dir)?;
+    fn draft<'a>(&self, entry: &'a Entry, number: usize, index: usize) -> Result<Draft<'a>, Blamed> {
+        let chosen = Chosen::new(entry, index);
+        let mut extension = "";
+        if chosen.value("output").is_none() {
+            // Which of its files other jobs write is not known yet, so none is read.
+            let unread = |value: &str| {
+                Ok(Input { path: self.plan_dir.join(value).to_string_lossy().into(), writers: Vec::new() })
+            };
+            let (job, inputs) = self.job(entry, &chosen, None, unread)?;
+            extension = job
+                .prepare_in(self.plan_dir, inputs.into_iter().map(|input| input.path).collect())?
+                .task
+                .extension();
+        }
+        let output = chosen.output(number, entry.command.name, extension).blame("output")?;
+        Ok(Draft { entry, number, chosen, extension, output })
+    }
+
+    /// Gives other names to the jobs whose outputs would have the same.
+    fn tell_apart(&self, drafts: &mut [Draft]) -> Result<()> {
+        let mut uses = HashMap::<String, usize>::new();
+        drafts.iter().for_each(|draft| *uses.entry(draft.output.clone()).or_default() += 1);
+        for draft in drafts.iter_mut().filter(|draft| uses[&draft.output] > 1) {
+            draft.chosen.is_distinct = true;
+            let output = draft.chosen.output(draft.number, draft.entry.command.name, draft.extension);
+            draft.output = output.blame("output").map_err(|blamed| self.locate(draft.entry, blamed))?;
+        }
+        Ok(())
+    }
+
+    fn checkpoint(&self, chosen: &Chosen) -> Result<Option<PathBuf>, Blamed> {
+        let name = chosen.value("checkpoint").map(|pattern| chosen.fill(&pattern, |key| key == "game"));
+        Ok(name.transpose().blame("checkpoint")?.map(|name| resolved(&self.out_dir.join(name))))
+    }
+
+    /// The file that the job at `place` means by `value`: an earlier job's output, one beside the plan, or a later job's output.
+    fn input(&self, value: &str, place: usize, places: &Places) -> Result<Input> {
+        let [beside, output] = [self.plan_dir, self.out_dir].map(|folder| {
+            let path = folder.join(value);
+            Input { writers: places.writers(&path), path: path.to_string_lossy().into() }
+        });
+        let is_beside = !beside.writers.is_empty() || Path::new(&beside.path).exists();
+        match output.writers.first() {
+            Some(&writer) if writer < place || !is_beside => Ok(output),
+            _ if is_beside => Ok(beside),
+            _ => bad_input!("'{value}' is no file beside the plan, and no job's output"),
+        }
+    }
+
+    fn step(&self, draft: &Draft, place: usize, places: &mut Places) -> Result<Step, Blamed> {
+        let Draft { entry, chosen, output, .. } = draft;
+        let checkpoint = self.checkpoint(chosen)?;
+        let (mut job, inputs) =
+            self.job(entry, chosen, checkpoint.as_deref(), |value| self.input(value, place, places))?;
+        let mut prepared = job.prepare_in(self.plan_dir, Input::awaited(&inputs))?;
         job.rule_files.clone_from(&prepared.rule_files);
 
-        let output = chosen.output(number, command, &*prepared.task).blame("output")?;
-        let path = self.out_dir.join(&output);
+        let path = self.out_dir.join(output);
         let format = chosen.value("format").and_then(|format| format.parse().ok());
         prepared.output = Output::new(Some(&path), format).blame("output")?;
         job.set_output(&path);
         let expect = chosen.expect(&*prepared.task).blame("expect")?;
+        if let (Some(folder), Some(kept)) = (&checkpoint, prepared.task.checkpointed()) {
+            places.keep(folder, kept, entry.line).blame("checkpoint")?;
+        }
         prepared.check(self.monitor)?;
         let estimate = prepared.task.estimate();
         Ok(Step {
             job,
             out_dir: self.out_dir.into(),
-            output,
+            output: output.clone(),
             expect,
             checkpoint,
-            reads_files: prepared.task.reads_files(),
+            inputs,
+            awaited_outputs: Vec::new(),
+            wave: 0,
             estimate,
             output_bytes: prepared.output_bytes(estimate.rows),
         })
+    }
+
+    /// Where the jobs write. It refuses any two that would get in each other's way.
+    fn places(&self, drafts: &[Draft]) -> Result<Places> {
+        let mut places = Places::new(self.out_dir);
+        for (place, Draft { entry, chosen, output, .. }) in drafts.iter().enumerate() {
+            let mut add = || {
+                places.add_output(output, place, entry.line).blame("output")?;
+                let Some(folder) = self.checkpoint(chosen)? else { return Ok(()) };
+                if places.add_checkpoint(&folder, place, entry.line).blame("checkpoint")?
+                    && !places.is_inside(&folder)
+                {
+                    self.monitor.warn(&format!("the checkpoint {} is outside --out-dir", folder.display()));
+                }
+                Ok::<_, Blamed>(())
+            };
+            add().map_err(|blamed| self.locate(entry, blamed))?;
+        }
+        Ok(places)
     }
 }
 
@@ -198,25 +193,27 @@ pub(super) fn steps(
             "{name} expands to {total} jobs, and the limit is {MAX_JOBS}; split it, or use a survey or a range"
         );
     }
-    let mut expansion = Expansion { plan_dir, out_dir, outputs: HashMap::new(), monitor };
-    let mut steps = Vec::new();
+    let expansion = Expansion { name, plan_dir, out_dir, monitor };
+    let mut drafts = Vec::new();
     for (entry, number) in entries.iter().zip(1..) {
-        let locate = |Blamed { key, error }| -> Error {
-            let setting = entry.settings.iter().find(|setting| Some(&*setting.key) == key);
-            error.at(format_args!("{name}, line {}", setting.map_or(entry.line, |setting| setting.line)))
-        };
         for index in 0..count(entry) as usize {
             monitor.check()?;
-            let step = expansion.step(number, entry.command, &Chosen::new(entry, index)).map_err(locate)?;
-            if let Some(other) = expansion.outputs.insert(PathBuf::from(&step.output), entry.line) {
-                bad_input!(
-                    "{name}, line {}: the output '{}' is also that of a job at line {other}",
-                    entry.line,
-                    step.output
-                );
-            }
-            steps.push(step);
+            drafts.push(
+                expansion.draft(entry, number, index).map_err(|blamed| expansion.locate(entry, blamed))?,
+            );
         }
     }
+    expansion.tell_apart(&mut drafts)?;
+    let mut places = expansion.places(&drafts)?;
+    let mut steps = Vec::new();
+    for (place, draft) in drafts.iter().enumerate() {
+        monitor.check()?;
+        steps.push(
+            expansion
+                .step(draft, place, &mut places)
+                .map_err(|blamed| expansion.locate(draft.entry, blamed))?,
+        );
+    }
+    graph::order(&mut steps).map_err(|(place, error)| expansion.locate(drafts[place].entry, error))?;
     Ok(steps)
 }

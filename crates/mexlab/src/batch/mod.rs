@@ -1,22 +1,28 @@
 //! Plans of many jobs, which resume where they stopped.
 
+mod chosen;
 mod expand;
+mod graph;
+mod places;
 mod plan;
 mod report;
 mod step;
 mod tour;
+mod trial;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
 
-use mexlab_core::{Monitor, Needs, schedule};
+use mexlab_core::{Lock, Monitor, Needs, Share, Unmonitored, schedule};
 use serde_json::json;
 
 pub use self::report::Report;
 use self::step::{Outcome, Step, create_folder};
 use crate::error::{Error, Result, refuse};
-use crate::manifest::{Manifest, Record, STATE, Status};
+use crate::machine::thread_pool;
+use crate::manifest::{Manifest, STATE};
 
 /// A checked plan, and the folder of its outputs.
 #[derive(Debug, Clone)]
@@ -45,7 +51,7 @@ impl Batch {
         })
     }
 
-    /// Keeps to the part numbered `shard`, from 1, of `shards`. Jobs that share a checkpoint are in one part.
+    /// Keeps to the part numbered `shard`, from 1, of `shards`. Jobs that share a checkpoint, or wait for each other, are in one part.
     pub fn shard(self, shard: usize, shards: usize) -> Result<Self> {
         if !(1..=shards).contains(&shard) {
             refuse!("--shard {shard}/{shards} is no shard: in I/N, I counts from 1 to N");
@@ -53,60 +59,89 @@ impl Batch {
         Ok(Self { shard: (shard - 1, shards), ..self })
     }
 
-    /// This shard's jobs, with their places in the plan, in groups that must run one after another.
-    fn groups(&self) -> Vec<Vec<usize>> {
-        let mut groups = Vec::<Vec<usize>>::new();
-        let mut by_checkpoint = HashMap::new();
-        for (i, step) in self.steps.iter().enumerate() {
-            let group = step
-                .checkpoint
-                .as_ref()
-                .map_or(groups.len(), |folder| *by_checkpoint.entry(folder).or_insert(groups.len()));
-            groups.resize(groups.len().max(group + 1), Vec::new());
-            groups[group].push(i);
-        }
-        groups.into_iter().skip(self.shard.0).step_by(self.shard.1).collect()
-    }
-
-    /// The places of this shard's jobs in the plan.
+    /// The places of this shard's jobs in the plan, ascending.
     fn places(&self) -> Vec<usize> {
-        let mut places = self.groups().concat();
+        let groups = graph::groups(&self.steps, &Vec::from_iter(0..self.steps.len()), true);
+        let mut places: Vec<_> =
+            groups.into_iter().skip(self.shard.0).step_by(self.shard.1).flatten().collect();
         places.sort_unstable();
         places
     }
 
+    /// The same by waves, of which there are at least two. No job waits for one of its own wave or a later one.
+    fn waves(&self) -> Vec<Vec<usize>> {
+        let mut waves = vec![Vec::new(); self.steps.iter().map(|step| step.wave + 1).fold(2, usize::max)];
+        self.places().into_iter().for_each(|place| waves[self.steps[place].wave].push(place));
+        waves
+    }
+
     /// What a run would do, and roughly the time, memory and disk that it would take on `threads` threads.
+    /// The time comes from trials, of about a second for each game and 15 in all. They write nothing.
     pub fn dry_run(&self, threads: usize) -> Result<Report> {
-        let mut jobs = Vec::new();
-        for step in self.places().into_iter().map(|i| &self.steps[i]) {
-            jobs.push((step, step.is_intact(&step.record(&step.job.prepare()?))));
+        self.try_out(&thread_pool(Some(threads.clamp(1, 1024)))?, &Unmonitored)
+    }
+
+    pub(crate) fn try_out(&self, pool: &rayon::ThreadPool, monitor: &dyn Monitor) -> Result<Report> {
+        let mut is_done = vec![false; self.steps.len()];
+        for place in self.waves().concat() {
+            let step = &self.steps[place];
+            is_done[place] = step.writers().all(|writer| is_done[writer])
+                && step.is_intact(&step.record(&step.prepare_or_describe()?));
         }
-        Ok(Report::estimate(&jobs, threads))
+        let places = self.places();
+        let left: Vec<_> =
+            places.iter().filter(|&&place| !is_done[place]).map(|&place| &self.steps[place]).collect();
+        let mut times = pool.install(|| trial::times(&left, monitor))?.into_iter();
+        let jobs: Vec<_> = places
+            .iter()
+            .map(|&place| (&self.steps[place], if is_done[place] { None } else { times.next() }))
+            .collect();
+        Ok(Report::estimate(&jobs, pool.current_num_threads()))
     }
 
     /// Runs the jobs that are not done and intact, and writes the manifest. A job's failure is in the report.
     pub fn run(&self, pool: &rayon::ThreadPool, portable: bool, monitor: &dyn Monitor) -> Result<Report> {
-        create_folder(&self.out_dir.join(STATE))?;
+        self.create_folders()?;
         let mut results = HashMap::new();
-        // Jobs that read files run last, as those may be the others' outputs.
-        for reads_files in [false, true] {
-            let mut wave = self.places();
-            wave.retain(|&place| self.steps[place].reads_files == reads_files);
-            let needs = self.needs(&wave, pool.current_num_threads());
-            // One job's failure does not stop the others.
-            let run = |i: usize, share: &dyn Monitor| {
-                let step = &self.steps[wave[i]];
-                monitor.announce(&step.output);
-                Ok(step.run(portable, share).ok())
+        let done = AtomicU64::new(0);
+        let needs = |wave: &[usize]| self.needs(wave, pool.current_num_threads());
+        let weight =
+            |wave: &[usize]| needs(wave).iter().fold(0, |sum: u64, job| sum.saturating_add(job.weight));
+        let total = weight(&self.places());
+        for wave in self.waves() {
+            let run = |place: usize, share: &dyn Monitor| {
+                monitor.announce(&self.steps[place].output);
+                self.steps[place].run(portable, share)
             };
-            let outcomes = pool.install(|| schedule(&needs, monitor, run));
-            results.extend(
-                wave.iter().zip(outcomes).filter_map(|(&place, outcome)| Some((place, outcome?.ok()??))),
-            );
+            let share = Share::new(monitor, &done, total, weight(&wave));
+            let outcomes = pool.install(|| schedule(&needs(&wave), &share, |i, share| run(wave[i], share)));
+            for (&place, result) in wave.iter().zip(outcomes) {
+                let result = match result {
+                    // The memory may have gone to the jobs beside it.
+                    Some(Ok((_, true))) if wave.len() > 1 && pool.current_num_threads() > 1 => {
+                        Some(pool.install(|| run(place, &Share::new(monitor, &done, total, 0))))
+                    }
+                    result => result,
+                };
+                results.extend(result.and_then(Result::ok).map(|(outcome, _)| (place, outcome)));
+            }
         }
-        let report = self.conclude(results);
-        monitor.check()?;
-        report
+        let report = self.conclude(results, monitor);
+        if monitor.should_stop() { Err(Error::Interrupted) } else { report }
+    }
+
+    /// Makes the folders of the outputs, so that one that cannot be written shows before any job runs.
+    fn create_folders(&self) -> Result<()> {
+        let outputs = self.places().into_iter().map(|place| self.out_dir.join(&self.steps[place].output));
+        let mut folders: BTreeSet<_> =
+            outputs.filter_map(|output| Some(output.parent()?.to_owned())).collect();
+        folders.insert(self.out_dir.join(STATE));
+        for folder in folders {
+            create_folder(&folder)?;
+            rustix::fs::access(folder.join("."), rustix::fs::Access::WRITE_OK)
+                .map_err(|error| Error::Failed(format!("cannot write in {}: {error}", folder.display())))?;
+        }
+        Ok(())
     }
 
     fn needs(&self, places: &[usize], threads: usize) -> Vec<Needs> {
@@ -127,26 +162,35 @@ impl Batch {
     /// The jobs as text for [`run_task`](Self::run_task), for other processes that see the same files.
     /// The tasks of a wave may run at once, but the waves must follow each other.
     pub fn tasks(&self) -> Vec<Vec<String>> {
-        let wave = |reads_files| {
-            let groups =
-                self.groups().into_iter().filter(|group| self.steps[group[0]].reads_files == reads_files);
-            groups
-                .map(|group| {
-                    json!(group.iter().map(|&i| (i, &self.steps[i])).collect::<Vec<_>>()).to_string()
-                })
-                .collect()
+        let task = |group: Vec<usize>| {
+            json!(group.iter().map(|&i| (i, &self.steps[i])).collect::<Vec<_>>()).to_string()
         };
-        vec![wave(false), wave(true)]
+        self.waves()
+            .iter()
+            .map(|wave| graph::groups(&self.steps, wave, false).into_iter().map(task).collect())
+            .collect()
     }
 
     /// Runs one of [`tasks`](Self::tasks) on rayon's current pool, and gives a result for [`finish`](Self::finish).
-    /// Running a task twice does no harm.
+    /// Running a task twice does no harm: the second waits for the first.
     pub fn run_task(task: &str, monitor: &dyn Monitor) -> Result<String> {
-        let steps: Vec<(usize, Step)> =
-            serde_json::from_str(task).map_err(|error| Error::Input(format!("not a task: {error}")))?;
-        let results: Result<Vec<_>> =
-            steps.iter().map(|(i, step)| Ok((i, step.run(false, monitor)?))).collect();
-        Ok(json!(results?).to_string())
+        each_step(task, |step| {
+            let _turn = step.take_turn(monitor)?;
+            Ok(step.run(false, monitor)?.0)
+        })
+    }
+
+    /// The result of a task that was given up for this `cause`. Its jobs that are not done fail with it.
+    #[doc(hidden)]
+    pub fn abandon_task(task: &str, cause: &str) -> Result<String> {
+        each_step(task, |step| {
+            let record = step.prepare_or_describe().map(|prepared| step.record(&prepared));
+            if let Some(record) = record.ok().filter(|record| step.is_intact(record)) {
+                return Ok((record, false));
+            }
+            let record = step.failure(&mexlab_core::Error::Failed(cause.into()));
+            step.store(&record).map(|()| (record, true))
+        })
     }
 
     /// Writes the manifest, after the tasks that gave these `results`.
@@ -157,22 +201,22 @@ impl Batch {
             let parsed = serde_json::from_str::<Vec<(usize, Outcome)>>(result);
             outcomes.extend(parsed.map_err(|error| Error::Input(format!("not a task's result: {error}")))?);
         }
-        self.conclude(outcomes)
+        self.conclude(outcomes, &Unmonitored)
     }
 
     /// Writes the manifest of the whole plan: this run's `results`, and the stored records of the other jobs.
-    fn conclude(&self, mut results: HashMap<usize, Outcome>) -> Result<Report> {
+    fn conclude(&self, mut results: HashMap<usize, Outcome>, monitor: &dyn Monitor) -> Result<Report> {
         // Shards take turns, so that the last to write has seen every record.
         let lock = File::create(self.out_dir.join(STATE).join("lock"))?;
-        lock.lock()?;
-        let stored = |step: &Step| match step.job.prepare() {
-            Ok(prepared) => step.record(&prepared),
-            Err(error) => Record {
-                output: step.output.clone(),
-                status: Status::Failed,
-                error: Some(error.to_string()),
-                ..Record::default()
-            },
+        if Lock::wait_for(&lock, &Unmonitored)? == Lock::Unsupported {
+            let folder = self.out_dir.display();
+            monitor.warn(&format!(
+                "the file system of {folder} has no locks, so only one run at a time may use the folder"
+            ));
+        }
+        let stored = |step: &Step| {
+            step.prepare_or_describe()
+                .map_or_else(|error| step.failure(&error), |prepared| step.record(&prepared))
         };
         let all: Vec<_> = self
             .steps
@@ -189,4 +233,12 @@ impl Batch {
         }
         Ok(report)
     }
+}
+
+/// The outcome of each job of a `task`, as text.
+fn each_step(task: &str, outcome: impl Fn(&Step) -> mexlab_core::Result<Outcome>) -> Result<String> {
+    let steps: Vec<(usize, Step)> =
+        serde_json::from_str(task).map_err(|error| Error::Input(format!("not a task: {error}")))?;
+    let results: Result<Vec<_>> = steps.iter().map(|(i, step)| Ok((i, outcome(step)?))).collect();
+    Ok(json!(results?).to_string())
 }

@@ -9,8 +9,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::step::{Outcome, Step};
+use super::trial::Time;
 use crate::manifest::{MANIFEST, Record, Status};
-use crate::show::counted;
+use crate::show::{counted, duration};
 
 /// With more jobs than this, the words list only those that need attention.
 const LISTED: usize = 40;
@@ -27,12 +28,6 @@ pub struct Report {
     pub text: String,
     /// 3 if a job failed, else 1 if a verdict was not the expected one, else 0.
     pub exit_code: u8,
-}
-
-fn duration(seconds: f64) -> String {
-    let units = [(86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
-    let (size, unit) = units.into_iter().find(|&(size, _)| seconds >= 2.0 * size).unwrap_or((1.0, "s"));
-    format!("{:.1} {unit}", seconds / size)
 }
 
 #[derive(Serialize)]
@@ -88,6 +83,7 @@ impl fmt::Display for Run<'_> {
 struct Forecast<'a> {
     output: &'a str,
     done: bool,
+    seconds: f64,
     cpu_seconds: f64,
     memory: u64,
     disk: u64,
@@ -117,13 +113,13 @@ impl fmt::Display for DryRun<'_> {
         for job in self.jobs.iter().take(LISTED) {
             let state = match job.done {
                 true => "done and intact".into(),
-                false => costs(job.cpu_seconds / self.threads as f64, job.memory, job.disk),
+                false => costs(job.seconds, job.memory, job.disk),
             };
             writeln!(f, "{}: {state}", job.output)?;
         }
         writeln!(
             f,
-            "{}, {} to run on {}. Roughly: {} (the memory is the largest job's). Nothing was run.",
+            "{}, {} to run on {}. Roughly: {} (the memory is the largest job's). Nothing was written.",
             counted(self.jobs.len() as u64, "job"),
             self.to_run,
             counted(self.threads as u64, "thread"),
@@ -133,10 +129,11 @@ impl fmt::Display for DryRun<'_> {
 }
 
 /// A job takes only the time and the room that the earlier ones with its checkpoint have not.
-fn forecasts<'a>(jobs: &[(&'a Step, bool)]) -> Vec<Forecast<'a>> {
+fn forecasts<'a>(jobs: &[(&'a Step, Option<Time>)]) -> Vec<Forecast<'a>> {
     let mut spent = HashMap::<&Path, (f64, f64)>::new();
-    let forecast = |&(step, done): &(&'a Step, bool)| {
-        let mut cpu_seconds = step.estimate.seconds;
+    let forecast = |&(step, time): &(&'a Step, Option<Time>)| {
+        let Time { alone, cpu } = time.unwrap_or_default();
+        let mut cpu_seconds = cpu;
         let mut disk = step.output_bytes;
         if let Some(folder) = &step.checkpoint {
             let (seconds, bytes) = spent.entry(folder).or_default();
@@ -147,7 +144,8 @@ fn forecasts<'a>(jobs: &[(&'a Step, bool)]) -> Vec<Forecast<'a>> {
         }
         Forecast {
             output: &step.output,
-            done,
+            done: time.is_none(),
+            seconds: if cpu > 0.0 { alone * cpu_seconds / cpu } else { 0.0 },
             cpu_seconds,
             memory: step.estimate.memory as u64,
             disk: disk as u64,
@@ -179,13 +177,15 @@ impl Report {
         Self::of(&run, if run.failed > 0 { 3 } else { u8::from(run.unexpected > 0) })
     }
 
-    /// `jobs` come with whether each is done.
-    pub(super) fn estimate(jobs: &[(&Step, bool)], threads: usize) -> Self {
+    /// `jobs` come with their time, unless they are done.
+    pub(super) fn estimate(jobs: &[(&Step, Option<Time>)], threads: usize) -> Self {
         let jobs = forecasts(jobs);
         let left = || jobs.iter().filter(|job| !job.done);
         let dry_run = DryRun {
             to_run: left().count(),
-            seconds: left().fold(0.0, |sum, job| sum + job.cpu_seconds) / threads as f64,
+            seconds: left()
+                .map(|job| job.seconds)
+                .fold(left().fold(0.0, |sum, job| sum + job.cpu_seconds) / threads as f64, f64::max),
             memory: left().map(|job| job.memory).max().unwrap_or(0),
             disk: left().fold(0, |sum, job| job.disk.saturating_add(sum)),
             jobs,

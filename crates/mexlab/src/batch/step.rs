@@ -3,21 +3,22 @@
 //! Each job has a record file of its own, so a kill loses none that is finished, and shards never
 //! write to the same one. The manifest is put together from them.
 
-use std::fs;
+use std::fs::{self, File};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use mexlab_core::{Error, Monitor, Result};
+use mexlab_core::{Error, Forecast, Lock, Monitor, Result};
 use mexlab_table::{Target, sha256_of, write_atomically};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::answer::Answer;
 use crate::job::Job;
 use crate::manifest::{Record, STATE, Status, VERSION};
 use crate::parts::sha256;
 use crate::prepared::{Output, Prepared};
 use crate::task::{Estimate, Settings};
+use crate::watch::Outlook;
 
 /// A sequence longer than this gets a checkpoint until it is done, if it names none.
 const CHECKPOINT_FROM_HEAPS: f64 = 5e4;
@@ -32,12 +33,58 @@ pub(super) struct Step {
     pub(super) expect: Option<String>,
     /// The checkpoint that the job names.
     pub(super) checkpoint: Option<PathBuf>,
-    /// Whether it reads files, which may have changed or be other jobs' outputs. It then runs last, and every time.
-    pub(super) reads_files: bool,
+    pub(super) inputs: Vec<Input>,
+    /// The outputs of the jobs that write them.
+    pub(super) awaited_outputs: Vec<String>,
+    /// It runs after all jobs of earlier waves.
+    pub(super) wave: usize,
     #[serde(skip)]
     pub(super) estimate: Estimate,
     #[serde(skip)]
     pub(super) output_bytes: f64,
+}
+
+/// A file that a job reads, or a checkpoint.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Input {
+    pub(super) path: String,
+    /// The places of the jobs that write it.
+    pub(super) writers: Vec<usize>,
+}
+
+impl Input {
+    /// The paths of those that other jobs write.
+    pub(super) fn awaited(inputs: &[Self]) -> Vec<String> {
+        inputs.iter().filter(|input| !input.writers.is_empty()).map(|input| input.path.clone()).collect()
+    }
+}
+
+/// Names the job in its warnings, and gives its progress by time where the later heaps cost more.
+struct Named<'a> {
+    output: &'a str,
+    outer: &'a dyn Monitor,
+    outlook: Outlook,
+}
+
+impl Monitor for Named<'_> {
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.outer)
+    }
+
+    fn warn(&self, message: &str) {
+        self.outer.warn(&format!("{}: {message}", self.output));
+    }
+
+    fn forecast(&self, forecast: Forecast) {
+        self.outlook.set(forecast);
+    }
+
+    fn progress(&self, done: u64, total: u64) {
+        let millis = |units: u64| {
+            self.outlook.forecast().map_or(units, |forecast| (1e3 * forecast.seconds_to(units as f64)) as u64)
+        };
+        self.outer.progress(millis(done), millis(total));
+    }
 }
 
 /// A job's record, and whether this run computed it.
@@ -49,10 +96,39 @@ pub(super) fn create_folder(folder: &Path) -> Result<()> {
 }
 
 impl Step {
-    /// A place under the state folder that belongs to this output and `subject`.
+    /// The places of the jobs that it waits for.
+    pub(super) fn writers(&self) -> impl Iterator<Item = usize> + '_ {
+        self.inputs.iter().flat_map(|input| input.writers.iter().copied())
+    }
+
+    /// A place under the state folder that belongs to an `output` and a `subject`.
+    fn state_of(&self, output: &str, kind: &str, subject: &str) -> PathBuf {
+        self.out_dir.join(STATE).join(kind).join(&sha256(&format!("{output}\n{subject}"))[..24])
+    }
+
     fn state(&self, kind: &str, subject: &str) -> PathBuf {
-        let digest = sha256(&format!("{}\n{subject}", self.output));
-        self.out_dir.join(STATE).join(kind).join(&digest[..24])
+        self.state_of(&self.output, kind, subject)
+    }
+
+    /// The stored record of the job that last wrote `output`.
+    fn stored(&self, output: &str) -> Option<Record> {
+        let record: Record =
+            serde_json::from_slice(&fs::read(self.state_of(output, "jobs", "")).ok()?).ok()?;
+        (record.format_version == VERSION).then_some(record)
+    }
+
+    /// The job, ready to run. If its files cannot be read yet, it is good only for its description.
+    pub(super) fn prepare_or_describe(&self) -> Result<Prepared> {
+        let unread = || {
+            self.job.prepare_in(Path::new(""), Input::awaited(&self.inputs)).map_err(|blamed| blamed.error)
+        };
+        self.job.prepare().or_else(|_| unread())
+    }
+
+    /// The digests of the files that it reads. A checkpoint, or a file that is missing, has none.
+    fn digests(&self) -> Option<Vec<String>> {
+        let digest = |path: &Path| path.is_file().then(|| sha256_of(path).ok()).flatten();
+        self.inputs.iter().map(|input| digest(Path::new(&input.path))).collect()
     }
 
     /// The record of this job if it has not run.
@@ -74,24 +150,28 @@ impl Step {
     /// The stored record of this very job, or a pending one.
     pub(super) fn record(&self, prepared: &Prepared) -> Record {
         let pending = self.pending(prepared);
-        let bytes = fs::read(self.state("jobs", "")).unwrap_or_default();
-        match serde_json::from_slice::<Record>(&bytes) {
-            Ok(stored)
-                if stored.format_version == VERSION
-                    && stored.job == pending.job
-                    && stored.format == pending.format =>
-            {
+        match self.stored(&self.output) {
+            Some(stored) if stored.job == pending.job && stored.format == pending.format => {
                 Record { expect: pending.expect, ..stored }
             }
             _ => pending,
         }
     }
 
-    /// Whether `record` is of a finished run whose output is still as it was written.
+    /// The record of this job, which failed with `error`.
+    pub(super) fn failure(&self, error: &Error) -> Record {
+        let bare = || Record { format_version: VERSION, output: self.output.clone(), ..Record::default() };
+        let pending = self.prepare_or_describe().map_or_else(|_| bare(), |prepared| self.pending(&prepared));
+        Record { status: Status::Failed, error: Some(error.to_string()), ..pending }
+    }
+
+    /// Whether `record` is of a finished run whose output is still as it was written, and its inputs as they were read.
     pub(super) fn is_intact(&self, record: &Record) -> bool {
         let is_unchanged =
             || sha256_of(&self.out_dir.join(&self.output)).is_ok_and(|sha256| record.sha256 == Some(sha256));
-        record.status == Status::Done && !self.reads_files && is_unchanged()
+        record.status == Status::Done
+            && is_unchanged()
+            && self.digests().is_some_and(|digests| digests == record.inputs)
     }
 
     /// The folder that keeps the job's progress until it is done, unless it names one or is short.
@@ -99,58 +179,133 @@ impl Step {
         // A job without a sequence has parts, and itself knows when they are worth keeping.
         let heaps = prepared.task.estimate().checkpoint;
         let may_be_long = self.checkpoint.is_none() && (heaps == 0.0 || heaps >= CHECKPOINT_FROM_HEAPS);
-        let mut subject = json!(prepared.task.checkpointed_game()).to_string();
-        subject.extend(prepared.task.window().map(|window| window.to_string()));
+        let kept = prepared.task.checkpointed();
+        let mut subject = json!(kept.as_ref().map(|kept| &kept.name)).to_string();
+        subject.extend(kept.and_then(|kept| kept.window).map(|window| window.to_string()));
         subject.extend(prepared.rule_files.values().map(String::as_str));
         may_be_long.then(|| self.state("checkpoints", &subject))
     }
 
-    fn compute(&self, prepared: &Prepared, settings: &Settings, monitor: &dyn Monitor) -> Result<Answer> {
-        let files = [self.state("jobs", ""), self.out_dir.join(&self.output)];
-        files.iter().filter_map(|file| file.parent()).try_for_each(create_folder)?;
-        prepared.run(settings, monitor)
-    }
-
-    /// Runs the job unless it is done and intact. Its record tells of any failure.
-    pub(super) fn run(&self, portable: bool, monitor: &dyn Monitor) -> Result<Outcome> {
+    /// Runs the job unless it is done and intact, and gives its record.
+    fn compute(&self, portable: bool, monitor: &dyn Monitor) -> Result<Outcome> {
+        if let Some(output) = self
+            .awaited_outputs
+            .iter()
+            .find(|output| self.stored(output).is_none_or(|record| record.status != Status::Done))
+        {
+            return Err(Error::Failed(format!("it needs {output}, whose job failed")));
+        }
         let prepared = self.job.prepare()?;
         let stored = self.record(&prepared);
         if self.is_intact(&stored) {
             return Ok((stored, false));
         }
+        let files = [self.state("jobs", ""), self.out_dir.join(&self.output)];
+        files.iter().filter_map(|file| file.parent()).try_for_each(create_folder)?;
+        // If this run is killed, the older output must not pass for its own with the jobs that wait.
+        fs::remove_file(&files[0]).ok();
+        let inputs = self.digests().unwrap_or_default();
         let settings =
             Settings { portable, checkpoint: self.temporary_checkpoint(&prepared), ..Settings::default() };
-        let started = Instant::now();
-        let result = self.compute(&prepared, &settings, monitor);
-        let seconds = Some((started.elapsed().as_secs_f64() * 1e3).round() / 1e3);
-        let timed = Record { seconds, ..self.pending(&prepared) };
-        let failed = |error: &Error| Record {
-            status: Status::Failed,
-            error: Some(error.to_string()),
-            ..timed.clone()
-        };
+        let result = prepared.run(&settings, monitor);
         // After a failure the checkpoint holds work that a later run can use, unless it is itself what failed.
-        let is_spent = matches!(result, Ok(_) | Err(Error::Damaged(_)));
-        let record = match result {
-            Err(Error::Interrupted) => return Err(Error::Interrupted),
-            Err(error) => failed(&error),
-            Ok(answer) => Record {
-                status: Status::Done,
-                verdict: answer.verdict.map(|verdict| verdict.to_string()),
-                rows: answer.rows,
-                sha256: answer.sha256,
-                summary: Some(answer.text),
-                ..timed.clone()
-            },
-        };
-        let bytes = serde_json::to_vec(&record).expect("a record is plain data");
-        if let (Err(error), Status::Done) = (write_atomically(&self.state("jobs", ""), &bytes), record.status)
-        {
-            return Ok((failed(&error.into()), true));
-        }
-        if let Some(folder) = settings.checkpoint.filter(|_| is_spent) {
+        if let (Some(folder), Err(Error::Damaged(_))) = (&settings.checkpoint, &result) {
             fs::remove_dir_all(folder).ok();
         }
+        let answer = result?;
+        answer.notes.iter().for_each(|note| monitor.warn(note));
+        let record = Record {
+            status: Status::Done,
+            verdict: answer.verdict.map(|verdict| verdict.to_string()),
+            rows: answer.rows,
+            sha256: answer.sha256,
+            inputs,
+            summary: Some(answer.text),
+            ..self.pending(&prepared)
+        };
         Ok((record, true))
+    }
+
+    pub(super) fn store(&self, record: &Record) -> Result<()> {
+        let path = self.state("jobs", "");
+        path.parent().map_or(Ok(()), create_folder)?;
+        write_atomically(&path, &serde_json::to_vec(record).expect("a record is plain data"))?;
+        Ok(())
+    }
+
+    /// Runs the job unless it is done and intact. Its record tells of any failure, even a panic, and the second part of the
+    /// result whether that was for lack of memory. It fails only when it is interrupted.
+    pub(super) fn run(&self, portable: bool, monitor: &dyn Monitor) -> Result<(Outcome, bool)> {
+        let started = Instant::now();
+        let monitor = &Named { output: &self.output, outer: monitor, outlook: Outlook::default() };
+        let result =
+            catch_unwind(AssertUnwindSafe(|| self.compute(portable, monitor))).unwrap_or_else(|panic| {
+                let message =
+                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+                Err(Error::Failed(format!("a fault in mexlab: {}", message.unwrap_or("it panicked"))))
+            });
+        let was_too_large = matches!(result, Err(Error::TooLarge(_)));
+        let mut record = match result {
+            Err(Error::Interrupted) => return Err(Error::Interrupted),
+            Ok((record, false)) => return Ok(((record, false), false)),
+            Ok((record, true)) => record,
+            Err(error) => self.failure(&error),
+        };
+        record.seconds = Some((started.elapsed().as_secs_f64() * 1e3).round() / 1e3);
+        match (self.store(&record), record.status) {
+            (Err(error), Status::Done) => record = Record { seconds: record.seconds, ..self.failure(&error) },
+            (Ok(()), Status::Done) => {
+                let folder =
+                    self.job.prepare().ok().and_then(|prepared| self.temporary_checkpoint(&prepared));
+                folder.map(fs::remove_dir_all);
+            }
+            _ => {}
+        }
+        Ok(((record, true), was_too_large))
+    }
+
+    /// Waits for any earlier attempt at this job to end, as one on a worker that a scheduler has given up. The result keeps
+    /// later attempts waiting.
+    pub(super) fn take_turn(&self, monitor: &dyn Monitor) -> Result<File> {
+        let path = self.state("locks", "");
+        path.parent().map_or(Ok(()), create_folder)?;
+        let file = File::create(path)?;
+        Lock::wait_for(&file, monitor).map(|_| file)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use mexlab_core::{HeapGame, Unmonitored};
+
+    use super::*;
+    use crate::{Batch, thread_pool};
+
+    struct Faulty;
+
+    impl HeapGame for Faulty {
+        fn options(&self, _: &[u64], _: &dyn Monitor, _: &mut dyn FnMut(&[u64])) -> Result<()> {
+            panic!("no moves today")
+        }
+    }
+
+    impl std::fmt::Display for Faulty {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("faulty")
+        }
+    }
+
+    #[test]
+    fn a_job_that_panics_fails_alone_and_frees_its_slot() {
+        let folder = tempfile::tempdir().unwrap();
+        let plan = folder.path().join("plan.toml");
+        fs::write(&plan, "[[job]]\ncommand = 'stats'\ngame = ['nim', 'kayles', 'grundy']\nto = 9").unwrap();
+        let mut batch = Batch::open(Some(&plan), folder.path(), &Unmonitored).unwrap();
+        batch.steps[0].job = batch.steps[0].job.clone().with_game("nim", Arc::new(Faulty));
+        let report = batch.run(&thread_pool(Some(1)).unwrap(), false, &Unmonitored).unwrap();
+        assert_eq!((&report.json["ran"], &report.json["failed"]), (&json!(2), &json!(1)));
+        assert!(report.text.contains("no moves today"), "{}", report.text);
     }
 }

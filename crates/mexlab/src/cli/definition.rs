@@ -30,7 +30,7 @@ pub(super) struct Globals {
     /// Threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "T", help_heading = "Everywhere")]
     pub(super) threads: Option<usize>,
-    /// The memory that a job may use, such as 4GB [default: 90% of the machine's]
+    /// The memory that a job may use, such as 4GB [default: 90% of the machine's, or of the cgroup's or ulimit's]
     #[arg(long, global = true, value_name = "SIZE", help_heading = "Everywhere")]
     pub(super) memory: Option<String>,
     /// Show no progress and no remarks
@@ -51,7 +51,7 @@ pub(super) struct BatchOptions {
     /// Run only part I of N, counting from 1
     #[arg(long, value_name = "I/N")]
     pub(super) shard: Option<String>,
-    /// Check the plan, and estimate its time, memory and disk
+    /// Check the plan, and estimate its memory and disk, and by short trials its time
     #[arg(long)]
     pub(super) dry_run: bool,
 }

@@ -6,7 +6,8 @@ mod play;
 mod terminal;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, Write};
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use clap::{ArgMatches, FromArgMatches};
@@ -25,11 +26,13 @@ use crate::prepared::{Output, Prepared};
 use crate::show::counted;
 use crate::task::Settings;
 
+/// The least `--memory`.
+const LEAST_MEMORY: u64 = 16_000_000;
 /// The rows of a preview.
 const PREVIEW_ROWS: usize = 24;
 
 /// Runs the command with these arguments, the first being its name, and returns the exit code.
-/// It takes over the process's handling of SIGINT and SIGTERM.
+/// It takes over the process's handling of SIGINT, SIGTERM and SIGHUP.
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let matches = match definition().try_get_matches_from(arguments) {
         Ok(matches) => matches,
@@ -47,17 +50,24 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
     })
 }
 
-fn print(text: &str) -> Result<()> {
-    let mut out = io::stdout().lock();
-    Ok(out.write_all(text.as_bytes()).and_then(|()| out.flush())?)
+fn print(text: &(impl Display + ?Sized)) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    Ok(write!(out, "{text}").and_then(|()| out.flush())?)
 }
 
 fn run(matches: &ArgMatches) -> Result<u8> {
     let unreadable = |error: clap::Error| Error::Input(error.to_string());
     let globals = Globals::from_arg_matches(matches).map_err(unreadable)?;
-    let pool = thread_pool(globals.threads)?;
     let memory = globals.memory.as_deref().map(number::bytes).transpose().at_flag("memory")?;
     let memory = memory.unwrap_or_else(default_memory_limit);
+    if memory < LEAST_MEMORY {
+        refuse!(
+            "the memory limit is {}, and mexlab itself needs {}",
+            human_bytes(memory as f64),
+            human_bytes(LEAST_MEMORY as f64)
+        );
+    }
+    let pool = thread_pool(globals.threads)?;
     if let Some((command, options)) = typed_command(matches) {
         let session = Session { terminal: Terminal::new(globals.quiet, true, memory), globals, pool };
         return session
@@ -101,7 +111,7 @@ impl Session {
         let [part, parts] = input::shard(shard.as_deref())?;
         let batch = Batch::open(plan.as_deref(), out_dir, &self.terminal)?.shard(part, parts)?;
         let report = match dry_run {
-            true => batch.dry_run(self.pool.current_num_threads())?,
+            true => batch.try_out(&self.pool, &self.terminal)?,
             false => batch.run(&self.pool, self.globals.portable, &self.terminal)?,
         };
         self.answer(&report.json, &report.text, report.exit_code)
@@ -119,7 +129,7 @@ impl Session {
     /// Prints an answer. The exit code tells the verdict even if nobody reads to the end.
     fn answer(&self, json: &serde_json::Value, text: &str, exit_code: u8) -> Result<u8> {
         self.terminal.clear();
-        match if self.globals.json { print(&format!("{json}\n")) } else { print(text) } {
+        match if self.globals.json { print(&format_args!("{json}\n")) } else { print(text) } {
             Ok(()) | Err(Error::Closed) => Ok(exit_code),
             Err(error) => Err(error),
         }
@@ -144,6 +154,7 @@ impl Session {
                 refuse!("--json and the table cannot share standard output; give -o FILE")
             }
             Output::Table(Target::Stdout(_)) => true,
+            Output::Table(Target::File(path, _)) => mexlab_table::is_stdout(path),
             Output::Unnamed => prepared.task.makes_table() && matches!(default, Some(Target::Stdout(_))),
             _ => false,
         })
@@ -159,7 +170,7 @@ impl Session {
 
         let mut remarks: String = answer.notes.iter().map(|note| format!("mexlab: {note}\n")).collect();
         if let Output::Table(Target::File(path, _)) = &prepared.output
-            && !(self.globals.quiet || self.globals.json)
+            && !(self.globals.quiet || self.globals.json || streams)
         {
             remarks += &format!("Wrote {} to {}\n", counted(answer.rows.unwrap_or(0), "row"), path.display());
         }

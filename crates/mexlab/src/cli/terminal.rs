@@ -1,13 +1,15 @@
 //! The command line's monitor: a progress bar, and signals.
 
 use std::io::{IsTerminal, Write};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
-use mexlab_core::Monitor;
+use mexlab_core::{Account, Forecast, Monitor, human_bytes};
 
-use crate::show::grouped;
+use crate::show::{duration, grouped};
+use crate::watch::Outlook;
 
 /// A run that is stuck in a read or a write gets this long to notice a signal.
 const GRACE: Duration = Duration::from_millis(1800);
@@ -16,10 +18,17 @@ const BAR_AFTER: Duration = Duration::from_millis(300);
 
 static SIGNALLED: AtomicBool = AtomicBool::new(false);
 
-/// Makes SIGINT and SIGTERM stop the run, and a file size limit an error like a full disk.
+/// Makes SIGINT, SIGTERM and SIGHUP stop the run, unless `nohup` had the last ignored, and a file size limit an error like a full disk.
 pub(super) fn handle_signals() {
     // SAFETY: ignoring a signal installs no code.
-    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    let ignore = |signal| unsafe { libc::signal(signal, libc::SIG_IGN) };
+    ignore(libc::SIGXFSZ);
+    // SAFETY: without a new action the call only reads the present one, for which all zeros is a valid place.
+    let ignores_hangups = unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    };
     let handler = || {
         SIGNALLED.store(true, Relaxed);
         std::thread::sleep(GRACE);
@@ -27,31 +36,69 @@ pub(super) fn handle_signals() {
     };
     // It fails only if a handler is already set, which then serves.
     ctrlc::set_handler(handler).ok();
+    if ignores_hangups {
+        ignore(libc::SIGHUP);
+    }
+}
+
+/// Ends the process if some step that cannot be stopped passes the limit by a fifth. Outputs and checkpoints survive that as
+/// they do a kill.
+fn guard(account: &Arc<Account>) {
+    /// No threads touch new memory faster.
+    const BYTES_A_SECOND: f64 = 8e9;
+    let account = Arc::downgrade(account);
+    std::thread::spawn(move || {
+        while let Some(account) = account.upgrade() {
+            let most = account.limit().saturating_add(account.limit() / 5);
+            if account.used() > most {
+                let limit = human_bytes(account.limit() as f64);
+                writeln!(
+                    std::io::stderr(),
+                    "mexlab: the job ran out of its {limit} of memory; raise --memory"
+                )
+                .ok();
+                std::process::exit(2);
+            }
+            let seconds = most.saturating_sub(account.used()) as f64 / BYTES_A_SECOND;
+            drop(account);
+            std::thread::sleep(Duration::from_secs_f64(seconds.clamp(5e-4, 0.2)));
+        }
+    });
 }
 
 pub(super) struct Terminal {
     bar: Option<ProgressBar>,
     style: ProgressStyle,
     started: Instant,
-    memory_limit: u64,
+    account: Arc<Account>,
+    outlook: Arc<Outlook>,
 }
 
 impl Terminal {
     /// With `counts`, the bar shows the work done and its rate.
     pub(super) fn new(quiet: bool, counts: bool, memory_limit: u64) -> Self {
         let template = if counts {
-            "{wide_bar} {percent}%  {human_pos} at {rate}/s, {eta} left"
+            "{wide_bar} {percent}%  {human_pos} at {rate}/s, {left} left"
         } else {
-            "{msg:32!} {wide_bar} {percent}%  about {eta} left"
+            "{msg:32!} {wide_bar} {percent}%  about {left} left"
         };
         let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
             out.write_str(&grouped(state.per_sec() as u64)).unwrap_or_default()
         };
-        let style =
-            ProgressStyle::with_template(template).expect("the template is valid").with_key("rate", rate);
+        let outlook = Arc::new(Outlook::default());
+        let shared = outlook.clone();
+        let left = move |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            let forecast =
+                shared.forecast().and(shared.seconds_left(0.0, state.pos(), state.len().unwrap_or(0)));
+            out.write_str(&duration(forecast.unwrap_or(state.eta().as_secs_f64()))).unwrap_or_default()
+        };
+        let style = ProgressStyle::with_template(template).expect("the template is valid");
+        let style = style.with_key("rate", rate).with_key("left", left);
+        let account = Arc::new(Account::of_process(memory_limit));
+        guard(&account);
         let bar = (!quiet && std::io::stderr().is_terminal())
             .then(|| ProgressBar::no_length().with_style(style.clone()));
-        Self { bar, style, started: Instant::now(), memory_limit }
+        Self { bar, style, started: Instant::now(), account, outlook }
     }
 
     pub(super) fn clear(&self) {
@@ -94,6 +141,14 @@ impl Monitor for Terminal {
     }
 
     fn memory_limit(&self) -> u64 {
-        self.memory_limit
+        self.account.limit()
+    }
+
+    fn account(&self) -> Option<&Account> {
+        Some(&self.account)
+    }
+
+    fn forecast(&self, forecast: Forecast) {
+        self.outlook.set(forecast);
     }
 }

@@ -17,7 +17,7 @@ use crate::input::number;
 use crate::rows::Rows;
 use crate::show::{counted, grouped};
 use crate::source::{Cursor, FileOptions, Source};
-use crate::task::{Settings, Task};
+use crate::task::{Estimate, Settings, Task};
 
 /// How far two games are compared, unless told.
 const DEFAULT_TO: u64 = 10_000;
@@ -154,8 +154,12 @@ impl Task for Compare {
         true
     }
 
-    fn reads_files(&self) -> bool {
-        self.sides.iter().any(|side| side.played().is_none())
+    fn estimate(&self) -> Estimate {
+        let games = self.sides.iter().filter_map(Source::played);
+        Estimate {
+            seconds: games.map(|game| game.estimate(self.to.unwrap_or(0)).seconds).sum(),
+            ..Estimate::default()
+        }
     }
 
     fn way_out(&self) -> Option<String> {
@@ -164,14 +168,19 @@ impl Task for Compare {
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
         match (self.sides.each_ref().map(Source::played), self.to) {
-            ([Some(a), Some(b)], Some(to)) => a.check(to, monitor).and_then(|()| b.check(to, monitor)),
+            ([Some(a), Some(b)], Some(to)) => {
+                [a, b].iter().try_for_each(|side| side.read_once(Some(to), monitor).check(to, monitor))
+            }
             _ => Ok(()),
         }
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
         let [a, b] = self.sides.each_ref().map(Source::name);
-        let mut cursors = [self.sides[0].cursor(settings)?, self.sides[1].cursor(settings)?];
+        let mut cursors = [
+            self.sides[0].cursor(self.to, settings, monitor)?,
+            self.sides[1].cursor(self.to, settings, monitor)?,
+        ];
         let start = (-self.shift).max(self.from.into());
         let Some((from, mut values)) = self.next_common(&mut cursors, start, monitor)? else {
             refuse!("{a} and {b} have no heap in common, so nothing was compared; check --to and --shift")
@@ -185,6 +194,7 @@ impl Task for Compare {
             compared += 1;
             if compared % CHECK_EVERY == 0 {
                 monitor.check()?;
+                monitor.progress(to, self.to.unwrap_or(0));
             }
         }
         let equal = values[0] == values[1];

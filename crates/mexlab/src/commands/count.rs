@@ -15,8 +15,8 @@ use crate::games::Games;
 use crate::input::number;
 use crate::rows::Rows;
 use crate::show::{self, Number, counted, grouped};
-use crate::source::{FileOptions, Source, SourceOptions};
-use crate::task::{Estimate, Settings, Task};
+use crate::source::{FileOptions, Played, Source, SourceOptions};
+use crate::task::{Checkpointed, Estimate, Settings, Task};
 
 const MAX_HEAPS: u64 = 100_000;
 
@@ -107,12 +107,12 @@ impl Task for Sums {
         self.source.describe(json!({"command": "count", "game": self.source.name(), "heaps": self.heaps, "from": self.from, "to": self.to, "ordered": self.ordered}))
     }
 
-    fn reads_files(&self) -> bool {
-        self.source.played().is_none()
+    fn checkpointed(&self) -> Option<Checkpointed> {
+        self.source.played().map(Played::checkpointed)
     }
 
-    fn checkpointed_game(&self) -> Option<&str> {
-        Some(self.source.name())
+    fn last_heap(&self) -> Option<u64> {
+        Some(self.to)
     }
 
     fn way_out(&self) -> Option<String> {

@@ -141,10 +141,6 @@ impl Task for Options {
         json!({"command": "info", "file": self.file.to_string_lossy()})
     }
 
-    fn reads_files(&self) -> bool {
-        true
-    }
-
     fn run(&self, _: &Settings, _: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
         let path = &*self.file;
         if path.is_dir() {

@@ -18,8 +18,8 @@ use crate::period_rows::PeriodRows;
 use crate::periods::{self, pattern};
 use crate::rows::Rows;
 use crate::show;
-use crate::source::{FileOptions, Source, SourceOptions};
-use crate::task::{Estimate, Settings, Task, with_given};
+use crate::source::{FileOptions, Played, Source, SourceOptions};
+use crate::task::{Checkpointed, Estimate, Settings, Task, with_given};
 
 /// How far a search goes before one with too large a limit is refused.
 const PROBE: u64 = 4096;
@@ -107,12 +107,8 @@ impl Task for Search {
         )
     }
 
-    fn reads_files(&self) -> bool {
-        self.source.played().is_none()
-    }
-
-    fn checkpointed_game(&self) -> Option<&str> {
-        Some(self.source.name())
+    fn checkpointed(&self) -> Option<Checkpointed> {
+        self.source.played().map(Played::checkpointed)
     }
 
     fn way_out(&self) -> Option<String> {

@@ -20,7 +20,7 @@ use crate::input::number;
 use crate::rows::Rows;
 use crate::show;
 use crate::source::{Played, SourceOptions, WindowOption};
-use crate::task::{Estimate, Settings, Task, with_given};
+use crate::task::{Checkpointed, Estimate, Settings, Task, with_given};
 
 /// Rows between looks at the monitor.
 const BLOCK: usize = 1 << 14;
@@ -160,12 +160,12 @@ impl Task for Listing {
         if self.makes_table() { "parquet" } else { "json" }
     }
 
-    fn checkpointed_game(&self) -> Option<&str> {
-        Some(&self.played.game.name)
+    fn checkpointed(&self) -> Option<Checkpointed> {
+        Some(self.played.checkpointed())
     }
 
-    fn window(&self) -> Option<u64> {
-        self.played.options.window
+    fn last_heap(&self) -> Option<u64> {
+        (!self.misere).then(|| self.reach())
     }
 
     fn way_out(&self) -> Option<String> {

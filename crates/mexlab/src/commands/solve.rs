@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::answer::{Answer, Finding};
 use crate::command::Arguments;
-use crate::error::{Blame, Blamed};
+use crate::error::{Blame, Blamed, refuse};
 use crate::games::Game;
 use crate::games::Games;
 use crate::input;
@@ -21,6 +21,9 @@ use crate::sums::{self, Summand};
 use crate::task::{Settings, Task};
 
 const MAX_MOVES: u64 = 1_000_000;
+/// What a move takes on its way into the answer, and besides for each bit of its heap.
+const MOVE_BYTES: u64 = 2800;
+const BIT_BYTES: u64 = 4;
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -121,7 +124,17 @@ impl Task for Sum {
         let mut options = self.options.clone();
         options.portable = settings.portable;
         let terms: Vec<_> = self.summands.iter().map(Summand::term).collect();
+        let bits =
+            terms.iter().map(|term| term.heap.iter().map(|size| 32 + size.bits()).sum()).max().unwrap_or(0);
+        let affordable = (monitor.spare_memory() / (MOVE_BYTES + BIT_BYTES * bits)).max(1) as usize;
+        options.max_moves = options.max_moves.min(affordable);
         let solution = solve_terms(&terms, &options, monitor)?;
+        if options.max_moves < self.options.max_moves && solution.more_moves == Some(true) {
+            refuse!(
+                "the memory limit holds only {} of the winning moves; lower --max-moves",
+                show::grouped(affordable)
+            );
+        }
         let valued = self.summands.iter().zip(&solution.values);
         let components = valued.map(|(Summand { game, heap }, value)| Component {
             game,

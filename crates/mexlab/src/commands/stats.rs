@@ -17,7 +17,7 @@ use crate::input::{choice, number};
 use crate::rows::Rows;
 use crate::show::{self, grouped};
 use crate::source::{FileOptions, Played, Source, SourceOptions, Values, WindowOption};
-use crate::task::{Estimate, Settings, Task, with_given};
+use crate::task::{Checkpointed, Estimate, Settings, Task, with_given};
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
@@ -277,16 +277,12 @@ impl Task for Statistics {
         self.show != Show::Summary
     }
 
-    fn reads_files(&self) -> bool {
-        self.source.played().is_none()
+    fn checkpointed(&self) -> Option<Checkpointed> {
+        self.source.played().map(Played::checkpointed)
     }
 
-    fn checkpointed_game(&self) -> Option<&str> {
-        Some(self.source.name())
-    }
-
-    fn window(&self) -> Option<u64> {
-        self.source.played()?.options.window
+    fn last_heap(&self) -> Option<u64> {
+        self.to
     }
 
     fn way_out(&self) -> Option<String> {

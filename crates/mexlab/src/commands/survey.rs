@@ -116,7 +116,11 @@ impl Arguments for Options {
             spelled.extend_from_slice(if names_file(text) { &own } else { std::slice::from_ref(text) });
             samples.extend(own);
         }
-        let Some(last) = samples.last() else { refuse!("the family has no games") };
+        // Until a file has been written, any cheap game stands for its games.
+        let stand_in = (!games.awaited.is_empty()).then_some("0.0");
+        let Some(last) = samples.last().map(String::as_str).or(stand_in) else {
+            refuse!("the family has no games")
+        };
         let [part, parts] = shard(self.shard.as_deref()).blame("shard")?.map(|number| number as u128);
         let [start, end] = [part - 1, part].map(|part| (u128::from(count) * part / parts) as u64);
         let conjecture = |text: String| {

@@ -20,7 +20,7 @@ use crate::input::{choice, number};
 use crate::rows::Rows;
 use crate::show;
 use crate::source::{Played, SourceOptions};
-use crate::task::{Estimate, Settings, Task, with_given};
+use crate::task::{Checkpointed, Estimate, Settings, Task, with_given};
 
 const VALUES: [(&str, Kind); 4] = [
     ("grundy", Kind::U32),
@@ -220,8 +220,12 @@ impl Task for Tabulation {
         if self.makes_table() { "parquet" } else { "json" }
     }
 
-    fn checkpointed_game(&self) -> Option<&str> {
-        (self.last.len() == 1).then_some(&self.played.game.name)
+    fn checkpointed(&self) -> Option<Checkpointed> {
+        (self.last.len() == 1).then(|| self.played.checkpointed())
+    }
+
+    fn last_heap(&self) -> Option<u64> {
+        (self.last.len() == 1 && !self.misere).then(|| self.last[0])
     }
 
     fn way_out(&self) -> Option<String> {

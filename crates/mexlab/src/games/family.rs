@@ -36,12 +36,19 @@ pub(crate) struct Games {
     folder: PathBuf,
     rule_files: Arc<Mutex<BTreeMap<String, String>>>,
     given: Given,
+    /// The files that other jobs of a plan have yet to write.
+    pub(crate) awaited: Vec<String>,
 }
 
 impl Games {
     /// Rule files other than those in `rule_files` are found from `folder`.
     pub(crate) fn new(folder: &Path, rule_files: BTreeMap<String, String>, given: Given) -> Self {
-        Self { folder: folder.into(), rule_files: Arc::new(Mutex::new(rule_files)), given }
+        Self {
+            folder: folder.into(),
+            rule_files: Arc::new(Mutex::new(rule_files)),
+            given,
+            awaited: Vec::new(),
+        }
     }
 
     /// The text of each rule file so far, by its path.

@@ -6,7 +6,7 @@ use super::file::FileRows;
 use super::values::Values;
 
 /// The most values of a game that are computed ahead of their use.
-const MAX_AHEAD: u64 = 1 << 22;
+const MAX_AHEAD: u64 = 1 << 19;
 
 /// A heap, and its value.
 type Row = (u64, u64);
@@ -40,7 +40,7 @@ impl Cursor {
                     values.clear();
                     source.stream(
                         heap..=heap.saturating_add(ahead).min(last.max(heap)),
-                        monitor,
+                        &Silent(monitor),
                         &mut |_, block| {
                             values.extend_from_slice(block);
                             Ok(())
@@ -50,5 +50,14 @@ impl Cursor {
                 Ok(Some((heap, values[(heap - *start) as usize].into())))
             }
         }
+    }
+}
+
+/// Keeps the progress of each stretch of values from passing for that of the job.
+struct Silent<'a>(&'a dyn Monitor);
+
+impl Monitor for Silent<'_> {
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.0)
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use clap::Args;
-use mexlab_core::Result;
+use mexlab_core::{Monitor, Result};
 use mexlab_table::{Chosen, SequenceFile};
 use serde::{Deserialize, Serialize};
 
@@ -39,10 +39,11 @@ impl File {
         Self { path, options, reading: OnceLock::new() }
     }
 
-    pub(super) fn rows(&self) -> Result<FileRows> {
+    pub(super) fn rows(&self, monitor: &dyn Monitor) -> Result<FileRows> {
         let chosen =
             Chosen { heap: self.options.heap_column.clone(), value: self.options.value_column.clone() };
-        let SequenceFile { rows, reading } = SequenceFile::open(Path::new(&self.path), &chosen)?;
+        let SequenceFile { memory, rows, reading } = SequenceFile::open(Path::new(&self.path), &chosen)?;
+        monitor.draw_memory(memory as f64, &format!("a row group of {}", self.path))?;
         self.reading.get_or_init(|| reading);
         Ok(rows)
     }

@@ -14,7 +14,7 @@ use crate::error::{Blame, Blamed, refuse};
 use crate::games::{self, Game, Games};
 use crate::input::{choice, number};
 use crate::machine::require_disk;
-use crate::task::{Estimate, Settings, with_given};
+use crate::task::{Checkpointed, Estimate, Settings, with_given};
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
@@ -111,10 +111,37 @@ impl Played {
         Estimate { seconds: cost.seconds(to), memory: cost.memory(to), rows: 1.0, checkpoint: cost.disk(to) }
     }
 
+    /// The same for values that are read once, beside others. Where a third of the memory would not hold them up to heap
+    /// `to`, they get a window if the game can use one.
+    pub(crate) fn read_once(&self, to: Option<u64>, monitor: &dyn Monitor) -> Self {
+        let mut windowed = Self { game: self.game.clone(), options: self.options.clone() };
+        let share = monitor.memory_limit() / 3;
+        // Subtraction games often have values from 255 up, which take five bytes. Only a game that splits needs a wide window.
+        let (held, width) = match self.game.rules.largest_take() {
+            Some(take) => (share / 8, take.saturating_add(1)),
+            None => (share, share / 12),
+        };
+        windowed.options.window = to.is_none_or(|to| to > held).then_some(width);
+        if windowed.cost().check_window().is_err() {
+            windowed.options.window = None;
+        }
+        windowed
+    }
+
+    /// What its checkpoint is of.
+    pub(crate) fn checkpointed(&self) -> Checkpointed {
+        Checkpointed {
+            name: self.game.name.clone(),
+            rules: self.game.rules.to_string(),
+            window: self.options.window,
+        }
+    }
+
     /// Refuses to compute up to heap `to` if memory or disk would not hold it.
     pub(crate) fn check(&self, to: u64, monitor: &dyn Monitor) -> Result<()> {
         self.cost().check(to, monitor)?;
         let Some(folder) = &self.options.checkpoint else { return Ok(()) };
+        self.cost().check_checkpoint(folder)?;
         let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
         let stored: u64 = files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum();
         require_disk(folder, self.cost().disk(to) - stored as f64)
@@ -234,13 +261,20 @@ impl Source {
         }
     }
 
-    /// Its values, to be read once from the start. It keeps no checkpoint, as a job may have two sources.
-    pub(crate) fn cursor(&self, settings: &Settings) -> Result<Cursor> {
+    /// Its values, to be read once from the start, up to heap `to` if that is known. It keeps no checkpoint, as a job may
+    /// have two sources.
+    pub(crate) fn cursor(
+        &self,
+        to: Option<u64>,
+        settings: &Settings,
+        monitor: &dyn Monitor,
+    ) -> Result<Cursor> {
         match self {
             Self::Game(played) => {
-                Ok(Cursor::over(Box::new(played.open(&Settings { checkpoint: None, ..settings.clone() })?.0)))
+                let settings = Settings { checkpoint: None, ..settings.clone() };
+                Ok(Cursor::over(Box::new(played.read_once(to, monitor).open(&settings)?.0)))
             }
-            Self::File(file) => Ok(Cursor::File { rows: file.rows()?, current: None }),
+            Self::File(file) => Ok(Cursor::File { rows: file.rows(monitor)?, current: None }),
         }
     }
 }

@@ -72,7 +72,7 @@ pub(super) fn load(file: &File, to: u64, monitor: &dyn Monitor) -> Result<Listed
     let mut block = Vec::new();
     let mut last = None;
     let path = &file.path;
-    for row in file.rows()? {
+    for row in file.rows(monitor)? {
         let (heap, value) = row?;
         if heap > to {
             break;

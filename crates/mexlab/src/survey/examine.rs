@@ -34,6 +34,10 @@ impl Monitor for Allowance<'_> {
         self.survey.should_stop() || self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.survey)
+    }
+
     fn memory_limit(&self) -> u64 {
         self.memory
     }

@@ -109,6 +109,7 @@ impl Family {
             && !lower.ends_with(".rhai")
             && !lower.contains('{');
         match lower.split(':').collect::<Vec<_>>()[..] {
+            _ if games.awaited.iter().any(|file| file == text) => Ok(Self::Listed(Vec::new())),
             _ if names_file(text) => listed(Path::new(text), games).map(Self::Listed),
             [kind @ ("sub" | "allbut"), sizes, largest] => sets(kind, sizes, number::small(largest)?),
             _ if is_pattern => codes(&text.trim().to_uppercase()),

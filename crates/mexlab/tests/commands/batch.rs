@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::checkpoints::signal;
 use crate::{Lab, assert_reference};
 
-fn counts(report: &Value) -> Value {
+pub(crate) fn counts(report: &Value) -> Value {
     json!([report["ran"], report["skipped"], report["failed"], report["unexpected"]])
 }
 
@@ -19,12 +19,11 @@ fn a_plan_of_version_1_runs_and_a_second_run_redoes_only_what_changed() {
     assert_eq!(counts(&lab.json(0, arguments)), json!([6, 0, 0, 0]));
     assert_eq!(lab.text("out/values-0.10.csv"), lab.run("sequence 0.1 --to 100"));
     assert_eq!(lab.json(0, "info out/values-0.770.csv")["job"]["game"], "kayles");
-    // The comparison reads a file, so it always runs.
-    assert_eq!(counts(&lab.json(0, arguments)), json!([1, 5, 0, 0]));
+    assert_eq!(counts(&lab.json(0, arguments)), json!([0, 6, 0, 0]));
     lab.write("out/values-0.10.csv", "damaged");
     lab.fails(3, "info out/values-0.10.csv", "damaged");
     lab.write("v1.toml", lab.text("v1.toml").replace("2..12", "2..13").replace("expect = \"refuted\"", ""));
-    assert_eq!(counts(&lab.json(1, arguments)), json!([3, 3, 0, 1]));
+    assert_eq!(counts(&lab.json(1, arguments)), json!([2, 4, 0, 1]));
 }
 
 #[test]
@@ -45,11 +44,19 @@ fn a_dry_run_counts_a_shared_checkpoint_once() {
             format!("[[job]]\ncommand = 'stats'\ngame = 'grundy'\nto = {to}\ncheckpoint = 'cp'\n"),
         );
         let report = lab.json(0, "batch plan.toml --dry-run");
-        ["seconds", "disk"].map(|key| report[key].as_f64().unwrap())
+        let seconds: Vec<_> = report["jobs"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|job| job["cpu_seconds"].as_f64().unwrap())
+            .collect();
+        // The last job finds all its values in the checkpoint.
+        let is_shared = seconds.len() == 1 || seconds[1] > 0.0 && seconds[2] == 0.0;
+        (is_shared, report["disk"].as_f64().unwrap())
     };
     let all = estimate("['2^27', '2^28', '2^26']");
     let largest = estimate("'2^28'");
-    assert!((0..2).all(|i| (all[i] / largest[i] - 1.0).abs() < 0.01), "{all:?} against {largest:?}");
+    assert!(all.0 && (all.1 / largest.1 - 1.0).abs() < 0.01, "{all:?} against {largest:?}");
 }
 
 #[test]

@@ -5,11 +5,15 @@ mod catalogue;
 mod checkpoints;
 mod files;
 mod games;
+mod limits;
+mod memory;
 mod mum;
 mod notation;
+mod plans;
 mod questions;
 mod rules;
 mod tables;
+mod unix;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

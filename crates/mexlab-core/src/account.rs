@@ -1,0 +1,124 @@
+//! The one account of memory. It goes by what the process really holds, so no solver, writer or reader can be left out.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use crate::{Result, too_large};
+
+/// A reading serves for this many microseconds, in which no thread can touch more than a megabyte or two.
+const FRESH_MICROS: u64 = 500;
+/// About the pages of the program's own code that a job touches.
+const PROGRAM_BYTES: u64 = 10_000_000;
+
+/// A limit, and the memory that counts against it.
+#[derive(Debug)]
+pub struct Account {
+    limit: u64,
+    /// What was in use before, and does not count. It is negative where the program's code does.
+    before: i64,
+    opened: Instant,
+    /// The last reading, and the microsecond until which it serves.
+    used: AtomicU64,
+    fresh_until: AtomicU64,
+}
+
+impl Account {
+    /// One that counts the whole process.
+    pub fn of_process(limit: u64) -> Self {
+        Self {
+            limit,
+            before: -(PROGRAM_BYTES as i64),
+            opened: Instant::now(),
+            used: 0.into(),
+            fresh_until: 0.into(),
+        }
+    }
+
+    /// One that counts what the process takes from now on.
+    pub fn of_growth(limit: u64) -> Self {
+        Self { before: resident() as i64, ..Self::of_process(limit) }
+    }
+
+    /// The bytes that may be in use.
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
+    /// The bytes that are.
+    pub fn used(&self) -> u64 {
+        let now = self.opened.elapsed().as_micros() as u64;
+        if now >= self.fresh_until.load(Relaxed) {
+            self.fresh_until.store(now + FRESH_MICROS, Relaxed);
+            self.read();
+        }
+        self.used.load(Relaxed)
+    }
+
+    fn read(&self) {
+        self.used.store(resident().saturating_add_signed(-self.before), Relaxed);
+    }
+
+    /// The bytes that are left.
+    pub fn spare(&self) -> u64 {
+        if self.used() > self.limit / 2 {
+            self.settle();
+        }
+        self.limit.saturating_sub(self.used())
+    }
+
+    /// Hands back what was freed, but is kept by the allocator, and reads again.
+    pub fn settle(&self) {
+        // SAFETY: it only returns free pages to the system.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        unsafe {
+            libc::malloc_trim(0)
+        };
+        self.read();
+    }
+
+    /// Fails if more is in use than may be.
+    pub fn check(&self) -> Result<()> {
+        if self.used() > self.limit && self.spare() == 0 {
+            too_large!("the job ran out of its {} of memory", human_bytes(self.limit as f64));
+        }
+        Ok(())
+    }
+}
+
+/// The bytes of the process that no file backs. The pages of a checkpoint are not among them, as the system can drop those.
+#[cfg(target_os = "linux")]
+fn resident() -> u64 {
+    let text = std::fs::read_to_string("/proc/self/statm").unwrap_or_default();
+    let pages = |field| text.split(' ').nth(field).and_then(|pages| pages.parse::<u64>().ok()).unwrap_or(0);
+    // SAFETY: it only reads a setting.
+    pages(1).saturating_sub(pages(2)) * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64
+}
+
+#[cfg(target_os = "macos")]
+fn resident() -> u64 {
+    // SAFETY: the call fills a struct of plain numbers, of the version that it is told.
+    unsafe {
+        let mut usage: libc::rusage_info_v0 = std::mem::zeroed();
+        libc::proc_pid_rusage(libc::getpid(), libc::RUSAGE_INFO_V0, (&raw mut usage).cast());
+        usage.ri_phys_footprint
+    }
+}
+
+/// Elsewhere only the estimates hold a job to its limit.
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn resident() -> u64 {
+    0
+}
+
+/// A size in decimal units, such as `1.5 GB`.
+#[doc(hidden)]
+pub fn human_bytes(bytes: f64) -> String {
+    let mut size = bytes;
+    for unit in ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"] {
+        if size < 1000.0 {
+            return format!("{size:.*} {unit}", usize::from(unit != "bytes"));
+        }
+        size /= 1000.0;
+    }
+    if bytes.is_finite() { format!("{bytes:.1e} bytes") } else { "over 1e308 bytes".into() }
+}

@@ -1,0 +1,54 @@
+//! What the rounds so far say of the time that the rest will take.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use mexlab_core::Forecast;
+
+/// The seconds from which the rounds say anything.
+const LEAST_SECONDS: f64 = 0.02;
+/// A heap can have no more options than its splits in three.
+const MOST_GROWTH: f64 = 2.0;
+
+#[derive(Default)]
+pub(super) struct Timings {
+    /// The heaps that were known, and the seconds that had passed: at the start, after each of a few rounds, and now.
+    marks: Vec<(f64, f64)>,
+}
+
+impl Timings {
+    /// Adds a round that proved these `heaps`.
+    pub(super) fn add(&mut self, heaps: Range<usize>, took: Duration) {
+        if self.marks.last().is_none_or(|&(known, _)| known > heaps.start as f64) {
+            self.marks = vec![(heaps.start as f64, 0.0)];
+        }
+        let mark = (heaps.end as f64, self.marks[self.marks.len() - 1].1 + took.as_secs_f64());
+        match self.marks[..] {
+            // The stored values of a checkpoint are being read.
+            [_] if heaps.is_empty() => {}
+            [.., (_, earlier), ref mut last] if last.1 < 1.05 * earlier => *last = mark,
+            _ => self.marks.push(mark),
+        }
+    }
+
+    /// The middle heap and the pace of the stretch between two shares of the time so far.
+    fn stretch(&self, from: f64, to: f64) -> Option<(f64, f64)> {
+        let all = self.marks.last()?.1;
+        let at = |share: f64| self.marks[self.marks.partition_point(|mark| mark.1 <= share * all) - 1];
+        let [(first, began), (last, ended)] = [from, to].map(at);
+        (last > first).then(|| ((first + last) / 2.0, (ended - began) / (last - first)))
+    }
+
+    /// The growth is what the engine has `known`, or else what the timings show.
+    pub(super) fn forecast(&self, known: impl FnOnce() -> Option<f64>) -> Option<Forecast> {
+        let &(done, seconds) = self.marks.last().filter(|mark| mark.1 >= LEAST_SECONDS)?;
+        let (middle, pace) = self.stretch(0.5, 1.0)?;
+        let measured = || {
+            let (earlier, earlier_pace) =
+                self.stretch(0.03, 0.25).filter(|&(earlier, _)| 1.5 * earlier < middle)?;
+            Some(((pace / earlier_pace).ln() / (middle / earlier).ln()).clamp(0.0, MOST_GROWTH))
+        };
+        let growth = known().or_else(measured).unwrap_or(0.0);
+        Some(Forecast { done, seconds, pace: pace * (done / middle).powf(growth), growth })
+    }
+}
