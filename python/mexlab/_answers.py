@@ -119,7 +119,7 @@ class MumSolution(Answer):
     heaps: list[int]
     winning_moves: list[Move]
     more_moves: bool
-    basis: Literal["search", "theorem"]
+    basis: Literal["search", "fold", "theorem"]
 
 
 @dataclass(frozen=True, repr=False)

@@ -404,9 +404,12 @@ def mum_solve(
     *heaps: Numbers,
     mod: Number | None = None,
     field: Number | None = None,
-    reach: str | None = None,
+    ring: str | None = None,
+    reach: Number | None = None,
     synonyms: str | None = None,
     consolidation: str | None = None,
+    misere: bool = False,
+    all_moves: bool = False,
 ) -> MumSolution:
     """Solves a position of Multiplicative Modular Nim: `mum_solve(3, 3, 5, mod=4)`."""
     result = run(
@@ -414,9 +417,12 @@ def mum_solve(
         _items("heaps", heaps),
         mod=mod,
         field=field,
+        ring=ring,
         reach=reach,
         synonyms=synonyms,
         consolidation=consolidation,
+        misere=misere,
+        all_moves=all_moves,
     )
     return build(MumSolution, result.json, result.text)
 
@@ -433,8 +439,8 @@ def mum_positions(
 ) -> pl.DataFrame:
     """The positions of MuM in each algebra, or with `count` their numbers.
 
-    `rules` may be `reach`, `synonyms`, `consolidation`, `all_polynomials`, `threads`, `where`, `with_`
-    and `by`.
+    `rules` may be `ring`, `reach`, `synonyms`, `consolidation`, `misere`, `all_polynomials`, `threads`,
+    `where`, `with_` and `by`.
     """
     return run(
         "mum positions",
@@ -461,7 +467,7 @@ def verify(
 ) -> Verdict:
     """Checks a claim about MuM, or the conjecture `holds`, by backward induction.
 
-    `rules` are as in `mum_positions`.
+    `rules` are as in `mum_positions`, or `all_sizes`.
     """
     return _verdict(
         run(

@@ -1,6 +1,7 @@
 //! What a move may do to a heap.
 
 use std::any::Any;
+use std::convert::Infallible;
 use std::fmt;
 
 use mexlab_core::{HeapGame, Monitor, Result};
@@ -145,9 +146,13 @@ pub struct Ruleset {
 }
 
 impl HeapGame for Ruleset {
-    fn options(&self, heap: &[u64], _: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
-        self.for_each_option(heap[0], visit);
-        Ok(())
+    fn options(&self, heap: &[u64], monitor: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
+        let mut count = 0u32;
+        self.try_for_each_option(heap[0], |parts| {
+            visit(parts);
+            count = count.wrapping_add(1);
+            if count.is_multiple_of(1 << 12) { monitor.check() } else { Ok(()) }
+        })
     }
 
     fn largest_take(&self) -> Option<u64> {
@@ -225,28 +230,36 @@ impl Ruleset {
 
     /// Visits each option of `heap`, straight from the rules, as its ascending non-empty parts.
     pub(crate) fn for_each_option(&self, heap: u64, mut visit: impl FnMut(&[u64])) {
+        let Ok(()) = self.try_for_each_option(heap, |parts| {
+            visit(parts);
+            Ok::<_, Infallible>(())
+        });
+    }
+
+    fn try_for_each_option<E>(
+        &self,
+        heap: u64,
+        mut visit: impl FnMut(&[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
         for (place, digit) in self.places_up_to(heap) {
             let rest = heap - place;
-            let mut offer = |parts: &[u64]| {
-                if digit.modifier.allows(parts) {
-                    visit(parts);
-                }
-            };
+            let mut offer = |parts: &[u64]| if digit.modifier.allows(parts) { visit(parts) } else { Ok(()) };
             if digit.leaves(0) && rest == 0 {
-                offer(&[]);
+                offer(&[])?;
             }
             if digit.leaves(1) && rest > 0 {
-                offer(&[rest]);
+                offer(&[rest])?;
             }
             if digit.leaves(2) {
-                (1..=rest / 2).for_each(|a| offer(&[a, rest - a]));
+                (1..=rest / 2).try_for_each(|a| offer(&[a, rest - a]))?;
             }
             if digit.leaves(3) {
                 for a in 1..=rest / 3 {
-                    (a..=(rest - a) / 2).for_each(|b| offer(&[a, b, rest - a - b]));
+                    (a..=(rest - a) / 2).try_for_each(|b| offer(&[a, b, rest - a - b]))?;
                 }
             }
         }
+        Ok(())
     }
 
     /// Every option of `heap`, as its ascending non-empty parts.

@@ -13,12 +13,14 @@ use crate::polynomial::{Over, Polynomial, mul_mod, power, show};
 /// Orders stay below this, so that the sum of two elements fits in 64 bits.
 const ORDER_LIMIT: u64 = 1 << 63;
 
-/// The integers modulo m, or a finite field with a chosen polynomial. Elements are encoded as `0..order`.
+/// The integers modulo m, or the polynomials over GF(p) modulo a chosen one: a finite field, or a ring. Elements are encoded as `0..order`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Algebra {
     order: u64,
-    /// For a field: its characteristic and its polynomial.
-    field: Option<(u64, Polynomial)>,
+    /// For polynomials: the characteristic, and the modulus.
+    modulus: Option<(u64, Polynomial)>,
+    /// If it was given as a ring: each irreducible factor of the modulus, with its power there.
+    factors: Vec<[Polynomial; 2]>,
 }
 
 fn check_order(order: u64) -> Result<()> {
@@ -28,17 +30,37 @@ fn check_order(order: u64) -> Result<()> {
     Ok(())
 }
 
-/// The prime and the exponent of a field's order.
-fn prime_power(order: u64) -> Result<(u64, usize)> {
+/// The prime and the exponent of the order of a field or a ring.
+fn prime_power(kind: &str, order: u64) -> Result<(u64, usize)> {
     check_order(order)?;
     let factors: Vec<_> = if order < 2 { Vec::new() } else { factorize64(order).into_iter().collect() };
     match factors[..] {
         [only] => Ok(only),
         [(p, _), (q, _), ..] => {
-            bad_input!("no field has order {order}: it is not a prime power, as both {p} and {q} divide it")
+            bad_input!("no {kind} has order {order}: it is not a prime power, as both {p} and {q} divide it")
         }
-        [] => bad_input!("no field has order {order}: it is not a prime power"),
+        [] => bad_input!("no {kind} has order {order}: it is not a prime power"),
     }
+}
+
+/// The characteristic and the monic `polynomial` of a field or a ring.
+fn read_modulus(kind: &str, order: u64, polynomial: &str) -> Result<(u64, Polynomial)> {
+    let (p, degree) = prime_power(kind, order)?;
+    let text = polynomial.trim().to_lowercase();
+    let radix = [("0x", 16), ("0b", 2), ("", 10)].into_iter();
+    let code = radix
+        .filter_map(|(prefix, radix)| u128::from_str_radix(text.strip_prefix(prefix)?, radix).ok())
+        .next();
+    let Some(f) = code.map(|code| Over(p).decode(code)).or_else(|| Over(p).parse(&text)) else {
+        bad_input!("cannot read the polynomial '{polynomial}'; write it as 283, 0x11b or x^8+x^4+x^3+x+1");
+    };
+    if f.len() != degree + 1 || f[degree] != 1 {
+        bad_input!(
+            "the {kind} of order {order} needs a monic polynomial of degree {degree}, not {}",
+            show(&f)
+        );
+    }
+    Ok((p, f))
 }
 
 impl Algebra {
@@ -47,7 +69,7 @@ impl Algebra {
         if modulus < 2 {
             bad_input!("the modulus must be at least 2, not {modulus}");
         }
-        check_order(modulus).map(|()| Self { order: modulus, field: None })
+        check_order(modulus).map(|()| Self { order: modulus, modulus: None, factors: Vec::new() })
     }
 
     /// The field of this order, with the monic irreducible polynomial of least encoding.
@@ -57,46 +79,75 @@ impl Algebra {
 
     /// The field of this order with each monic irreducible polynomial, by ascending encoding.
     pub fn all_fields(order: u64) -> Result<impl Iterator<Item = Self>> {
-        let (p, _) = prime_power(order)?;
+        let (p, _) = prime_power("field", order)?;
         let irreducible = (order..2 * order)
             .map(move |code| Over(p).decode(code.into()))
             .filter(move |f| Over(p).factor(f).is_none());
-        Ok(irreducible.map(move |f| Self { order, field: Some((p, f)) }))
+        Ok(irreducible.map(move |f| Self { order, modulus: Some((p, f)), factors: Vec::new() }))
     }
 
     /// The field of this order with a polynomial written as `283`, `0x11b` or `x^8+x^4+x^3+x+1`.
     pub fn field_with(order: u64, polynomial: &str) -> Result<Self> {
-        let (p, degree) = prime_power(order)?;
-        let text = polynomial.trim().to_lowercase();
-        let radix = [("0x", 16), ("0b", 2), ("", 10)].into_iter();
-        let code = radix
-            .filter_map(|(prefix, radix)| u128::from_str_radix(text.strip_prefix(prefix)?, radix).ok())
-            .next();
-        let Some(f) = code.map(|code| Over(p).decode(code)).or_else(|| Over(p).parse(&text)) else {
-            bad_input!(
-                "cannot read the polynomial '{polynomial}'; write it as 283, 0x11b or x^8+x^4+x^3+x+1"
-            );
-        };
-        if f.len() != degree + 1 || f[degree] != 1 {
-            bad_input!(
-                "the field of order {order} needs a monic polynomial of degree {degree}, not {}",
-                show(&f)
-            );
-        }
+        let (p, f) = read_modulus("field", order, polynomial)?;
         if let Some(factor) = Over(p).factor(&f) {
             bad_input!("{} is reducible over GF({p}): it has the factor {}", show(&f), show(&factor));
         }
-        Ok(Self { order, field: Some((p, f)) })
+        Ok(Self { order, modulus: Some((p, f)), factors: Vec::new() })
     }
 
-    /// The modulus, or the field's number of elements.
+    /// The polynomials over GF(p) modulo any monic one, which is written as for [`field_with`](Self::field_with).
+    pub fn ring(order: u64, polynomial: &str) -> Result<Self> {
+        read_modulus("ring of polynomials", order, polynomial).map(|(p, f)| Self::ring_of(p, f))
+    }
+
+    fn ring_of(p: u64, f: Polynomial) -> Self {
+        Self { order: p.pow(f.len() as u32 - 1), factors: Over(p).factors(&f), modulus: Some((p, f)) }
+    }
+
+    /// The ring of this order with each monic reducible polynomial, by ascending encoding.
+    #[doc(hidden)]
+    pub fn all_rings(order: u64) -> Result<impl Iterator<Item = Self>> {
+        let (p, _) = prime_power("ring of polynomials", order)?;
+        let monic = (order..2 * order).map(move |code| Over(p).decode(code.into()));
+        Ok(monic.filter(move |f| Over(p).factor(f).is_some()).map(move |f| Self::ring_of(p, f)))
+    }
+
+    /// The modulus, or the encoding of the polynomial.
+    #[doc(hidden)]
+    pub fn encoding(&self) -> u64 {
+        self.modulus.as_ref().map_or(self.order, |(p, f)| Over(*p).encode(f) as u64)
+    }
+
+    /// Whether its elements are polynomials, as in a field or a ring.
+    #[doc(hidden)]
+    pub fn is_polynomial(&self) -> bool {
+        self.modulus.is_some()
+    }
+
+    /// The algebras that it is the product of, by the Chinese remainder theorem. A field has none.
+    #[doc(hidden)]
+    pub fn factors(&self) -> Vec<Self> {
+        match self.modulus {
+            Some((p, _)) => self.factors.iter().map(|[_, power]| Self::ring_of(p, power.clone())).collect(),
+            None => self.prime_powers().into_iter().filter_map(|power| Self::modulo(power).ok()).collect(),
+        }
+    }
+
+    /// An irreducible factor of a ring's polynomial that divides `element`.
+    fn common_factor(&self, element: u64) -> Option<&Polynomial> {
+        let over = Over(self.modulus.as_ref()?.0);
+        let mut factors = self.factors.iter().map(|[factor, _]| factor);
+        factors.find(|factor| over.reduce(over.decode(element.into()), factor).is_empty())
+    }
+
+    /// The modulus, or the number of polynomials.
     pub fn order(&self) -> u64 {
         self.order
     }
 
     /// Whether it was given as a field. The integers modulo a prime were not.
     pub fn is_field(&self) -> bool {
-        self.field.is_some()
+        self.modulus.is_some() && self.factors.is_empty()
     }
 
     /// The largest powers of primes that divide the order, by ascending prime.
@@ -106,14 +157,21 @@ impl Algebra {
 
     /// The number of units.
     pub fn unit_count(&self) -> u64 {
-        if self.is_field() { self.order - 1 } else { self.units_below(self.order) }
+        match self.modulus {
+            None => self.units_below(self.order),
+            Some(_) if self.is_field() => self.order - 1,
+            Some((p, _)) => self
+                .factors
+                .iter()
+                .fold(self.order, |count, [factor, _]| count - count / p.pow(factor.len() as u32 - 1)),
+        }
     }
 
-    /// The number of units whose encoding is below `element`: a unit's rank.
+    /// The number of units whose encoding is below `element`: a unit's rank. In a ring it is only an upper bound.
     pub(crate) fn units_below(&self, element: u64) -> u64 {
         let last = element.saturating_sub(1);
-        if self.is_field() {
-            return last;
+        if self.is_polynomial() {
+            return last.min(self.unit_count());
         }
         // Inclusion and exclusion over the prime factors.
         let mut terms = vec![(last, 1)];
@@ -125,12 +183,16 @@ impl Algebra {
 
     /// Whether `element` is a unit.
     pub fn is_unit(&self, element: u64) -> bool {
-        if self.is_field() { element != 0 } else { element.gcd(&self.order) == 1 }
+        if self.is_polynomial() {
+            element != 0 && self.common_factor(element).is_none()
+        } else {
+            element.gcd(&self.order) == 1
+        }
     }
 
     /// The element that a heap stands for.
     pub fn element(&self, heap: &BigUint) -> u64 {
-        match &self.field {
+        match &self.modulus {
             None => (heap % self.order).to_u64().expect("a remainder is below its divisor"),
             Some((p, f)) => Over(*p).encode(&Over(*p).reduce(Over(*p).decode_big(heap), f)) as u64,
         }
@@ -140,12 +202,17 @@ impl Algebra {
     pub(crate) fn unit(&self, heap: &BigUint) -> Result<u64> {
         let element = self.element(heap);
         let order = self.order;
-        match &self.field {
+        match &self.modulus {
             _ if heap.is_zero() => bad_input!("a heap must be positive: 0 is not a unit"),
             _ if self.is_unit(element) => Ok(element),
             None => bad_input!(
                 "the heap {heap} is not a unit modulo {order}: they have the common factor {}",
                 element.gcd(&order)
+            ),
+            Some((_, f)) if let Some(factor) = self.common_factor(element) => bad_input!(
+                "the heap {heap} is not a unit in {self}: it and {} have the common factor {}",
+                show(f),
+                show(factor)
             ),
             Some((_, f)) => {
                 bad_input!("the heap {heap} is not a unit in {self}: it is 0, as a multiple of {}", show(f))
@@ -155,14 +222,14 @@ impl Algebra {
 
     /// The heap that is `element` among the `order` heaps from `start` on, a multiple of the order.
     pub(crate) fn heap_in_block(&self, start: &BigUint, element: u64) -> BigUint {
-        let Some((p, _)) = self.field else { return start + element };
+        let Some((p, _)) = self.modulus else { return start + element };
         let [element, first] = [element, self.element(start)].map(|code| Over(p).decode(code.into()));
         start + Over(p).encode(&Over(p).subtract(&element, &first))
     }
 
     /// The product of two elements.
     pub fn multiply(&self, a: u64, b: u64) -> u64 {
-        let Some((p, f)) = &self.field else { return mul_mod(a, b, self.order) };
+        let Some((p, f)) = &self.modulus else { return mul_mod(a, b, self.order) };
         Over(*p).encode(&Over(*p).multiply(&Over(*p).decode(a.into()), &Over(*p).decode(b.into()), f)) as u64
     }
 
@@ -172,30 +239,33 @@ impl Algebra {
 
     /// The inverse of `element`, if it is a unit.
     pub fn inverse(&self, element: u64) -> Option<u64> {
-        self.is_unit(element).then(|| match self.field {
-            Some(_) => self.power(element, self.order - 2),
+        self.is_unit(element).then(|| match self.modulus {
+            Some(_) => self.power(element, self.unit_count() - 1),
             None => {
                 i128::from(element).extended_gcd(&self.order.into()).x.rem_euclid(self.order.into()) as u64
             }
         })
     }
 
-    /// In a field, `heap` as a polynomial, before any reduction.
+    /// In a field or a ring, `heap` as a polynomial, before any reduction.
     pub fn polynomial(&self, heap: &BigUint) -> Option<String> {
-        self.field.as_ref().map(|&(p, _)| show(&Over(p).decode_big(heap)))
+        self.modulus.as_ref().map(|&(p, _)| show(&Over(p).decode_big(heap)))
     }
 
-    /// A field's irreducible polynomial.
+    /// The polynomial of a field or a ring.
     pub fn reducing_polynomial(&self) -> Option<String> {
-        self.field.as_ref().map(|(_, f)| show(f))
+        self.modulus.as_ref().map(|(_, f)| show(f))
     }
 }
 
-/// `mod 15`, or a field and its polynomial's encoding, as in `GF(2^8):283`.
+/// `mod 15`, or an order and a polynomial's encoding, as in `GF(2^8):283` and `ring 2^3:9`.
 impl fmt::Display for Algebra {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.field {
+        match &self.modulus {
             None => write!(out, "mod {}", self.order),
+            Some((p, f)) if !self.is_field() => {
+                write!(out, "ring {p}^{}:{}", f.len() - 1, Over(*p).encode(f))
+            }
             Some((p, f)) => write!(out, "GF({p}^{}):{}", f.len() - 1, Over(*p).encode(f)),
         }
     }

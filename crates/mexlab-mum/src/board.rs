@@ -8,7 +8,7 @@ use num_traits::ToPrimitive;
 
 use crate::lone::Lone;
 use crate::units::Units;
-use crate::{Game, Reach, Synonyms};
+use crate::{Game, Synonyms};
 
 /// Positions between reports to the monitor.
 pub(crate) const REPORT_EVERY: usize = 1 << 16;
@@ -25,6 +25,8 @@ pub(crate) struct Heap {
     first_before: usize,
     /// The nearest smaller heap with the same element, if that rules it out as an option.
     pub(crate) synonym: Option<usize>,
+    /// Whether it has no move.
+    is_stuck: bool,
 }
 
 impl Heap {
@@ -44,27 +46,36 @@ pub(crate) struct Board {
 }
 
 impl Board {
-    pub(crate) fn new(game: &Game, max_heap: u64, monitor: &dyn Monitor) -> Result<Self> {
+    /// For positions of `most_heaps` at most.
+    pub(crate) fn new(game: &Game, max_heap: u64, most_heaps: usize, monitor: &dyn Monitor) -> Result<Self> {
         let units = Units::new(&game.algebra)?;
         let mut heaps = Vec::<Heap>::new();
-        let order = game.algebra.order();
         let mut latest = vec![None; units.ranks.len()];
         let mut first = 0;
+        // The last heap before the run of those that have the latest one's element.
+        let mut unlike = None;
         for (size, element) in units.heaps().take_while(|&(size, _)| size <= max_heap) {
             if heaps.len().is_multiple_of(REPORT_EVERY) {
                 monitor.check()?;
             }
             let first_before = first;
-            while game.reach == Reach::Bounded
-                && heaps.get(first).is_some_and(|earlier| size - earlier.size >= order)
-            {
-                first += 1;
-            }
+            first += heaps[first..].iter().take_while(|heap| !game.reaches(size - heap.size)).count();
             let synonym = latest[element as usize].replace(heaps.len());
             let synonym = synonym.filter(|&place| game.synonyms == Synonyms::Exclude && place >= first);
-            heaps.push(Heap { size, element, first, first_before, synonym });
+            if synonym.is_none_or(|place| place + 1 < heaps.len()) {
+                unlike = heaps.len().checked_sub(1);
+            }
+            let is_stuck = unlike.is_none_or(|place| place < first);
+            heaps.push(Heap { size, element, first, first_before, synonym, is_stuck });
         }
-        Ok(Self { lone: Lone::new(game, &units, max_heap, monitor)?, game: game.clone(), units, heaps })
+        let lone = Lone::new(game, &units, max_heap.max(game.largest_merged(max_heap, most_heaps)), monitor)?;
+        Ok(Self { lone, game: game.clone(), units, heaps })
+    }
+
+    /// The value of the position at `places`, given the mex of its options.
+    #[inline(always)]
+    pub(crate) fn value_of(&self, places: &[usize], mex: u16) -> u16 {
+        if self.game.is_misere() && places.iter().all(|&place| self.heaps[place].is_stuck) { 1 } else { mex }
     }
 
     /// Whether the heaps at these ascending places are all below the order.
@@ -83,7 +94,7 @@ impl Board {
     #[inline]
     pub(crate) fn merged_value(&self, places: &[usize]) -> u64 {
         let mut sizes = places.iter().map(|&place| self.heaps[place].size);
-        if self.game.algebra.is_field() {
+        if self.game.algebra.is_polynomial() {
             let product = sizes.fold(1, |product, size| self.units.multiply(product, size as u32));
             return self.lone.value(&self.units, product.into(), product);
         }

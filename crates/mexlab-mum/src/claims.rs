@@ -3,12 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
-use mexlab_core::{Error, Monitor, Result};
+use mexlab_core::{Error, Monitor, Result, bad_input};
+use rayon::prelude::*;
+use smallvec::SmallVec;
 
+use crate::Search;
 use crate::game::named;
 use crate::search::{Position, Progress, Solved};
-use crate::table::advance;
-use crate::{Algebra, Game, Search};
+use crate::table::{advance, multisets};
 
 named! {
     /// A statement about every position.
@@ -140,6 +142,10 @@ impl Claim {
         let algebra = &search.game.algebra;
         match self {
             Self::Crt | Self::SingleHeap if algebra.is_field() => Some("it is about moduli, not fields"),
+            Self::SingleHeap if algebra.is_polynomial() => Some("it is about moduli, not rings"),
+            Self::Crt if algebra.is_polynomial() => {
+                (algebra.factors().len() == 1).then_some("the polynomial is a power of an irreducible one")
+            }
             Self::Crt if algebra.prime_powers().len() == 1 => Some("the modulus is a prime power"),
             Self::SingleHeap if search.heaps[0] > 1 => Some("it is about 1 heap"),
             _ if self.is_about_pairs() && search.most_heaps() < 2 => Some("it needs at least 2 heaps"),
@@ -150,15 +156,18 @@ impl Claim {
     /// The other searches that checking `search` needs: for `crt`, the same heaps in each factor.
     #[doc(hidden)]
     pub fn other_searches(self, search: &Search) -> Vec<Search> {
-        let powers = if self == Self::Crt && self.not_applicable(search).is_none() {
-            search.game.algebra.prime_powers()
-        } else {
-            Vec::new()
-        };
-        let factors = powers.into_iter().filter_map(|power| Algebra::modulo(power).ok());
+        let applies = self == Self::Crt && self.not_applicable(search).is_none();
+        let factors = if applies { search.game.algebra.factors() } else { Vec::new() };
         factors
-            .map(|algebra| Search { game: Game { algebra, ..search.game.clone() }, ..search.clone() })
+            .into_iter()
+            .map(|algebra| Search { game: search.game.within(algebra), ..search.clone() })
             .collect()
+    }
+
+    /// Whether it is only about the values and the elements of single positions, so that a fold carries it to all sizes.
+    #[doc(hidden)]
+    pub fn folds(self) -> bool {
+        matches!(self, Self::Bouton | Self::MumberProduct | Self::Crt)
     }
 
     fn check(self, search: &Search, solved: &mut Solved, progress: &Progress) -> Result<Check> {
@@ -166,10 +175,8 @@ impl Claim {
         if self.not_applicable(search).is_some() {
             return Ok(check);
         }
-        let factors = self
-            .other_searches(search)
-            .into_iter()
-            .map(|factor| Solved::new(&factor.game, factor.max_heap, progress.monitor));
+        let factors =
+            self.other_searches(search).into_iter().map(|factor| Solved::new(&factor, progress.monitor));
         let mut factors: Vec<_> = factors.collect::<Result<_>>()?;
         for &k in search.heaps.iter().filter(|&&k| k == 1 || self != Self::SingleHeap) {
             (if self.is_about_pairs() { 1 } else { k }..=k).try_for_each(|k| solved.solve(k, progress))?;
@@ -238,18 +245,40 @@ impl Claim {
     }
 }
 
+/// Checks the positions of `k` heaps, on all threads where they are many.
 #[inline]
 fn each(
     solved: &Solved,
     k: usize,
     progress: &Progress,
     check: &mut Check,
-    mut holds: impl FnMut(&Position) -> bool,
+    holds: impl Fn(&Position) -> bool + Sync,
 ) -> Result<()> {
-    solved.each(k, progress, |position| {
-        check.record(holds(position), position);
-        Ok(())
-    })
+    /// About the positions of one task.
+    const SHARE: f64 = 1e6;
+    let legal = solved.board.heaps.len();
+    let step = (legal as f64 * SHARE / multisets(legal as f64, k)).clamp(1.0, legal as f64 + 1.0) as usize;
+    let part = |first: usize| {
+        let mut part = Check::default();
+        let record = |position: &Position| {
+            part.record(holds(position), position);
+            Ok(())
+        };
+        solved.each_among(k, first..legal.min(first + step), progress, record).map(|()| part)
+    };
+    for part in (0..legal)
+        .into_par_iter()
+        .step_by(step.max(1))
+        .with_max_len(1)
+        .map(part)
+        .collect::<Result<Vec<_>>>()?
+    {
+        check.checked += part.checked;
+        check.failures += part.failures;
+        let both = check.counterexample.take().into_iter().chain(part.counterexample);
+        check.counterexample = both.min_by(|a, b| a.size().cmp(&b.size()));
+    }
+    Ok(())
 }
 
 fn check_factors(
@@ -267,13 +296,20 @@ fn check_factors(
             .map(|heap| factor.board.heaps.partition_point(|other| other.size < heap.size))
             .collect::<Vec<_>>()
     };
-    let (maps, mut places): (Vec<_>, _) = (factors.iter().map(places_in).collect(), Vec::new());
+    let units = &solved.board.units.list;
+    // For each unit, the rank that its residue has in a factor.
+    let ranks_in =
+        |factor: &Solved| {
+            let units_there = &factor.board.units;
+            Vec::from_iter(units.iter().map(|&unit| {
+                u64::from(units_there.ranks[units_there.algebra.element(&unit.into()) as usize])
+            }))
+        };
+    let maps: Vec<_> = factors.iter().map(|factor| (factor, places_in(factor), ranks_in(factor))).collect();
     each(solved, k, progress, check, |position| {
-        factors.iter().zip(&maps).all(|(factor, map)| {
-            places.clear();
-            places.extend(position.places.iter().map(|&place| map[place]));
-            let residue = position.mumber().map(|mumber| factor.board.units.divide(mumber).1);
-            residue.is_some() && residue == factor.mumber(factor.value(&places))
+        maps.iter().all(|(factor, places, ranks)| {
+            let places: SmallVec<[_; 8]> = position.places.iter().map(|&place| places[place]).collect();
+            ranks.get(position.grundy() as usize) == Some(&factor.value(&places))
         })
     })
 }
@@ -291,12 +327,17 @@ fn subtraction_outcomes(order: u64, count: u64) -> Vec<bool> {
 impl Search {
     /// Checks each of `claims` at every position.
     pub fn verify(&self, claims: &[Claim], monitor: &dyn Monitor) -> Result<Vec<Check>> {
+        if let (true, Some(claim)) = (self.game.is_misere(), claims.first()) {
+            bad_input!(
+                "the claim {claim} is about normal play and its mumbers, and says nothing of misère play"
+            );
+        }
         let progress = Self::begin(std::slice::from_ref(self), monitor)?;
         claims
             .iter()
             .flat_map(|claim| claim.other_searches(self))
             .try_for_each(|other| other.check_limits(monitor))?;
-        let mut solved = Solved::new(&self.game, self.max_heap, monitor)?;
+        let mut solved = Solved::new(self, monitor)?;
         claims.iter().map(|claim| claim.check(self, &mut solved, &progress)).collect()
     }
 

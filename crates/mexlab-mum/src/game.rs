@@ -1,9 +1,10 @@
-//! The rules of MuM, and its three switches.
+//! The rules of MuM, and its switches.
 
 use std::fmt;
+use std::num::NonZeroU64;
 use std::str::FromStr;
 
-use mexlab_core::{Error, Monitor, Result, too_large};
+use mexlab_core::{Error, Monitor, Play, Result, too_large};
 use num_bigint::BigUint;
 
 use crate::Algebra;
@@ -77,12 +78,16 @@ named! {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rules {
-    /// By default bounded modulo m, and any in a field.
+    /// By default bounded modulo m, and any in a field or a ring.
     pub reach: Option<Reach>,
     /// By default excluded.
     pub synonyms: Option<Synonyms>,
     /// By default always.
     pub consolidation: Option<Consolidation>,
+    /// The most tokens that a move may remove. It makes the reach bounded, whatever `reach` says.
+    pub most_removed: Option<NonZeroU64>,
+    /// Whether who cannot move wins.
+    pub misere: bool,
 }
 
 /// MuM in one algebra, under one choice of rules.
@@ -92,13 +97,22 @@ pub struct Game {
     pub(crate) reach: Reach,
     pub(crate) synonyms: Synonyms,
     pub(crate) consolidation: Consolidation,
+    /// A bounded reach other than the usual one.
+    most_removed: Option<u64>,
+    pub(crate) play: Play,
 }
 
 impl Game {
     /// The game.
     pub fn new(algebra: Algebra, rules: Rules) -> Self {
         Self {
-            reach: rules.reach.unwrap_or(if algebra.is_field() { Reach::Any } else { Reach::Bounded }),
+            reach: rules
+                .most_removed
+                .map(|_| Reach::Bounded)
+                .or(rules.reach)
+                .unwrap_or(if algebra.is_polynomial() { Reach::Any } else { Reach::Bounded }),
+            most_removed: rules.most_removed.map(u64::from).filter(|&most| most != algebra.order() - 1),
+            play: if rules.misere { Play::Misere } else { Play::Normal },
             synonyms: rules.synonyms.unwrap_or(Synonyms::Exclude),
             consolidation: rules.consolidation.unwrap_or(Consolidation::Always),
             algebra,
@@ -115,6 +129,40 @@ impl Game {
         (self.reach, self.synonyms, self.consolidation)
     }
 
+    /// The most tokens that a move may remove, unless it may remove any.
+    pub(crate) fn most_removed(&self) -> Option<u64> {
+        (self.reach == Reach::Bounded).then(|| self.most_removed.unwrap_or(self.algebra.order() - 1))
+    }
+
+    /// Whether a move may remove so many `tokens`.
+    pub(crate) fn reaches(&self, tokens: u64) -> bool {
+        self.most_removed().is_none_or(|most| tokens <= most)
+    }
+
+    /// Its reach as a number, or else by name.
+    #[doc(hidden)]
+    pub fn reach_text(&self) -> String {
+        self.most_removed.map_or_else(|| self.reach.to_string(), |most| most.to_string())
+    }
+
+    /// Whether who cannot move wins.
+    #[doc(hidden)]
+    pub fn is_misere(&self) -> bool {
+        self.play == Play::Misere
+    }
+
+    /// The same moves in normal play.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_normal_play(&self) -> Self {
+        Self { play: Play::Normal, ..self.clone() }
+    }
+
+    /// The same rules in another algebra.
+    pub(crate) fn within(&self, algebra: Algebra) -> Self {
+        Self { algebra, ..self.clone() }
+    }
+
     /// Whether every move to a smaller legal heap is allowed, so that a lone heap is a nim-heap.
     pub(crate) fn is_nim(&self) -> bool {
         (self.reach, self.synonyms) == (Reach::Any, Synonyms::Allow)
@@ -124,7 +172,7 @@ impl Game {
     pub(crate) fn moves<'a>(&'a self, heap: &'a BigUint) -> impl Iterator<Item = BigUint> + 'a {
         let algebra = &self.algebra;
         let current = self.algebra.element(heap);
-        let most = if self.reach == Reach::Bounded { algebra.order() - 1 } else { u64::MAX };
+        let most = self.most_removed().unwrap_or(u64::MAX);
         let smaller = (1..=most)
             .map(BigUint::from)
             .take_while(move |removed| removed < heap)
@@ -139,7 +187,7 @@ impl Game {
     pub(crate) fn merged(&self, heaps: &[BigUint], at_start: bool) -> Option<BigUint> {
         let small = heaps.len() > 1 && heaps.iter().all(|heap| *heap < self.algebra.order().into());
         (small && self.merges(at_start)).then(|| {
-            if self.algebra.is_field() { self.product(heaps).into() } else { heaps.iter().product() }
+            if self.algebra.is_polynomial() { self.product(heaps).into() } else { heaps.iter().product() }
         })
     }
 
@@ -170,6 +218,16 @@ impl Game {
         Ok(())
     }
 
+    /// The largest heap that so many `heaps`, none above `max_heap`, can merge into, saturated.
+    pub(crate) fn largest_merged(&self, max_heap: u64, heaps: usize) -> u64 {
+        let largest = self.algebra.order() - 1;
+        match self.merges(false) {
+            false => 0,
+            true if self.algebra.is_polynomial() => largest,
+            true => largest.min(max_heap).saturating_pow(heaps as u32),
+        }
+    }
+
     pub(crate) fn merges(&self, at_start: bool) -> bool {
         self.consolidation == Consolidation::Always
             || self.consolidation == Consolidation::AfterMove && !at_start
@@ -182,7 +240,9 @@ impl Game {
 
 impl fmt::Display for Game {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { algebra, reach, synonyms, consolidation } = self;
-        write!(f, "{algebra} (reach {reach}, synonyms {synonyms}, consolidation {consolidation})")
+        let Self { algebra, synonyms, consolidation, .. } = self;
+        let reach = self.reach_text();
+        let misere = if self.is_misere() { ", misère play" } else { "" };
+        write!(f, "{algebra} (reach {reach}, synonyms {synonyms}, consolidation {consolidation}{misere})")
     }
 }

@@ -1,4 +1,4 @@
-//! Multiplicative Modular Nim (MuM) over moduli and finite fields. `docs/mum.md` has the rules.
+//! Multiplicative Modular Nim (MuM) over moduli, finite fields and rings of polynomials. `docs/mum.md` has the rules.
 //!
 //! ```
 //! use mexlab_core::{Outcome, Unmonitored};
@@ -13,6 +13,7 @@
 mod algebra;
 mod board;
 mod claims;
+mod fold;
 mod game;
 mod lines;
 mod lone;
@@ -25,6 +26,8 @@ mod units;
 
 pub use algebra::Algebra;
 pub use claims::{Check, Claim, Counterexample, Verdict};
+#[doc(hidden)]
+pub use fold::Fold;
 pub use game::{Consolidation, Game, Reach, Rules, Synonyms};
 pub use search::{Counts, Position, Search};
 pub use solve::{Basis, MAX_MOVES, Reply, Solution};

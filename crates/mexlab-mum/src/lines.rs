@@ -3,66 +3,74 @@
 /// The state of every line.
 pub(crate) struct Lines {
     /// Words of bits per line. Larger values are not tracked.
-    pub(crate) words: usize,
+    words: usize,
     bits: Vec<u64>,
+    /// For each line, a bit for each word that is not full. Most lines lack few values, and the mex then skips the others.
+    open: Vec<u64>,
+    open_words: usize,
     /// How many more times each value occurs than its bit tells.
     repeats: Vec<u16>,
     /// Until some value repeats, that large table stays out of the cache.
     has_repeats: bool,
-    /// Room for the bits of a run of positions.
-    pub(crate) scratch: Vec<u64>,
 }
 
 impl Lines {
     pub(crate) fn new(count: usize, words: usize) -> Self {
+        let open: Vec<_> =
+            (0..words).step_by(64).map(|first| u64::MAX >> (first + 64).saturating_sub(words)).collect();
         Self {
             words,
             bits: vec![0; count * words],
+            open_words: open.len(),
+            open: open.repeat(count),
             repeats: vec![0; count * words * 64],
             has_repeats: false,
-            scratch: Vec::new(),
         }
     }
 
-    /// The bits of `count` lines from `line` on.
+    /// The least value that none of `lines` has, if there is one.
     #[inline(always)]
-    pub(crate) fn bits(&self, line: usize, count: usize) -> &[u64] {
-        &self.bits[line * self.words..][..count * self.words]
-    }
-
-    /// The least value whose bit is clear in the words that `seen` gives, if there is one.
-    #[inline(always)]
-    pub(crate) fn mex(&self, seen: impl Fn(usize) -> u64) -> Option<u16> {
-        // From the top down and without a branch, since the word that holds the mex is unpredictable.
-        let mex = (0..self.words).rev().fold(usize::MAX, |mex, word| {
-            let seen = seen(word);
-            std::hint::select_unpredictable(seen == u64::MAX, mex, 64 * word + seen.trailing_ones() as usize)
-        });
-        mex.try_into().ok()
+    pub(crate) fn mex(&self, lines: impl Iterator<Item = usize> + Clone) -> Option<u16> {
+        for group in 0..self.open_words {
+            let mut open =
+                lines.clone().fold(u64::MAX, |open, line| open & self.open[line * self.open_words + group]);
+            while open != 0 {
+                let word = 64 * group + open.trailing_zeros() as usize;
+                let seen = lines.clone().fold(0, |seen, line| seen | self.bits[line * self.words + word]);
+                if seen != u64::MAX {
+                    return Some((64 * word) as u16 + seen.trailing_ones() as u16);
+                }
+                open &= open - 1;
+            }
+        }
+        None
     }
 
     #[inline(always)]
     pub(crate) fn add(&mut self, line: usize, value: u16) {
-        if usize::from(value) < 64 * self.words {
-            let at = 64 * self.words * line + usize::from(value);
-            let word = &mut self.bits[at / 64];
-            let bit = 1 << (at % 64);
-            if *word & bit != 0 {
-                self.repeats[at] += 1;
+        let word = usize::from(value / 64);
+        if word < self.words {
+            let bits = &mut self.bits[self.words * line + word];
+            let bit = 1 << (value % 64);
+            if *bits & bit != 0 {
+                self.repeats[64 * self.words * line + usize::from(value)] += 1;
                 self.has_repeats = true;
             }
-            *word |= bit;
+            *bits |= bit;
+            self.open[self.open_words * line + word / 64] &= !(u64::from(*bits == u64::MAX) << (word % 64));
         }
     }
 
     #[inline(always)]
     pub(crate) fn remove(&mut self, line: usize, value: u16) {
-        if usize::from(value) < 64 * self.words {
+        let word = usize::from(value / 64);
+        if word < self.words {
             let at = 64 * self.words * line + usize::from(value);
             if self.has_repeats && self.repeats[at] > 0 {
                 self.repeats[at] -= 1;
             } else {
-                self.bits[at / 64] ^= 1 << (at % 64);
+                self.bits[self.words * line + word] ^= 1 << (value % 64);
+                self.open[self.open_words * line + word / 64] |= 1 << (word % 64);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use mexlab_core::{Monitor, Result};
+use mexlab_core::{Monitor, Result, too_large};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -19,6 +19,8 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, value: u32) {
+        // In misère play a value may come before the one below it.
+        self.missing.extend(self.counts.len() as u32..value);
         self.counts.resize(self.counts.len().max(value as usize + 1), 0);
         self.counts[value as usize] += 1;
         self.missing.remove(&value);
@@ -29,67 +31,129 @@ impl Tally {
         self.missing.extend((self.counts[value as usize] == 0).then_some(value));
     }
 
-    /// The mex, when each of `excluded` is counted once less.
-    fn mex(&self, excluded: &[u32]) -> u32 {
-        let freed = excluded.iter().copied().filter(|&value| self.counts[value as usize] == 1);
-        freed.fold(self.missing.first().copied().unwrap_or(self.counts.len() as u32), u32::min)
+    /// The mex without the `excluded` ones.
+    fn mex(&mut self, excluded: &[u32]) -> u32 {
+        excluded.iter().for_each(|&value| self.counts[value as usize] -= 1);
+        let freed = excluded.iter().copied().filter(|&value| self.counts[value as usize] == 0);
+        let mex = freed.fold(self.missing.first().copied().unwrap_or(self.counts.len() as u32), u32::min);
+        excluded.iter().for_each(|&value| self.counts[value as usize] += 1);
+        mex
     }
 }
 
+/// The most lone heaps that are solved in the search for a repeat.
+const MAX_HEAPS: usize = 1 << 26;
+
 pub(crate) struct Lone {
-    /// For each block of `order` heaps, the values by the rank of the heap's element.
-    /// The last block holds for all later ones. With none, the game is Nim on the heap's rank.
+    /// For each block of `order` heaps, the values by the rank of the heap's element. With none, the game is Nim on the heap's rank.
     blocks: Vec<Vec<u32>>,
+    /// So many of the last blocks repeat for ever. With none, no later heap is asked for.
+    period: usize,
+    is_misere: bool,
+}
+
+/// The backward induction over lone heaps.
+struct Induction<'a> {
+    game: &'a Game,
+    units: &'a Units,
+    tally: Tally,
+    /// Under a bounded reach, the heaps in it, with the ranks of their elements.
+    window: VecDeque<(u64, usize)>,
+    /// The values that each element has among the heaps in reach, and their number in all.
+    by_element: Vec<VecDeque<u32>>,
+    held: usize,
+}
+
+impl Induction<'_> {
+    /// The value of the next legal heap, whose element has this `rank`.
+    fn value(&mut self, heap: u64, rank: usize) -> u32 {
+        let game = self.game;
+        while let Some((_, lost)) =
+            self.window.pop_front_if(|&mut (earlier, _)| !game.reaches(heap - earlier))
+        {
+            self.by_element[lost].pop_front().into_iter().for_each(|value| self.tally.remove(value));
+            self.held -= 1;
+        }
+        let own = &mut self.by_element[rank];
+        let synonyms = if game.synonyms == Synonyms::Exclude { &*own.make_contiguous() } else { &[] };
+        let value =
+            if self.held == synonyms.len() { game.is_misere().into() } else { self.tally.mex(synonyms) };
+        if game.reach == Reach::Bounded || !own.contains(&value) {
+            own.push_back(value);
+            self.tally.add(value);
+            self.held += 1;
+        }
+        self.window.extend((game.reach == Reach::Bounded).then_some((heap, rank)));
+        value
+    }
+
+    fn block(&mut self, heaps: impl Iterator<Item = (u64, u32)>) -> Vec<u32> {
+        let mut block = vec![0; self.units.list.len()];
+        for (heap, element) in heaps.take(block.len()) {
+            let rank = self.units.ranks[element as usize] as usize;
+            block[rank] = self.value(heap, rank);
+        }
+        block
+    }
 }
 
 impl Lone {
-    /// Solves the lone heaps. Where the state never repeats, in a field with bounded reach, it does so up to `max_heap`.
+    /// Solves the lone heaps until the state repeats, or up to `max_heap`. Polynomials under a bounded reach never repeat it.
     pub(crate) fn new(game: &Game, units: &Units, max_heap: u64, monitor: &dyn Monitor) -> Result<Self> {
         let order = game.algebra.order();
-        let width = units.list.len();
-        let mut blocks = Vec::new();
+        let mut lone = Self { blocks: Vec::new(), period: 0, is_misere: game.is_misere() };
         if game.is_nim() {
-            return Ok(Self { blocks });
+            return Ok(lone);
         }
-        let settles = game.reach == Reach::Any || !game.algebra.is_field();
+        let what = format!("a search of {game} up to heap {max_heap}");
+        // The blocks that the state is made of.
+        let state = game.most_removed().map(|most| most.div_ceil(order) as usize);
+        let settles = state.is_none() || !game.algebra.is_polynomial();
         if !settles {
-            let what = format!("a search of {game} up to heap {max_heap}");
             monitor.require_memory(
                 max_heap as f64 * (4.0 + 48.0 / order as f64),
                 &what,
                 "choose smaller heaps",
             )?;
         }
-        let mut tally = Tally::default();
-        let mut window = VecDeque::<(u64, usize)>::new();
+        let by_element = vec![VecDeque::new(); units.list.len()];
+        let mut induction =
+            Induction { game, units, tally: Tally::default(), window: VecDeque::new(), by_element, held: 0 };
         let mut heaps = units.heaps();
-        // The values that each element has among the heaps in reach.
-        let mut by_element = vec![Vec::new(); width];
-        loop {
+        while lone.period == 0 && (max_heap == u64::MAX || lone.blocks.len() as u64 <= max_heap / order) {
             monitor.check()?;
-            let mut block = vec![0; width];
-            let mut grew = false;
-            for (heap, element) in heaps.by_ref().take(width) {
-                while let Some((_, rank)) = window.pop_front_if(|&mut (earlier, _)| heap - earlier >= order) {
-                    tally.remove(by_element[rank].remove(0));
-                }
-                let rank = units.ranks[element as usize] as usize;
-                let value =
-                    tally.mex(if game.synonyms == Synonyms::Exclude { &by_element[rank] } else { &[] });
-                if game.reach == Reach::Bounded || !by_element[rank].contains(&value) {
-                    by_element[rank].push(value);
-                    tally.add(value);
-                    grew = true;
-                }
-                window.extend((game.reach == Reach::Bounded).then_some((heap, rank)));
-                block[rank] = value;
+            if settles && lone.blocks.len() * (units.list.len() + 12) > MAX_HEAPS {
+                too_large!("{what} is too large: the values of lone heaps do not repeat soon enough");
             }
-            // With any reach the state is the values of each element; with bounded reach, the last block.
-            let repeats = if game.reach == Reach::Any { !grew } else { blocks.last() == Some(&block) };
-            blocks.push(block);
-            if if settles { repeats } else { blocks.len() as u64 > max_heap / order } {
-                return Ok(Self { blocks });
-            }
+            let held = induction.held;
+            lone.blocks.push(induction.block(heaps.by_ref()));
+            lone.period = match state {
+                // With any reach the state is the values of each element.
+                None => usize::from(induction.held == held),
+                Some(state) if settles => lone.repeat(state),
+                Some(_) => 0,
+            };
+        }
+        Ok(lone)
+    }
+
+    /// How long ago the last so many `blocks` stood before, or 0. Brent's method looks back only to the last power of two.
+    fn repeat(&self, blocks: usize) -> usize {
+        let len = self.blocks.len();
+        let earlier = len.next_power_of_two() / 2;
+        let repeats = earlier >= blocks && self.blocks[..earlier].ends_with(&self.blocks[len - blocks..]);
+        if repeats { len - earlier } else { 0 }
+    }
+
+    /// The values of a block of any number, unless the game is Nim.
+    #[inline]
+    fn block(&self, number: u64) -> Option<&[u32]> {
+        let first = self.blocks.len() - self.period;
+        match self.period {
+            _ if self.blocks.is_empty() => None,
+            _ if number < self.blocks.len() as u64 => Some(&self.blocks[number as usize]),
+            1 => Some(&self.blocks[first]),
+            period => Some(&self.blocks[first + (number as usize - first) % period]),
         }
     }
 
@@ -97,9 +161,12 @@ impl Lone {
     #[inline]
     pub(crate) fn value(&self, units: &Units, heap: u64, element: u32) -> u64 {
         let (block, low) = units.divide(heap);
-        match self.blocks.get(block as usize).or(self.blocks.last()) {
+        match self.block(block) {
             Some(values) => values[units.ranks[element as usize] as usize].into(),
-            None => block * units.list.len() as u64 + nim_rank(units, heap - u64::from(low), low),
+            None => {
+                let rank = block * units.list.len() as u64 + nim_rank(units, heap - u64::from(low), low);
+                rank ^ u64::from(self.is_misere && rank < 2)
+            }
         }
     }
 
@@ -114,10 +181,16 @@ impl Lone {
         let element = units.algebra.element(heap) as u32;
         match (heap.to_u64(), self.blocks.last()) {
             (Some(heap), _) => self.value(units, heap, element).into(),
-            (None, Some(values)) => values[units.ranks[element as usize] as usize].into(),
+            (None, Some(_)) => {
+                let first = self.blocks.len() - self.period;
+                let phase = ((heap / order - first) % self.period)
+                    .to_usize()
+                    .expect("a remainder is below its divisor");
+                self.blocks[first + phase][units.ranks[element as usize] as usize].into()
+            }
             (None, None) => {
                 let start = heap - heap % order;
-                let rank = if units.algebra.is_field() {
+                let rank = if units.algebra.is_polynomial() {
                     field_rank(units, &start, heap)
                 } else {
                     units.ranks[element as usize].into()
@@ -130,15 +203,19 @@ impl Lone {
 
 /// The number of legal heaps from `start`, a multiple of the order, up to but not `start + low`.
 fn nim_rank(units: &Units, start: u64, low: u32) -> u64 {
-    if units.algebra.is_field() && start > 0 {
+    if units.algebra.is_polynomial() && start > 0 {
         field_rank(units, &start.into(), &(start + u64::from(low)).into())
     } else {
         units.ranks[low as usize].into()
     }
 }
 
-/// The same in a field, where one heap of each block is 0.
+/// The same for polynomials. In a field just one heap of each block is 0.
 fn field_rank(units: &Units, start: &BigUint, heap: &BigUint) -> u64 {
+    let algebra = &units.algebra;
     let low = (heap - start).to_u64().expect("a heap is within its block");
-    low - u64::from(units.algebra.heap_in_block(start, 0) < *heap)
+    match algebra.is_field() {
+        true => low - u64::from(algebra.heap_in_block(start, 0) < *heap),
+        false => (0..low).filter(|&low| algebra.is_unit(algebra.element(&(start + low)))).count() as u64,
+    }
 }

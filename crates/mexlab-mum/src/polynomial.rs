@@ -89,7 +89,7 @@ impl Over {
     }
 
     /// The monic greatest common divisor of the monic `a`, and `b`.
-    fn gcd(self, a: &[u64], b: Polynomial) -> Polynomial {
+    pub(crate) fn gcd(self, a: &[u64], b: Polynomial) -> Polynomial {
         let Some(lead) = b.last() else { return a.into() };
         let b = self.add(&[], power(lead, self.0 - 2, 1, |&x, &y| mul_mod(x, y, self.0)), &b);
         self.gcd(&b, self.reduce(a.into(), &b))
@@ -103,6 +103,30 @@ impl Over {
             let product = self.gcd(f, self.subtract(&frobenius, &[0, 1]));
             (product.len() > 1).then(|| self.split(product, degree))
         })
+    }
+
+    /// The irreducible factors of the monic `f`, by ascending encoding, each with the largest power of it that divides `f`.
+    pub(crate) fn factors(self, f: &[u64]) -> Vec<[Polynomial; 2]> {
+        let mut factors = Vec::new();
+        let mut rest = f.to_vec();
+        while rest.len() > 1 {
+            let factor = self.factor(&rest).unwrap_or_else(|| rest.clone());
+            let power = self.gcd(&rest, self.power(&factor, rest.len() as u64, &rest));
+            rest = self.quotient(rest, &power);
+            factors.push([factor, power]);
+        }
+        factors.sort_by_key(|[factor, _]| self.encode(factor));
+        factors
+    }
+
+    /// `a` over the monic `divisor`, without the remainder.
+    fn quotient(self, mut a: Polynomial, divisor: &[u64]) -> Polynomial {
+        let mut quotient = vec![0; a.len() + 1 - divisor.len()];
+        while let Some(degree) = a.len().checked_sub(divisor.len()) {
+            quotient[degree] = a[a.len() - 1];
+            a = self.add(&a, self.0 - quotient[degree], &[&vec![0; degree], divisor].concat());
+        }
+        quotient
     }
 
     /// One factor of a product of distinct irreducibles of equal `degree`. The trace of a polynomial is a

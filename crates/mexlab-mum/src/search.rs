@@ -1,5 +1,6 @@
 //! Enumerating the positions of a game, with their values.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -9,7 +10,7 @@ use num_bigint::BigUint;
 use crate::board::{BIG, Board, REPORT_EVERY};
 use crate::table::{Table, advance, multisets};
 use crate::units::MAX_ORDER;
-use crate::{Algebra, Game, Reach};
+use crate::{Algebra, Game};
 
 /// The most heaps of a position in a search.
 const MAX_HEAPS: usize = 64;
@@ -42,6 +43,7 @@ pub struct Position<'a> {
     pub(crate) places: &'a [usize],
     product: u32,
     grundy: u64,
+    rank: usize,
 }
 
 impl Position<'_> {
@@ -71,7 +73,19 @@ impl Position<'_> {
         self.solved.mumber(self.grundy).map(u64::from)
     }
 
-    /// Who wins.
+    /// The misère value, if the game is in misère play. The other values are those of normal play.
+    pub fn misere_grundy(&self) -> Option<u64> {
+        let misere = self.solved.misere.as_ref()?;
+        Some(misere.table(self.places.len()).value(&misere.board, self.places, self.rank))
+    }
+
+    /// Whether the player to move loses, under the game's own convention.
+    #[doc(hidden)]
+    pub fn is_lost(&self) -> bool {
+        self.misere_grundy().unwrap_or(self.grundy) == 0
+    }
+
+    /// Who wins in normal play.
     pub fn outcome(&self) -> Outcome {
         Outcome::of_zero(self.grundy == 0)
     }
@@ -79,7 +93,8 @@ impl Position<'_> {
     /// Its winning moves, each as the heap that is lowered and what that becomes, after any merging at the start.
     #[doc(hidden)]
     pub fn winning_moves(&self) -> Vec<[BigUint; 2]> {
-        let Board { game, units, heaps: legal, lone } = &self.solved.board;
+        let solved = self.solved.as_played();
+        let Board { game, units, heaps: legal, lone } = &solved.board;
         let is_lost = |heaps: &[BigUint]| match game
             .merged(heaps, false)
             .as_ref()
@@ -92,14 +107,14 @@ impl Position<'_> {
                     .map(|heap| legal.partition_point(|legal| BigUint::from(legal.size) < *heap))
                     .collect();
                 places.sort_unstable();
-                self.solved.value(&places) == 0
+                solved.value(&places) == 0
             }
         };
         let heaps: Vec<_> = self.heaps().map(BigUint::from).collect();
         let heaps = game.merged(&heaps, true).map_or(heaps, |heap| vec![heap]);
         let mut moves = Vec::new();
         for (i, heap) in
-            heaps.iter().enumerate().filter(|&(i, heap)| self.grundy != 0 && !heaps[..i].contains(heap))
+            heaps.iter().enumerate().filter(|&(i, heap)| !self.is_lost() && !heaps[..i].contains(heap))
         {
             let wins =
                 |to: &BigUint| is_lost(&[&heaps[..i], std::slice::from_ref(to), &heaps[i + 1..]].concat());
@@ -122,7 +137,10 @@ impl Position<'_> {
         let inverse = inverses[units.ranks[self.product as usize] as usize];
         let repairs = |&place: &usize| {
             let wanted = units.multiply(heaps[place].element, inverse);
-            if game.algebra.is_field() && game.reach == Reach::Bounded {
+            if game
+                .most_removed()
+                .is_some_and(|most| game.algebra.is_polynomial() || most < game.algebra.order() - 1)
+            {
                 heaps[heaps[place].first..place].iter().any(|option| option.element == wanted)
             } else {
                 // The unit is itself a legal heap, and modulo m a larger one like it is always in reach.
@@ -153,15 +171,23 @@ pub(crate) struct Solved {
     /// By the number of heaps.
     tables: Vec<Option<Table>>,
     inverses: OnceLock<Vec<u32>>,
+    /// The same in misère play, if the game is. These tables are those of normal play.
+    misere: Option<Box<Self>>,
 }
 
 impl Solved {
-    pub(crate) fn new(game: &Game, max_heap: u64, monitor: &dyn Monitor) -> Result<Self> {
-        Ok(Self {
-            board: Board::new(game, max_heap, monitor)?,
-            tables: Vec::new(),
-            inverses: OnceLock::new(),
-        })
+    pub(crate) fn new(search: &Search, monitor: &dyn Monitor) -> Result<Self> {
+        let start = |game: &Game, misere| {
+            let board = Board::new(game, search.max_heap, search.most_heaps(), monitor)?;
+            Ok(Self { board, tables: Vec::new(), inverses: OnceLock::new(), misere })
+        };
+        let misere = search.game.is_misere().then(|| start(&search.game, None).map(Box::new)).transpose()?;
+        start(&search.game.in_normal_play(), misere)
+    }
+
+    /// Under the game's own convention.
+    pub(crate) fn as_played(&self) -> &Self {
+        self.misere.as_deref().unwrap_or(self)
     }
 
     /// Solves the positions of `k` heaps, if that is not done yet.
@@ -171,7 +197,7 @@ impl Solved {
             self.tables[k] =
                 Some(Table::new(&self.board, k, progress.monitor, &|count| progress.add(count))?);
         }
-        Ok(())
+        self.misere.as_mut().map_or(Ok(()), |misere| misere.solve(k, progress))
     }
 
     fn table(&self, k: usize) -> &Table {
@@ -195,20 +221,36 @@ impl Solved {
         &self,
         k: usize,
         progress: &Progress,
+        visit: impl FnMut(&Position) -> Result<()>,
+    ) -> Result<()> {
+        self.each_among(k, 0..self.board.heaps.len(), progress, visit)
+    }
+
+    /// The same for those whose largest heap is at one of the places `largest`.
+    #[inline]
+    pub(crate) fn each_among(
+        &self,
+        k: usize,
+        largest: Range<usize>,
+        progress: &Progress,
         mut visit: impl FnMut(&Position) -> Result<()>,
     ) -> Result<()> {
         let board = &self.board;
         let table = self.table(k);
+        if largest.is_empty() {
+            return Ok(());
+        }
         let mut places = vec![0; k];
-        let mut rank = 0;
-        let mut reported = 0;
-        let mut more = !board.heaps.is_empty();
+        places[k - 1] = largest.start;
+        let mut rank = table.rank(&places);
+        let mut reported = rank;
+        let mut more = true;
         while more {
             // A run of positions that differ only in their smallest heap.
             let others = places[1..]
                 .iter()
                 .fold(1, |product, &place| board.units.multiply(product, board.heaps[place].element));
-            let end = places.get(1).map_or(places[0] + REPORT_EVERY, |next| next + 1).min(board.heaps.len());
+            let end = places.get(1).map_or(places[0] + REPORT_EVERY, |next| next + 1).min(largest.end);
             for place in places[0]..end {
                 places[0] = place;
                 let product = board.units.multiply(others, board.heaps[place].element);
@@ -217,6 +259,7 @@ impl Solved {
                     places: &places,
                     product,
                     grundy: table.value(board, &places, rank),
+                    rank,
                 })?;
                 rank += 1;
             }
@@ -224,9 +267,10 @@ impl Solved {
                 progress.monitor.check()?;
                 progress.add((rank - std::mem::replace(&mut reported, rank)) as u64);
             }
-            more = advance(&mut places, board.heaps.len());
+            more = advance(&mut places, largest.end);
         }
-        Ok(())
+        progress.add((rank - reported) as u64);
+        progress.monitor.check()
     }
 }
 
@@ -267,7 +311,7 @@ impl Search {
         self.heaps[self.heaps.len() - 1]
     }
 
-    /// The number of legal heaps. In a field it may be one too many.
+    /// The number of legal heaps. For polynomials it is an upper bound.
     pub(crate) fn legal_heaps(&self) -> f64 {
         let algebra = &self.game.algebra;
         let order = self.game.algebra.order();
@@ -287,7 +331,12 @@ impl Search {
         let k = self.most_heaps();
         let values = (self.game.algebra.unit_count() as f64).min(k as f64 * legal);
         let smaller: f64 = (2..k).map(|k| 2.0 * multisets(legal, k)).sum();
-        Table::memory(legal, k, values) + smaller + 100.0 * legal + 150.0 * self.game.algebra.order() as f64
+        let misere = if self.game.is_misere() { smaller + 2.0 * multisets(legal, k) } else { 0.0 };
+        Table::memory(legal, k, values)
+            + smaller
+            + misere
+            + 100.0 * legal
+            + 150.0 * self.game.algebra.order() as f64
     }
 
     /// Refuses the search if it is past a limit.
@@ -301,12 +350,15 @@ impl Search {
         if algebra.order() > MAX_ORDER {
             too_large!("{what} is too large: the order may be at most {MAX_ORDER}");
         }
-        // In a field the count may be one too many, and the table itself refuses that one.
-        if k > 1 && self.legal_heaps() >= f64::from(BIG) + f64::from(algebra.is_field()) {
+        // For polynomials the count may be too high, and the table itself refuses what this lets pass.
+        if k > 1
+            && self.legal_heaps()
+                >= f64::from(BIG) + f64::from(algebra.is_polynomial()) * algebra.unit_count() as f64
+        {
             too_large!("{what} is too large: it may have at most {} legal heaps", BIG - 1);
         }
         let largest = BigUint::from(self.max_heap.min(algebra.order() - 1)).pow(k as u32);
-        if self.game.is_nim() && self.game.merges(true) && !algebra.is_field() && largest.bits() > 63 {
+        if self.game.is_nim() && self.game.merges(true) && !algebra.is_polynomial() && largest.bits() > 63 {
             too_large!("{what} has merged heaps whose values pass 64 bits");
         }
         Ok(())
@@ -346,7 +398,7 @@ impl Search {
     }
 
     fn each(&self, progress: &Progress, mut visit: impl FnMut(&Position) -> Result<()>) -> Result<()> {
-        let mut solved = Solved::new(&self.game, self.max_heap, progress.monitor)?;
+        let mut solved = Solved::new(self, progress.monitor)?;
         self.heaps.iter().try_for_each(|&k| {
             solved.solve(k, progress)?;
             solved.each(k, progress, &mut visit)
@@ -368,7 +420,7 @@ impl Search {
         let mut counts = Counts::default();
         Self::visit_all(std::slice::from_ref(self), monitor, |position| {
             counts.positions += 1;
-            counts.p_positions += u64::from(position.grundy == 0);
+            counts.p_positions += u64::from(position.is_lost());
             counts.stranded += u64::from(position.is_stranded());
             Ok(())
         })?;

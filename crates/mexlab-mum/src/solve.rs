@@ -9,11 +9,11 @@ use crate::board::Board;
 use crate::lone::Lone;
 use crate::table::Table;
 use crate::units::{MAX_ORDER, Units};
-use crate::{Game, Reach, Rules, Search};
+use crate::{Fold, Game, Reach, Rules, Search};
 
 /// The most winning moves, or options, that are listed.
 pub const MAX_MOVES: usize = 1000;
-/// Under the default rules, a search of more positions than this gives way to the theorem.
+/// A search of more positions than this gives way to a fold, or else to the theorem.
 const THEOREM_FROM: f64 = 2e7;
 /// A look-up of the memoised solver costs about as much as this many positions of a table.
 const LOOK_UP_COST: f64 = 8.0;
@@ -28,6 +28,8 @@ pub enum Basis {
     Search,
     /// The theorem that the mumber equals the product, for a position too large to search.
     Theorem,
+    /// A search of a finite box, which proves that larger heaps have the values of smaller ones.
+    Fold,
 }
 
 /// A move, and where it leads.
@@ -40,7 +42,7 @@ pub struct Reply {
     pub heaps: Vec<BigUint>,
     /// The heap that they then merge into, if they do.
     pub merged: Option<BigUint>,
-    /// The value of that position.
+    /// The value of that position, under the game's convention.
     pub grundy: BigUint,
     /// Its mumber.
     pub mumber: Option<u64>,
@@ -58,7 +60,7 @@ pub struct Solution {
     pub product: u64,
     /// The least unit that is not the mumber of an option, if there is one.
     pub mumber: Option<u64>,
-    /// The Sprague-Grundy value.
+    /// The Sprague-Grundy value, or in misère play the misère value.
     pub grundy: BigUint,
     /// Whether the product is not 1, and no move on the unmerged heaps makes it 1.
     pub stranded: bool,
@@ -66,6 +68,9 @@ pub struct Solution {
     pub winning_moves: Vec<Reply>,
     /// Whether there are others.
     pub more_moves: bool,
+    /// The options, if they were asked for: at most one more than [`MAX_MOVES`].
+    #[doc(hidden)]
+    pub moves: Vec<Reply>,
     /// What the answer rests on.
     pub basis: Basis,
 }
@@ -91,7 +96,9 @@ impl ImpartialGame for Shortcut<'_> {
     fn options(&self, state: &State) -> Result<Vec<State>> {
         let state_of = |heaps: Vec<BigUint>| match &heaps[..] {
             [heap] => {
-                State::Nim(self.lone.big_value(&self.units, heap).to_u32().unwrap_or(self.cap).min(self.cap))
+                let value = self.lone.big_value(&self.units, heap).to_u32().unwrap_or(self.cap).min(self.cap);
+                // In misère play the nim-heaps of 0 and 1 have each other's value.
+                State::Nim(value ^ u32::from(self.game.is_misere() && value < 2))
             }
             _ => State::Heaps(heaps),
         };
@@ -109,7 +116,8 @@ impl ImpartialGame for Shortcut<'_> {
 /// The way in which positions get their values.
 enum Oracle<'a> {
     Lone(Units, Lone),
-    Table(Board, Table),
+    /// With a fold, the table stands for heaps of every size.
+    Table(Board, Table, Option<Fold>),
     Memo(Solver<'a, Shortcut<'a>>),
     Theorem,
 }
@@ -118,7 +126,7 @@ impl Oracle<'_> {
     fn lone(&self) -> Option<(&Units, &Lone)> {
         match self {
             Self::Lone(units, lone) => Some((units, lone)),
-            Self::Table(board, _) => Some((&board.units, &board.lone)),
+            Self::Table(board, ..) => Some((&board.units, &board.lone)),
             Self::Memo(solver) => Some((&solver.game().units, &solver.game().lone)),
             Self::Theorem => None,
         }
@@ -131,17 +139,18 @@ impl Oracle<'_> {
             return Ok((game.algebra.units_below(product).into(), Some(product)));
         };
         let value = match self {
-            Self::Table(board, table) if heaps.len() > 1 => {
-                let place =
-                    |heap: &BigUint| board.heaps.partition_point(|legal| BigUint::from(legal.size) < *heap);
-                let places: Vec<_> = heaps.iter().map(place).collect();
+            Self::Table(board, table, fold) if heaps.len() > 1 => {
+                let size = |heap: &BigUint| fold.map_or(heap.to_u64(), |fold| Some(fold.of(heap)));
+                let place = |heap| board.heaps.partition_point(|legal| Some(legal.size) < size(heap));
+                let mut places: Vec<_> = heaps.iter().map(place).collect();
+                places.sort_unstable();
                 table.value(board, &places, table.rank(&places)).into()
             }
             Self::Memo(solver) if heaps.len() > 1 => solver.value(&State::Heaps(heaps.into()))?.0.into(),
             _ => lone.big_value(units, &heaps[0]),
         };
         let mumber = value.to_usize().and_then(|rank| units.list.get(rank)).map(|&unit| unit.into());
-        Ok((value, mumber))
+        Ok((value, mumber.filter(|_| !game.is_misere())))
     }
 }
 
@@ -156,14 +165,17 @@ impl Game {
         let order = self.algebra.order();
         let k = heaps.len();
         let largest = heaps[heaps.len() - 1].to_u64().unwrap_or(u64::MAX);
-        let may_cite = may_cite && *self == Self::new(self.algebra.clone(), Rules::default());
+        let is_ring = self.algebra.is_polynomial() && !self.algebra.is_field();
+        let is_covered = !is_ring && *self == Self::new(self.algebra.clone(), Rules::default());
+        let may_cite = may_cite && is_covered;
         // Tables of a field's units are slow to build.
-        if may_cite && order > if self.algebra.is_field() { MAX_ORDER / 64 } else { MAX_ORDER } {
+        if may_cite && order > if self.algebra.is_polynomial() { MAX_ORDER / 64 } else { MAX_ORDER } {
             return Ok(Oracle::Theorem);
         }
         let lone = || {
-            Units::new(&self.algebra)
-                .and_then(|units| Ok((Lone::new(self, &units, largest, monitor)?, units)))
+            Units::new(&self.algebra).and_then(|units| {
+                Ok((Lone::new(self, &units, largest.max(self.largest_merged(largest, k)), monitor)?, units))
+            })
         };
         if k == 1 {
             return lone().map(|(lone, units)| Oracle::Lone(units, lone));
@@ -172,7 +184,7 @@ impl Game {
         let sizes = heaps.iter().map(|heap| {
             Search { max_heap: heap.to_u64().unwrap_or(u64::MAX), ..search.clone() }.legal_heaps()
         });
-        let reach = if self.reach == Reach::Bounded { order as f64 } else { f64::INFINITY };
+        let reach = self.most_removed().map_or(f64::INFINITY, |most| most as f64 + 1.0);
         let options: f64 = sizes.clone().map(|size| size.min(reach)).sum();
         let memo_work = sizes.product::<f64>().min(search.size()) * options * LOOK_UP_COST;
         let fits =
@@ -182,21 +194,30 @@ impl Game {
             if self.reach == Reach::Any && !self.is_nim() { (largest / order / 2) as f64 } else { 0.0 };
         let table_work =
             if fits { search.size() * (1.0 + synonyms) * (k as f64 / 3.0) } else { f64::INFINITY };
-        if may_cite && table_work.min(memo_work) > THEOREM_FROM {
+        let table = |max_heap, fold| {
+            let board = Board::new(self, max_heap, k, monitor)?;
+            Table::new(&board, k, monitor, &|_| ()).map(|table| Oracle::Table(board, table, fold))
+        };
+        let is_slow = table_work.min(memo_work) > THEOREM_FROM;
+        // A fold must be the quicker way, also where the theorem is the other.
+        let most = if may_cite { THEOREM_FROM } else { table_work.min(memo_work).min(MAX_WORK) / 4.0 };
+        let folds = is_slow && search.least_box().is_some_and(|least| least.size() <= most);
+        if let Some(Ok(fold)) = folds.then(|| search.find_fold(&[], monitor)).transpose()? {
+            table(fold.start + fold.period, Some(fold))
+        } else if may_cite && is_slow {
             Ok(Oracle::Theorem)
         } else if memo_work < table_work && memo_work <= MAX_WORK {
             let (lone, units) = lone()?;
             Ok(Oracle::Memo(
                 Solver::new(Shortcut { game: self, units, lone, cap: options as u32 + 1 })
+                    .with_play(self.play)
                     .with_monitor(monitor),
             ))
         } else if fits {
-            let board = Board::new(self, largest, monitor)?;
-            let table = Table::new(&board, k, monitor, &|_| ())?;
-            Ok(Oracle::Table(board, table))
+            table(largest, None)
         } else {
             too_large!(
-                "a search of {:.2e} positions in {self} is too large, and the theorem covers only the default rules; choose smaller heaps",
+                "a search of {:.2e} positions in {self} is too large, no fold was found, and the theorem covers only the default rules; choose smaller heaps",
                 search.size()
             )
         }
@@ -227,7 +248,7 @@ impl Game {
         let smaller = starts
             .map(move |start| self.algebra.heap_in_block(&start, element))
             .filter(move |left| left < heap);
-        smaller.take_while(move |left| self.reach == Reach::Any || heap - left < order.into())
+        smaller.take_while(move |left| self.most_removed().is_none_or(|most| heap - left <= most.into()))
     }
 
     /// The moves that make the product 1, when it is not.
@@ -239,19 +260,53 @@ impl Game {
         })
     }
 
-    /// Solves a position. Under the default rules only, one too large to search is solved by the theorem.
+    /// Solves a position. One too large to search is folded, or under the default rules solved by the theorem.
     pub fn solve(&self, given: &[BigUint], monitor: &dyn Monitor) -> Result<Solution> {
+        self.solve_with(given, false, monitor)
+    }
+
+    /// The same `replies` from the position `given`, with their values in this game.
+    #[doc(hidden)]
+    pub fn revalue(&self, given: &[BigUint], replies: &[Reply], monitor: &dyn Monitor) -> Result<Vec<Reply>> {
+        let heaps = self.checked(given)?;
+        let oracle = self.oracle(&self.start(given), true, monitor)?;
+        replies
+            .iter()
+            .map(|reply| self.reply(&oracle, &heaps, reply.play.heap, reply.play.to[0].clone()))
+            .collect()
+    }
+
+    /// The first so many options of `heaps`, each once.
+    fn replies(&self, oracle: &Oracle, heaps: &[BigUint], most: usize) -> Result<Vec<Reply>> {
+        let distinct =
+            heaps.iter().enumerate().filter(|&(i, heap)| !self.is_frozen() && !heaps[..i].contains(heap));
+        let moves = distinct.flat_map(|(i, heap)| self.moves(heap).map(move |to| (i, to)));
+        moves.take(most).map(|(i, to)| self.reply(oracle, heaps, i, to)).collect()
+    }
+
+    /// Whether no heap has a move. With one unit every smaller heap is a synonym, and there may be too many to try.
+    fn is_frozen(&self) -> bool {
+        self.algebra.unit_count() == 1 && self.synonyms == crate::Synonyms::Exclude
+    }
+
+    /// As [`solve`](Self::solve), perhaps with `all_moves`.
+    #[doc(hidden)]
+    pub fn solve_with(&self, given: &[BigUint], all_moves: bool, monitor: &dyn Monitor) -> Result<Solution> {
         let heaps = self.checked(given)?;
         let start = self.start(given);
         let oracle = self.oracle(&start, true, monitor)?;
         let (grundy, mumber) = oracle.value(self, &start)?;
         let candidates: Box<dyn Iterator<Item = (usize, BigUint)>> = match &oracle {
-            _ if grundy.is_zero() => Box::new(std::iter::empty()),
+            _ if grundy.is_zero() || self.is_frozen() => Box::new(std::iter::empty()),
             Oracle::Theorem => Box::new(self.repairs(&heaps)),
-            // A lone heap may have too many moves to try. In Nim only the move to 1 wins.
-            Oracle::Lone(..) if self.is_nim() => Box::new(std::iter::once((0, 1u32.into()))),
+            // A lone heap may have too many moves to try. In Nim only one to the least two heaps can win.
+            Oracle::Lone(units, _) if self.is_nim() => {
+                let least = units.heaps().take(2).map(|(to, _)| BigUint::from(to));
+                Box::new(least.filter(|to| *to < heaps[0]).map(|to| (0, to)))
+            }
             Oracle::Lone(units, lone) if self.reach == Reach::Any => Box::new(
                 lone.zero_ranks()
+                    .filter(|&rank| u64::from(units.list[rank]) != self.product(&heaps))
                     .flat_map(|rank| self.moves_to(&heaps[0], units.list[rank].into()))
                     .map(|to| (0, to)),
             ),
@@ -269,7 +324,12 @@ impl Game {
         Ok(Solution {
             outcome: Outcome::of_zero(grundy.is_zero()),
             stranded: product != 1 && self.repairs(given).next().is_none(),
-            basis: if matches!(oracle, Oracle::Theorem) { Basis::Theorem } else { Basis::Search },
+            basis: match oracle {
+                Oracle::Theorem => Basis::Theorem,
+                Oracle::Table(_, _, Some(_)) => Basis::Fold,
+                _ => Basis::Search,
+            },
+            moves: self.replies(&oracle, &heaps, if all_moves { MAX_MOVES + 1 } else { 0 })?,
             heaps,
             product,
             mumber,
@@ -290,9 +350,7 @@ impl Game {
         let start = self.start(given);
         let oracle = self.oracle(&start, false, monitor)?;
         let (grundy, mumber) = oracle.value(self, &start)?;
-        let distinct = heaps.iter().enumerate().filter(|&(i, heap)| !heaps[..i].contains(heap));
-        let moves = distinct.flat_map(|(i, heap)| self.moves(heap).map(move |to| (i, to))).take(MAX_MOVES);
-        Ok((grundy, mumber, moves.map(|(i, to)| self.reply(&oracle, &heaps, i, to)).collect::<Result<_>>()?))
+        Ok((grundy, mumber, self.replies(&oracle, &heaps, MAX_MOVES)?))
     }
 
     /// The heaps after the one numbered `i` moves to `to`, merged if the rules say so; or why it may not.
@@ -300,9 +358,8 @@ impl Game {
         let Some(heap) = heaps.get(i).filter(|&heap| to < heap) else {
             bad_input!("a move must make a heap smaller")
         };
-        let order = self.algebra.order();
-        if self.reach == Reach::Bounded && heap - to >= order.into() {
-            bad_input!("a move must remove fewer than {order} tokens");
+        if let Some(most) = self.most_removed().filter(|&most| heap - to > most.into()) {
+            bad_input!("a move must remove fewer than {} tokens", u128::from(most) + 1);
         }
         if self.algebra.unit(to)? == self.algebra.element(heap) && self.synonyms == crate::Synonyms::Exclude {
             bad_input!("{to} is a synonym of {heap}: they stand for the same element");
@@ -314,8 +371,10 @@ impl Game {
     /// Some legal move, as a heap's number and its new size, unless the game is over.
     #[doc(hidden)]
     pub fn any_move(&self, heaps: &[BigUint]) -> Option<(usize, BigUint)> {
-        // With one unit every smaller heap is a synonym, and there may be too many to try.
-        let frozen = self.algebra.unit_count() == 1 && !self.is_nim();
-        heaps.iter().enumerate().filter(|_| !frozen).find_map(|(i, heap)| Some((i, self.moves(heap).next()?)))
+        heaps
+            .iter()
+            .enumerate()
+            .filter(|_| !self.is_frozen())
+            .find_map(|(i, heap)| Some((i, self.moves(heap).next()?)))
     }
 }

@@ -42,7 +42,8 @@ impl Table {
         if k < 2 {
             0.0
         } else {
-            2.0 * multisets(heaps, k) + multisets(heaps, k - 1) * (values / 64.0).ceil() * 136.0
+            2.0 * multisets(heaps, k)
+                + multisets(heaps, k - 1) * ((values / 64.0).ceil() * 136.0 + (values / 4096.0).ceil() * 8.0)
         }
     }
 
@@ -65,6 +66,7 @@ impl Table {
             if limit >= BIG.into() || 64 * words >= BIG.into() {
                 too_large!("{what} is too large: it may have at most {} legal heaps and values", BIG - 1);
             }
+            monitor.draw_memory(2.0 * multisets(limit as f64, k), &what)?;
             for at in steps.len()..k * limit {
                 steps.push(if at % limit == 0 { 0 } else { steps[at - 1] + steps[at - limit] });
             }
@@ -184,8 +186,7 @@ impl Table {
                 }
             };
             on_synonyms(lines, Lines::remove);
-            value = lines
-                .mex(|word| through.iter().fold(0, |seen, &(_, line)| seen | lines.bits(line, 1)[word]))?;
+            value = board.value_of(places, lines.mex(through.iter().map(|&(_, line)| line))?);
             on_synonyms(lines, Lines::add);
             self.unmerged.extend(merged.then_some(value));
         }
@@ -210,9 +211,6 @@ impl Table {
         let start = self.cells.len();
         let count = places[1];
         let (&(_, shared), others) = through.split_first()?;
-        let mut seen = std::mem::take(&mut lines.scratch);
-        seen.clear();
-        seen.resize(count * lines.words, 0);
         for &(i, line) in others {
             for to in board.heaps[places[i]].lost() {
                 // While the smallest heap is at most `to`, the options are neighbours too. Then it is the second smallest.
@@ -226,14 +224,22 @@ impl Table {
                         .remove(line + place, self.cells[first + to + self.step(1, place) - self.step(1, to)])
                 });
             }
-            seen.iter_mut().zip(lines.bits(line, count)).for_each(|(seen, bits)| *seen |= bits);
         }
         let merged = board.game.merges(false) && board.is_small(places);
-        for (heap, seen) in board.heaps.iter().zip(seen.chunks_exact(lines.words)) {
+        for (place, heap) in board.heaps[..count].iter().enumerate() {
             heap.lost().for_each(|to| lines.remove(shared, self.cells[start + to]));
-            let bits = lines.bits(shared, 1);
-            let value =
-                if merged { board.merged_cell(places) } else { lines.mex(|word| seen[word] | bits[word])? };
+            let value = match *others {
+                _ if merged => board.merged_cell(places),
+                // The usual numbers of lines get code without a loop.
+                [(_, a)] => board.value_of(places, lines.mex([shared, a + place].into_iter())?),
+                [(_, a), (_, b)] => {
+                    board.value_of(places, lines.mex([shared, a + place, b + place].into_iter())?)
+                }
+                _ => board.value_of(
+                    places,
+                    lines.mex(others.iter().map(|&(_, line)| line + place).chain([shared]))?,
+                ),
+            };
             self.cells.push(value);
             lines.add(shared, value);
             places[0] += 1;
@@ -241,7 +247,6 @@ impl Table {
         for &(_, line) in others {
             (line..).zip(&self.cells[start..]).for_each(|(line, &value)| lines.add(line, value));
         }
-        lines.scratch = seen;
         Some(())
     }
 

@@ -9,6 +9,9 @@ use crate::Algebra;
 /// The largest order that can be searched.
 pub(crate) const MAX_ORDER: u64 = 1 << 20;
 
+/// The largest ring whose products are kept in a table.
+const MAX_TABLED: u64 = 1 << 9;
+
 pub(crate) struct Units {
     pub(crate) algebra: Algebra,
     /// The units, ascending.
@@ -18,6 +21,8 @@ pub(crate) struct Units {
     /// In a field: the logarithms to a generator, and its powers twice over.
     logs: Vec<u32>,
     powers: Vec<u32>,
+    /// In a small ring, the table of products.
+    products: Vec<u32>,
     /// 2^64 divided by the order, rounded down, which replaces a division by a multiplication.
     reciprocal: u64,
 }
@@ -43,7 +48,19 @@ impl Units {
             logs.resize(order as usize, 0);
             powers.iter().zip(0..list.len() as u32).for_each(|(&power, log)| logs[power as usize] = log);
         }
-        Ok(Self { algebra: algebra.clone(), list, ranks, logs, powers, reciprocal: u64::MAX / order })
+        let tabled =
+            if algebra.is_polynomial() && !algebra.is_field() && order <= MAX_TABLED { order } else { 0 };
+        let products =
+            (0..tabled * tabled).map(|pair| algebra.multiply(pair / order, pair % order) as u32).collect();
+        Ok(Self {
+            algebra: algebra.clone(),
+            list,
+            ranks,
+            logs,
+            powers,
+            products,
+            reciprocal: u64::MAX / order,
+        })
     }
 
     /// The quotient and remainder of `n` by the order.
@@ -58,17 +75,20 @@ impl Units {
 
     #[inline]
     pub(crate) fn multiply(&self, a: u32, b: u32) -> u32 {
-        if self.logs.is_empty() {
+        if !self.algebra.is_polynomial() {
             self.divide(u64::from(a) * u64::from(b)).1
-        } else {
+        } else if !self.logs.is_empty() {
             self.powers[(self.logs[a as usize] + self.logs[b as usize]) as usize]
+        } else {
+            let tabled = self.products.get(a as usize * self.ranks.len() + b as usize).copied();
+            tabled.unwrap_or_else(|| self.algebra.multiply(a.into(), b.into()) as u32)
         }
     }
 
     /// The legal heaps with their elements, ascending. Each run of `order` heaps has every unit once.
     pub(crate) fn heaps(&self) -> impl Iterator<Item = (u64, u32)> + '_ {
         let elements = (1..).map(|heap: u64| {
-            let is_reduced = !self.algebra.is_field() || heap < self.algebra.order();
+            let is_reduced = !self.algebra.is_polynomial() || heap < self.algebra.order();
             (
                 heap,
                 if is_reduced {

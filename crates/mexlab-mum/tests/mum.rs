@@ -1,7 +1,7 @@
 //! MuM against independently computed counts, and the table against the memoised solver.
 
-use mexlab_core::{Error, ImpartialGame, Outcome, Result, Solver, Unmonitored};
-use mexlab_mum::{Algebra, Basis, Claim, Consolidation, Game, Reach, Rules, Search, Synonyms, Verdict};
+use mexlab_core::{Error, ImpartialGame, Outcome, Play, Result, Solver, Unmonitored};
+use mexlab_mum::{Algebra, Basis, Claim, Consolidation, Fold, Game, Reach, Rules, Search, Synonyms, Verdict};
 use num_bigint::BigUint;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -54,9 +54,28 @@ fn every_reference_count_is_reproduced() {
 
 fn any_game() -> impl Strategy<Value = Game> {
     let fields = [2, 3, 4, 5, 8, 9].into_iter().flat_map(|order| Algebra::all_fields(order).unwrap());
-    let algebras: Vec<_> = (2..=12).map(|m| Algebra::modulo(m).unwrap()).chain(fields).collect();
-    (select(algebras), select(Reach::ALL), select(Synonyms::ALL), select(Consolidation::ALL))
-        .prop_map(|(algebra, a, b, c)| game(algebra, &a.to_string(), &b.to_string(), &c.to_string()))
+    let rings = [4, 8, 9].into_iter().flat_map(|order| Algebra::all_rings(order).unwrap()).step_by(2);
+    let algebras: Vec<_> = (2..=12).map(|m| Algebra::modulo(m).unwrap()).chain(fields).chain(rings).collect();
+    (select(algebras), any_rules()).prop_map(|(algebra, rules)| Game::new(algebra, rules))
+}
+
+fn any_rules() -> impl Strategy<Value = Rules> {
+    let most = prop_oneof![Just(0), 0..6u64, 0..30u64];
+    (select(Reach::ALL), most, select(Synonyms::ALL), select(Consolidation::ALL), any::<bool>()).prop_map(
+        |(reach, most, synonyms, consolidation, misere)| {
+            let mut rules = Rules::default();
+            rules.reach = Some(reach);
+            rules.most_removed = most.try_into().ok();
+            rules.synonyms = Some(synonyms);
+            rules.consolidation = Some(consolidation);
+            rules.misere = misere;
+            rules
+        },
+    )
+}
+
+fn twin(game: &Game) -> Solver<'static, Game> {
+    Solver::new(game.clone()).with_play(if game.is_misere() { Play::Misere } else { Play::Normal })
 }
 
 /// Two games side by side, played out in full.
@@ -72,17 +91,20 @@ impl ImpartialGame for Sum {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 256, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn the_table_equals_the_twin(game in any_game(), k in 1..=5usize) {
         let order = game.algebra().order();
         let max_heap = [40 * order, 3 * order + 1, order + 5, 6, 4][k - 1];
-        let twin = Solver::new(game.clone());
+        let normal = twin(&game.in_normal_play());
+        let twin = twin(&game);
         let mut visited = 0;
         Search::visit_all(&[Search::new(game.clone(), &[k], max_heap).unwrap()], &Unmonitored, |position| {
             let heaps = big(&position.heaps().collect::<Vec<_>>());
-            assert_eq!(position.grundy(), u64::from(twin.value(&game.start(&heaps))?.0), "{game}: {heaps:?}");
+            assert_eq!(position.grundy(), u64::from(normal.value(&game.start(&heaps))?.0), "{game}: {heaps:?}");
+            let played = position.misere_grundy().unwrap_or(position.grundy());
+            assert_eq!(played, u64::from(twin.value(&game.start(&heaps))?.0), "{game}: {heaps:?}");
             visited += 1;
             if visited % 17 == 1 {
                 assert_eq!(position.is_stranded(), game.solve(&heaps, &Unmonitored)?.stranded);
@@ -98,7 +120,7 @@ proptest! {
         heaps.retain(|&heap| game.algebra().is_unit(game.algebra().element(&heap.into())));
         prop_assume!(!heaps.is_empty());
         let solution = game.solve(&big(&heaps), &Unmonitored).unwrap();
-        let twin = Solver::new(game.clone());
+        let twin = twin(&game);
         let start = game.start(&big(&heaps));
         prop_assert_eq!(solution.grundy, twin.value(&start).unwrap().0.into());
         let mut reached: Vec<_> = solution.winning_moves.into_iter().map(|reply| reply.merged.map_or(reply.heaps, |heap| vec![heap])).collect();
@@ -108,6 +130,25 @@ proptest! {
             list.dedup();
         }
         prop_assert_eq!(reached, expected);
+    }
+
+    #[test]
+    fn a_proved_fold_holds_far_outside_its_box_and_a_wrong_one_is_rejected(m in 2..9u64, rules in any_rules(), k in 1..=3usize, start in 1..4u64, period in 1..4u64) {
+        let game = Game::new(Algebra::modulo(m).unwrap(), rules);
+        prop_assume!(game.rules().0 == Reach::Bounded);
+        let proved = Search::new(game.clone(), &[k], 1).unwrap().prove_fold(start, period, &Unmonitored).unwrap();
+        let fold = Fold { start: start * m, period: period * m, max_heap: 0 };
+        let far = [0, 2000, 300, 110][k];
+        let mut values = std::collections::HashMap::new();
+        let mut holds = true;
+        Search::visit_all(&[Search::new(game.clone(), &[k], far).unwrap()], &Unmonitored, |position| {
+            let mut folded: Vec<_> = position.heaps().map(|heap| fold.of(&heap.into())).collect();
+            folded.sort_unstable();
+            let value = (position.grundy(), position.misere_grundy());
+            holds &= *values.entry(folded).or_insert(value) == value;
+            Ok(())
+        }).unwrap();
+        prop_assert_eq!(proved.is_some(), holds, "{}", game);
     }
 }
 
@@ -190,15 +231,17 @@ fn large_heaps_are_exact() {
     assert_eq!(aes.solve(&big(&[0x53, 0xca]), &Unmonitored).unwrap().outcome, Outcome::P);
 
     let heaps = big(&[u64::MAX, 10u64.pow(18) + 1, 3]);
-    for game in [modulo(1_000_000_007), modulo(7), aes] {
+    for (game, basis) in
+        [(modulo(1_000_000_007), Basis::Theorem), (modulo(7), Basis::Fold), (aes, Basis::Theorem)]
+    {
         let solution = game.solve(&heaps, &Unmonitored).unwrap();
-        assert!(solution.basis == Basis::Theorem && !solution.winning_moves.is_empty());
+        assert!(solution.basis == basis && !solution.winning_moves.is_empty());
         for reply in solution.winning_moves.iter().take(5) {
             let after = game.play(&heaps, reply.play.heap, &reply.play.to[0]).unwrap();
             assert_eq!(game.solve(&after, &Unmonitored).unwrap().product, 1);
         }
     }
-    let changed = game(Algebra::modulo(7).unwrap(), "", "", "never");
+    let changed = game(Algebra::modulo(7).unwrap(), "any", "", "never");
     assert!(matches!(changed.solve(&heaps, &Unmonitored), Err(Error::TooLarge(_))));
 }
 
@@ -223,4 +266,35 @@ fn bad_input_names_its_cause() {
     assert!(
         modulo(15).solve(&big(&[2, 21]), &Unmonitored).unwrap_err().to_string().ends_with("common factor 3")
     );
+}
+
+#[test]
+fn a_fold_solves_huge_heaps_under_other_rules_as_the_twin_does_small_ones() {
+    let game = game(Algebra::modulo(3).unwrap(), "", "", "never");
+    let search = Search::new(game.clone(), &[2], 1).unwrap();
+    let fold = search.find_fold(&[], &Unmonitored).unwrap().unwrap();
+    for small in [[100, 101], [103, 200]] {
+        let huge = small.map(|heap| BigUint::from(10u32).pow(30) * fold.period + heap);
+        let solution = game.solve(&huge, &Unmonitored).unwrap();
+        assert_eq!(
+            (solution.basis, solution.grundy),
+            (Basis::Fold, twin(&game).value(&big(&small)).unwrap().0.into())
+        );
+    }
+}
+
+#[test]
+fn rings_have_the_units_and_the_factors_of_their_polynomial() {
+    for ring in [4, 8, 9, 16, 27, 25].into_iter().flat_map(|order| Algebra::all_rings(order).unwrap()) {
+        let elements = || 0..ring.order();
+        let units: Vec<_> = elements().filter(|&a| elements().any(|b| ring.multiply(a, b) == 1)).collect();
+        assert_eq!(elements().filter(|&a| ring.is_unit(a)).collect::<Vec<_>>(), units, "{ring}");
+        assert!(units.iter().all(|&unit| ring.multiply(unit, ring.inverse(unit).unwrap()) == 1), "{ring}");
+        assert_eq!(ring.unit_count(), units.len() as u64);
+        assert_eq!(
+            ring.factors().iter().map(Algebra::unit_count).product::<u64>(),
+            units.len() as u64,
+            "{ring}"
+        );
+    }
 }

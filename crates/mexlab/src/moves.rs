@@ -7,7 +7,7 @@ use num_bigint::{BigInt, BigUint};
 use serde::Serialize;
 
 use crate::games::Game;
-use crate::show::{Number, join, number, numbers, tuple};
+use crate::show::{Number, counted, join, number, numbers, tuple};
 
 /// A heap of one number, or of several.
 #[derive(Clone, Serialize)]
@@ -75,5 +75,31 @@ impl fmt::Display for Move {
         let to = if self.to.is_empty() { "0".into() } else { join(&self.to, " + ") };
         write!(f, "heap {}: {} → {to}", self.heap, self.from)?;
         if self.removes_tokens { write!(f, " (remove {})", self.remove) } else { Ok(()) }
+    }
+}
+
+/// The options of a position, each with its value.
+#[derive(Serialize)]
+pub(crate) struct AllMoves<T> {
+    moves: Vec<T>,
+    more_options: bool,
+}
+
+impl<T> AllMoves<T> {
+    /// Keeps so many at `most`.
+    pub(crate) fn new(mut moves: Vec<T>, most: usize) -> Self {
+        let more_options = moves.len() > most;
+        moves.truncate(most);
+        Self { moves, more_options }
+    }
+
+    pub(crate) fn write(&self, f: &mut fmt::Formatter<'_>, line: impl Fn(&T) -> String) -> fmt::Result {
+        let count = counted(self.moves.len() as u64, "option");
+        match (self.moves.is_empty(), self.more_options) {
+            (true, _) => writeln!(f, "It has no options.")?,
+            (_, true) => writeln!(f, "The first {count}:")?,
+            _ => writeln!(f, "{count}:")?,
+        }
+        self.moves.iter().try_for_each(|option| writeln!(f, "  {}", line(option)))
     }
 }

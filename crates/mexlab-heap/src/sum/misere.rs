@@ -7,7 +7,7 @@ use mexlab_core::{HeapGame, Monitor, Outcome, Play, Result, Solver, nim, too_lar
 use mexlab_misere::{Genera, Genus, Heaps, Part, Sums, position};
 use num_bigint::BigUint;
 
-use super::terms::{Moves, Term, games_of};
+use super::terms::{Moves, Step, Term, games_of};
 use crate::rules::Ruleset;
 use crate::sequence::{Options, Sequence};
 
@@ -74,13 +74,23 @@ fn solver(sums: Sums, monitor: &dyn Monitor) -> Solver<'_, Sums> {
     Solver::new(sums).with_play(Play::Misere).with_monitor(monitor)
 }
 
-/// The misère value of a sum. Its winning moves are added to `moves`.
-pub(super) fn solve(terms: &[Term], moves: &mut Moves, monitor: &dyn Monitor) -> Result<BigUint> {
+/// The misère values of a sum, and of some of its `options`. Its winning moves are added to `moves`.
+pub(super) fn solve(
+    terms: &[Term],
+    options: &[Step],
+    moves: &mut Moves,
+    monitor: &dyn Monitor,
+) -> Result<(BigUint, Vec<BigUint>)> {
     if terms.iter().all(|term| is_nim(&*term.game)) {
         let heaps: Vec<_> = terms.iter().map(|term| term.heap[0].clone()).collect();
         let solution = nim::solve(&heaps, Play::Misere);
         moves.found.extend(solution.winning_moves.into_iter().map(Into::into));
-        return Ok(solution.value);
+        let after = |step: &Step| {
+            let mut heaps = heaps.clone();
+            heaps[step.term] = step.to.iter().flatten().sum();
+            nim::solve(&heaps, Play::Misere).value
+        };
+        return Ok((solution.value, options.iter().map(after).collect()));
     }
     let (games, numbers) = games_of(terms);
     let mut games: Vec<_> = games.into_iter().map(|game| Parts::new(&**game)).collect();
@@ -97,7 +107,18 @@ pub(super) fn solve(terms: &[Term], moves: &mut Moves, monitor: &dyn Monitor) ->
             Ok(solver.outcome(&position(others().chain(left)))? == Outcome::P)
         })?;
     }
-    Ok(value.into())
+    let after = |step: &Step| {
+        let mut after = parts.clone();
+        after.remove(step.term);
+        for heap in &step.to {
+            after.push(
+                games[numbers[step.term]]
+                    .known(&Term { heap: heap.clone(), ..terms[step.term].clone() }.words()?),
+            );
+        }
+        Ok(solver.value(&position(after))?.0.into())
+    };
+    Ok((value.into(), options.iter().map(after).collect::<Result<_>>()?))
 }
 
 /// The misère value of each of `heaps`, alone.

@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use num_traits::Zero;
 
 use super::misere;
-use super::terms::{Component, Moves, Solution, SumOptions, SumSolution, Term, games_of};
+use super::terms::{Component, Moves, Solution, Step, SumOptions, SumSolution, Term, games_of};
 use super::valued::Valued;
 
 /// Solves a sum of heaps.
@@ -27,7 +27,7 @@ pub fn solve_sum(sum: &[Component], options: &SumOptions, monitor: &dyn Monitor)
         game: Arc::new(rules.clone()),
         heap: vec![heap.clone()],
     };
-    let Solution { outcome, values, grundy, misere_grundy, winning_moves, more_moves } =
+    let Solution { outcome, values, grundy, misere_grundy, winning_moves, more_moves, .. } =
         solve_terms(&sum.iter().map(term).collect::<Vec<_>>(), options, monitor)?;
     let winning_moves = winning_moves
         .into_iter()
@@ -59,9 +59,16 @@ pub fn solve_terms(terms: &[Term], options: &SumOptions, monitor: &dyn Monitor) 
     let grundy = values.iter().fold(BigUint::zero(), |sum, value| sum ^ value);
 
     let mut moves = Moves { found: Vec::new(), most: options.max_moves, is_complete: true };
+    let mut all = Moves { found: Vec::new(), most: options.max_moves, is_complete: true };
+    for (index, term) in terms.iter().enumerate().filter(|_| options.all_moves) {
+        all.add_from_rules(index, term, monitor, |_| Ok(true))?;
+    }
     let mut misere_grundy = None;
+    let mut misere_values = Vec::new();
     if options.play == Play::Misere {
-        misere_grundy = Some(misere::solve(terms, &mut moves, monitor)?);
+        let value;
+        (value, misere_values) = misere::solve(terms, &all.found, &mut moves, monitor)?;
+        misere_grundy = Some(value);
     } else if !grundy.is_zero() {
         for (index, term) in terms.iter().enumerate() {
             games[numbers[index]].find_moves(index, term, &grundy ^ &values[index], &mut moves, monitor)?;
@@ -70,5 +77,23 @@ pub fn solve_terms(terms: &[Term], options: &SumOptions, monitor: &dyn Monitor) 
     let more_moves = if moves.is_full() { Some(true) } else { moves.is_complete.then_some(false) };
     moves.found.truncate(options.max_moves);
     let outcome = Outcome::of_zero(misere_grundy.as_ref().unwrap_or(&grundy).is_zero());
-    Ok(Solution { outcome, values, grundy, misere_grundy, winning_moves: moves.found, more_moves })
+    let mut misere_values = misere_values.into_iter();
+    let valued = |step: Step| {
+        let mut value = &grundy ^ &values[step.term];
+        for heap in &step.to {
+            value ^= games[numbers[step.term]]
+                .value(&Term { heap: heap.clone(), ..terms[step.term].clone() }, monitor)?;
+        }
+        Ok((step, value, misere_values.next()))
+    };
+    let options = all.found.into_iter().map(valued).collect::<Result<_>>()?;
+    Ok(Solution {
+        moves: options,
+        outcome,
+        values,
+        grundy,
+        misere_grundy,
+        winning_moves: moves.found,
+        more_moves,
+    })
 }

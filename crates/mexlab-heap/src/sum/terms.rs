@@ -32,11 +32,14 @@ pub struct SumOptions {
     pub period_to: Option<u64>,
     /// As in [`Options`](crate::Options).
     pub portable: bool,
+    /// Also list the options, as many as the winning moves, and one more if there is one.
+    #[doc(hidden)]
+    pub all_moves: bool,
 }
 
 impl Default for SumOptions {
     fn default() -> Self {
-        Self { play: Play::Normal, max_moves: 1000, period_to: None, portable: false }
+        Self { play: Play::Normal, max_moves: 1000, period_to: None, portable: false, all_moves: false }
     }
 }
 
@@ -215,5 +218,7 @@ pub struct Solution {
     pub grundy: BigUint,
     pub misere_grundy: Option<BigUint>,
     pub winning_moves: Vec<Step>,
+    /// The options, if they were asked for, each with its value and in misère play its misère value.
+    pub moves: Vec<(Step, BigUint, Option<BigUint>)>,
     pub more_moves: Option<bool>,
 }

@@ -69,7 +69,8 @@ impl Board {
                 format!("{}Who makes the last move {last_mover}.", games.concat())
             }
             Self::Mum(game, _) => {
-                format!("MuM in {game}: lower a heap to another unit. Who makes the last move wins.")
+                let last_mover = if game.is_misere() { "loses" } else { "wins" };
+                format!("MuM in {game}: lower a heap to another unit. Who makes the last move {last_mover}.")
             }
         }
     }

@@ -31,10 +31,10 @@ fn starting_board(options: &Options, monitor: &dyn Monitor) -> Result<Board> {
     let first = options.heaps.first().map(|word| word.to_lowercase()).unwrap_or_default();
     let words = &options.heaps[usize::from(["nim", "mum", "sum"].contains(&&*first))..];
     if options.mum.is_given() || first == "mum" {
-        if options.misere {
-            bad_input!("MuM is played under the normal convention only; leave out --misere");
-        }
-        return Ok(Board::Mum(options.mum.one_game().map_err(|blamed| blamed.error)?, number::heaps(words)?));
+        return Ok(Board::Mum(
+            options.mum.one_game(options.misere).map_err(|blamed| blamed.error)?,
+            number::heaps(words)?,
+        ));
     }
     let default = ["3,4,5".to_owned()];
     let games = Games::default();

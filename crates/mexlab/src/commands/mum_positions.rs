@@ -132,7 +132,7 @@ impl Positions {
             let wanted = match self.only {
                 None => true,
                 Some(Only::Stranded) => position.is_stranded(),
-                Some(only) => (only == Only::P) == (position.outcome() == Outcome::P),
+                Some(only) => (only == Only::P) == position.is_lost(),
             };
             if !wanted {
                 return Ok(());
@@ -155,6 +155,9 @@ impl Positions {
                 Cell::Int(position.grundy()),
             ]);
             row.extend([Cell::Text(position.outcome().as_str()), Cell::Bool(position.is_stranded())]);
+            if let Some(value) = position.misere_grundy() {
+                row.extend([Cell::Int(value), Cell::Text(Outcome::of_zero(value == 0).as_str())]);
+            }
             row.extend([position.heaps().len(), moves.len()].map(|count| Cell::Int(count as u64)));
             row.push(best.as_deref().map_or(Cell::Null, Cell::Text));
             rows.push(&row)
@@ -188,6 +191,9 @@ impl Task for Positions {
                 ("outcome", Text),
                 ("stranded", Bool),
             ]));
+            if self.searches.is_misere() {
+                columns.extend(show::columns(&[("misere_grundy", U64), ("misere_outcome", Text)]));
+            }
         }
         columns
     }

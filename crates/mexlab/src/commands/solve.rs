@@ -5,6 +5,7 @@ use std::fmt;
 use clap::Args;
 use mexlab_core::{Error, Monitor, Outcome, Play, Result};
 use mexlab_heap::{Ruleset, Step, SumOptions, solve_terms};
+use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -14,11 +15,11 @@ use crate::error::{Blame, Blamed, refuse};
 use crate::games::Game;
 use crate::games::Games;
 use crate::input;
-use crate::moves::{Heap, Move};
+use crate::moves::{AllMoves, Heap, Move};
 use crate::rows::Rows;
 use crate::show::{self, Number, as_text, number};
 use crate::sums::{self, Summand};
-use crate::task::{Settings, Task};
+use crate::task::{Settings, Task, with_given};
 
 const MAX_MOVES: u64 = 1_000_000;
 /// What a move takes on its way into the answer, and besides for each bit of its heap.
@@ -40,6 +41,9 @@ pub(super) struct Options {
     /// How far to look for a period when a heap is too large to compute [default: 10^6]
     #[arg(long, value_name = "N")]
     period_to: Option<String>,
+    /// List each option with its value, as many as --max-moves
+    #[arg(long)]
+    all_moves: bool,
 }
 
 struct Sum {
@@ -54,6 +58,7 @@ impl Arguments for Options {
     fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
         let mut options = SumOptions::default();
         options.play = if self.misere { Play::Misere } else { Play::Normal };
+        options.all_moves = self.all_moves;
         options.period_to = input::number::option("period-to", self.period_to.as_deref())?;
         match input::number::option("max-moves", self.max_moves.as_deref())? {
             Some(most @ 1..=MAX_MOVES) => options.max_moves = most as usize,
@@ -85,6 +90,25 @@ struct Solved<'a> {
     misere_grundy: Option<Number>,
     winning_moves: Vec<Move>,
     more_moves: Option<bool>,
+    #[serde(flatten)]
+    options: Option<AllMoves<Valued>>,
+}
+
+/// A move, and the value of the sum after it.
+#[derive(Serialize)]
+struct Valued {
+    #[serde(flatten)]
+    play: Move,
+    grundy: Number,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    misere_grundy: Option<Number>,
+}
+
+impl fmt::Display for Valued {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: value {}", self.play, self.grundy)?;
+        self.misere_grundy.iter().try_for_each(|value| write!(f, ", misère value {value}"))
+    }
 }
 
 impl Finding for Solved<'_> {}
@@ -102,7 +126,8 @@ impl fmt::Display for Solved<'_> {
             None => write!(f, "Value {}. ", self.grundy)?,
         }
         writeln!(f, "{}", show::outcome(self.outcome))?;
-        f.write_str(&show::moves_text(&self.winning_moves, self.more_moves, show::SHOWN))
+        f.write_str(&show::moves_text(&self.winning_moves, self.more_moves, show::SHOWN))?;
+self.options.iter().try_for_each(|options| options.write(f, Valued::to_string))
     }
 }
 
@@ -111,7 +136,8 @@ impl Task for Sum {
         let spelling =
             |Summand { game, heap }: &Summand| format!("{}:{}", game.name, Heap::new(heap, Some(game)));
         let heaps: Vec<_> = self.summands.iter().map(spelling).collect();
-        json!({"command": "solve", "heaps": heaps, "misere": self.options.play == Play::Misere, "max-moves": self.options.max_moves})
+        let job = json!({"command": "solve", "heaps": heaps, "misere": self.options.play == Play::Misere, "max-moves": self.options.max_moves});
+        with_given(job, json!({"all-moves": self.options.all_moves}))
     }
 
     fn way_out(&self) -> Option<String> {
@@ -126,7 +152,7 @@ impl Task for Sum {
         let terms: Vec<_> = self.summands.iter().map(Summand::term).collect();
         let bits =
             terms.iter().map(|term| term.heap.iter().map(|size| 32 + size.bits()).sum()).max().unwrap_or(0);
-        let affordable = (monitor.spare_memory() / (MOVE_BYTES + BIT_BYTES * bits)).max(1) as usize;
+        let affordable = (monitor.spare_memory() / (MOVE_BYTES + BIT_BYTES * bits) / (1 + u64::from(options.all_moves))).max(1) as usize;
         options.max_moves = options.max_moves.min(affordable);
         let solution = solve_terms(&terms, &options, monitor)?;
         if options.max_moves < self.options.max_moves && solution.more_moves == Some(true) {
@@ -145,6 +171,12 @@ impl Task for Sum {
             let game = &self.summands[step.term].game;
             Move::in_game(step, Some(game))
         };
+        let valued = |(step, grundy, misere): (Step, BigUint, Option<BigUint>)| Valued {
+            play: in_its_game(step),
+            grundy: number(grundy),
+            misere_grundy: misere.map(number),
+        };
+        let moves = solution.moves.into_iter().map(valued).collect();
         let solved = Solved {
             components: components.collect(),
             misere: solution.misere_grundy.is_some(),
@@ -153,6 +185,7 @@ impl Task for Sum {
             misere_grundy: solution.misere_grundy.as_ref().map(number),
             winning_moves: solution.winning_moves.into_iter().map(in_its_game).collect(),
             more_moves: solution.more_moves,
+options: options.all_moves.then(|| AllMoves::new(moves, options.max_moves)),
         };
         Ok(Answer::of(&solved)
             .with_notes(self.summands.iter().filter_map(|summand| summand.game.note.clone())))

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use mexlab_core::{Monitor, Result};
-use mexlab_mum::{Check, Claim, Counterexample, Search};
+use mexlab_mum::{Check, Claim, Counterexample, Search, Verdict};
 use mexlab_table::{Cell, Column, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -12,20 +12,23 @@ use crate::command::Arguments;
 use crate::conjecture::{Conjecture, VACUOUS};
 use crate::error::{Blame, Blamed, refuse};
 use crate::games::Games;
-use crate::mum::{ClaimReport, SearchOptions, Searches, Verified, WAY_OUT, conjecture, example_text};
+use crate::mum::{ClaimReport, Scope, SearchOptions, Searches, Verified, WAY_OUT, conjecture, example_text, reads_sizes};
 use crate::parts::Parts;
 use crate::rows::Rows;
 use crate::show;
-use crate::task::{Estimate, Settings, Task};
+use crate::task::{Estimate, Settings, Task, with_given};
 
 #[derive(Default, Args, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "kebab-case")]
 pub(super) struct Options {
     /// bouton, mumber-product, union-product, crt, single-heap, disjunctive-product, or all
     claim: Option<String>,
     /// Your own conjecture, such as 'outcome == "P" || product != 1'
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     holds: Option<String>,
+    /// Prove it for heaps of every size, by folding
+    #[arg(long)]
+    all_sizes: bool,
     #[command(flatten)]
     #[serde(flatten)]
     search: SearchOptions,
@@ -35,6 +38,7 @@ struct Verify {
     claims: Vec<Claim>,
     conjecture: Option<(String, Conjecture)>,
     searches: Searches,
+    all_sizes: bool,
 }
 
 impl Arguments for Options {
@@ -51,13 +55,16 @@ impl Arguments for Options {
             }
         };
         let searches = self.search.searches()?;
+        if let (true, Some(claim)) = (searches.is_misere(), claims.first()) {
+            refuse!("the claim {claim} is about normal play and its mumbers; under --misere, give --holds with misere_outcome");
+        }
         let read = |text: String| conjecture(&text, &searches.all[0]).map(|read| (text, read));
-        Ok(Verify { claims, conjecture: self.holds.map(read).transpose().blame("holds")?, searches })
+        Ok(Verify { claims, conjecture: self.holds.map(read).transpose().blame("holds")?, searches, all_sizes: self.all_sizes })
     }
 }
 
 /// A [`Check`] as a finished part holds it.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Kept {
     checked: u64,
     failures: u64,
@@ -66,6 +73,8 @@ struct Kept {
     /// Whether it is of an implication whose premise no position met.
     #[serde(default)]
     vacuous: bool,
+    #[serde(default)]
+    scope: Scope,
 }
 
 impl From<Check> for Kept {
@@ -77,6 +86,7 @@ impl From<Check> for Kept {
             heaps,
             parts: parts.flatten(),
             vacuous: false,
+scope: Scope::Bounded,
         }
     }
 }
@@ -97,12 +107,17 @@ impl From<Kept> for Check {
 }
 
 impl Verify {
-    /// The check of each claim in one search, and then that of the conjecture.
-    fn checks(&self, search: &Search, monitor: &dyn Monitor) -> Result<Vec<Kept>> {
-        let checks =
-            if self.claims.is_empty() { Vec::new() } else { search.verify(&self.claims, monitor)? };
+    /// Each claim, and then `None` for the conjecture.
+    fn subjects(&self) -> Vec<Option<Claim>> {
+        self.claims.iter().copied().map(Some).chain(self.conjecture.as_ref().map(|_| None)).collect()
+    }
+
+    /// The check of each of some `subjects` in one search.
+    fn checks(&self, subjects: &[Option<Claim>], search: &Search, monitor: &dyn Monitor) -> Result<Vec<Kept>> {
+        let claims: Vec<_> = subjects.iter().copied().flatten().collect();
+        let checks = if claims.is_empty() { Vec::new() } else { search.verify(&claims, monitor)? };
         let mut kept: Vec<_> = checks.into_iter().map(Kept::from).collect();
-        if let Some((_, conjecture)) = &self.conjecture {
+        if let Some((_, conjecture)) = self.conjecture.as_ref().filter(|_| subjects.contains(&None)) {
             let mut conjecture = conjecture.start(Some(search.game().algebra()));
             // The search itself looks at the monitor too seldom for the interpreter.
             let is_slow = !conjecture.formula().is_compiled();
@@ -116,9 +131,48 @@ impl Verify {
         }
         Ok(kept)
     }
+
+    /// Why no fold could prove `subject`, if so.
+    fn obstacle(&self, subject: Option<Claim>, search: &Search) -> Option<&'static str> {
+        match (subject, &self.conjecture) {
+            (Some(claim), _) => (!claim.folds()).then_some("folding does not cover this claim"),
+            (_, conjecture) => {
+                let reads = conjecture.as_ref().is_some_and(|(_, conjecture)| reads_sizes(conjecture, search));
+                reads.then_some("the conjecture reads the sizes of heaps")
+            }
+        }
+    }
+
+    /// The checks of all subjects in one search. With `--all-sizes`, each that holds there is checked again in a fold's box.
+    fn check_all(&self, search: &Search, monitor: &dyn Monitor) -> Result<Vec<Kept>> {
+        let subjects = self.subjects();
+        let mut all = self.checks(&subjects, search, monitor)?;
+        let mut own_fold = None;
+        for (subject, kept) in subjects.into_iter().zip(&mut all).filter(|_| self.all_sizes) {
+            if Check::from(kept.clone()).verdict() != Verdict::Holds {
+                continue;
+            }
+            let factors = subject.map(|claim| claim.other_searches(search)).unwrap_or_default();
+            let fold = match (self.obstacle(subject, search), own_fold) {
+                (Some(reason), _) => Err(reason),
+                _ if !factors.is_empty() => search.find_fold(&factors, monitor)?,
+                (_, Some(fold)) => fold,
+                (_, None) => *own_fold.insert(search.find_fold(&[], monitor)?),
+            };
+            match fold {
+                Err(reason) => kept.scope = Scope::Unproved(reason.into()),
+                Ok(fold) => {
+                    let whole = Search::new(search.game().clone(), search.heaps(), search.max_heap().max(fold.max_heap))?;
+                    *kept = self.checks(&[subject], &whole, monitor)?.remove(0);
+                    kept.scope = if kept.failures == 0 { fold.into() } else { Scope::Bounded };
+                }
+            }
+        }
+        Ok(all)
+    }
 }
 
-fn write_row(claim: &str, search: &Search, check: &Check, rows: &mut Rows) -> Result<()> {
+fn write_row(claim: &str, search: &Search, check: &Check, scope: &Scope, rows: &mut Rows) -> Result<()> {
     let algebra = search.game().algebra();
     let example = check.counterexample.as_ref().map(example_text);
     rows.push(&[
@@ -129,13 +183,23 @@ fn write_row(claim: &str, search: &Search, check: &Check, rows: &mut Rows) -> Re
         Cell::Int(check.checked),
         Cell::Int(check.failures),
         example.as_deref().map_or(Cell::Null, Cell::Text),
+Cell::Text(Scope::name(scope.is_proved())),
     ])
 }
 
 impl Task for Verify {
     fn describe(&self) -> Value {
         let claim = Some(show::join(&self.claims, ",")).filter(|names| !names.is_empty());
-        self.searches.describe(json!({"command": "verify", "claim": claim, "holds": self.conjecture.as_ref().map(|(text, _)| text)}))
+        let job = json!({"command": "verify", "claim": claim, "holds": self.conjecture.as_ref().map(|(text, _)| text)});
+        self.searches.describe(with_given(job, json!({"all-sizes": self.all_sizes})))
+    }
+
+    fn extra_columns(&self) -> Vec<Column> {
+        show::columns(&[("scope", Kind::Text)])
+    }
+
+    fn requested_columns(&self) -> Vec<&str> {
+        self.all_sizes.then_some("scope").into_iter().collect()
     }
 
     fn columns(&self) -> Vec<Column> {
@@ -185,9 +249,10 @@ impl Task for Verify {
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
         let parts = Parts::of(settings);
         let by_search = Search::map_all(&self.searches.all, monitor, |search, monitor| {
-            parts.get(&search.game().algebra().to_string(), || self.checks(search, monitor))
+            parts.get(&search.game().algebra().to_string(), || self.check_all(search, monitor))
         })?;
         let is_vacuous = by_search.iter().all(|kept| kept.last().is_some_and(|last| last.vacuous));
+        let scopes: Vec<Vec<_>> = by_search.iter().map(|kept| kept.iter().map(|kept| kept.scope.clone()).collect()).collect();
         let by_search: Vec<Vec<_>> =
             by_search.into_iter().map(|kept| kept.into_iter().map(Check::from).collect()).collect();
         let claims = self.claims.iter().map(|&claim| (Some(claim), claim.statement()));
@@ -197,8 +262,11 @@ impl Task for Verify {
         {
             let checks: Vec<_> =
                 self.searches.all.iter().zip(by_search.iter().map(|checks| &checks[i])).collect();
-            let report = ClaimReport::new(claim, statement, &checks, monitor)?;
-            checks.iter().try_for_each(|(search, check)| write_row(&report.claim, search, check, rows))?;
+            let scopes: Vec<_> = scopes.iter().map(|scopes| &scopes[i]).collect();
+            let report = ClaimReport::new(claim, statement, &checks, &scopes, monitor)?;
+            for ((search, check), scope) in checks.iter().zip(scopes) {
+                write_row(&report.claim, search, check, scope, rows)?;
+            }
             reports.push(report);
         }
         let mut answer = Answer::of(&Verified::new(&reports, self.searches.extent()));

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use super::{number, range};
 use crate::conjecture::{Conjecture, Subject, Value};
 use crate::games::Games;
-use crate::mum::MaxHeap;
+use crate::mum::InOrder;
 use crate::survey::{Family, MAX_GAMES};
 use crate::{Batch, Job};
 
@@ -87,10 +87,17 @@ fn the_largest_heap_is_linear_in_the_order() {
     for (text, times, plus) in
         [("3m+1", 3, 1), ("m", 1, 0), ("2*m - 1", 2, -1), ("300", 0, 300), ("1e3", 0, 1000)]
     {
-        assert_eq!(MaxHeap::parse(text), Ok(MaxHeap { times, plus }), "{text}");
+        assert_eq!(InOrder::parse(text), Ok(InOrder::Linear { times, plus }), "{text}");
     }
-    assert!(MaxHeap::parse("2M").unwrap_err().to_string().contains("ambiguous"));
-    assert!(MaxHeap::parse("m*m").is_err());
+    assert!(InOrder::parse("2M").unwrap_err().to_string().contains("ambiguous"));
+    for (text, value) in
+        [("m*m", 49), ("m^2", 49), ("2m**2+1", 99), ("(m-1)/2", 3), ("2(m+1)m", 112), ("2^m", 128)]
+    {
+        assert_eq!(InOrder::parse(text).and_then(|read| read.at(7)), Ok(value), "{text}");
+    }
+    for text in ["m-7", "m/0", "m^99", "m+x", "(m", "m==7"] {
+        assert!(InOrder::parse(text).and_then(|read| read.at(7)).is_err(), "{text}");
+    }
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! Algebras and rules, from the options of the MuM commands.
 
+use std::num::NonZeroU64;
+
 use clap::Args;
 use mexlab_core::Result;
-use mexlab_mum::{Algebra, Game, Rules};
+use mexlab_mum::{Algebra, Game, Reach, Rules};
 use serde::Deserialize;
 
+use super::expression::InOrder;
 use crate::error::{Blame, Blamed, refuse};
 use crate::input::{number, range};
 
@@ -23,11 +26,14 @@ pub(crate) struct GameOptions {
     /// Fields: 2^8, GF(256), aes, 2^8:0x11b, 2^8:x^8+x^4+x^3+x+1, 4..256, or a list of these
     #[arg(long, value_name = "FIELDS")]
     field: Option<String>,
+    /// Rings of polynomials modulo any monic one: 2^3:x^3+1, or a list. 2^3 or 4..64 takes each reducible polynomial
+    #[arg(long, value_name = "RINGS")]
+    ring: Option<String>,
     /// Take each field with every irreducible polynomial
     #[arg(long)]
     all_polynomials: bool,
-    /// bounded (remove fewer than m tokens) or any [default: bounded for moduli, any for fields]
-    #[arg(long)]
+    /// bounded (remove fewer than m tokens), any, or the most to remove: 3, or 2m [default: bounded for moduli, else any]
+    #[arg(long, allow_hyphen_values = true)]
     reach: Option<String>,
     /// exclude or allow moves to a heap with the same element [default: exclude]
     #[arg(long)]
@@ -48,9 +54,7 @@ pub(crate) fn fields(text: &str, all_polynomials: bool) -> Result<Vec<Algebra>> 
             (Some(orders), None) if *orders.end() > MAX_ORDER_IN_RANGE => {
                 refuse!("a range of fields may go up to order {MAX_ORDER_IN_RANGE}; name larger ones singly")
             }
-            (Some(orders), None) => {
-                orders.filter(|&n| n > 1 && num_prime::nt_funcs::factorize64(n).len() == 1).collect()
-            }
+            (Some(orders), None) => orders.filter(|&order| is_prime_power(order)).collect(),
             (Some(_), Some(_)) => refuse!("a polynomial belongs to one field, not to the range {order}"),
             (None, _) => vec![number::small(order)?],
         };
@@ -68,24 +72,74 @@ pub(crate) fn fields(text: &str, all_polynomials: bool) -> Result<Vec<Algebra>> 
     if fields.is_empty() {
         refuse!("the range '{text}' is empty: it holds no prime power");
     }
+    Ok(by_order(fields))
+}
+
+fn rings(text: &str) -> Result<Vec<Algebra>> {
+    let mut rings = Vec::new();
+    for item in number::items(&text.to_lowercase())? {
+        if let Some((order, polynomial)) = item.split_once(':') {
+            rings.push(Algebra::ring(number::small(order)?, polynomial)?);
+            continue;
+        }
+        let orders = range::ends(&item)?;
+        let is_range = orders.is_some();
+        let orders = orders.map_or_else(|| number::small(&item).map(|order| order..=order), Ok)?;
+        if *orders.end() > MAX_ORDER_FOR_ALL {
+            refuse!(
+                "rings without a polynomial go up to order {MAX_ORDER_FOR_ALL}; write one like 2^13:x^13+1"
+            );
+        }
+        for order in orders.filter(|&order| !is_range || is_prime_power(order)) {
+            rings.extend(Algebra::all_rings(order)?);
+        }
+    }
+    if rings.is_empty() {
+        refuse!("'{text}' holds no ring with a reducible polynomial; write one like 2^3:x^3+1");
+    }
+    Ok(by_order(rings))
+}
+
+fn is_prime_power(number: u64) -> bool {
+    number > 1 && num_prime::nt_funcs::factorize64(number).len() == 1
+}
+
+/// Each once, by ascending order.
+fn by_order(mut algebras: Vec<Algebra>) -> Vec<Algebra> {
     let mut seen = std::collections::HashSet::new();
-    fields.retain(|field| seen.insert(field.clone()));
-    fields.sort_by_key(Algebra::order);
-    Ok(fields)
+    algebras.retain(|algebra| seen.insert(algebra.clone()));
+    algebras.sort_by_key(Algebra::order);
+    algebras
 }
 
 impl GameOptions {
     pub(crate) fn is_given(&self) -> bool {
-        self.moduli.is_some() || self.field.is_some()
+        self.moduli.is_some() || self.field.is_some() || self.ring.is_some()
     }
 
-    /// The games: the moduli, then the fields, each by ascending order.
-    pub(crate) fn games(&self) -> Result<Vec<Game>, Blamed> {
+    /// The most tokens that a move may remove, if the reach is given as a number.
+    pub(super) fn most_removed(&self) -> Result<Option<InOrder>> {
+        let is_number = |text: &&str| *text == "m" || text.contains(|c: char| !c.is_alphabetic());
+        self.reach.as_deref().map(str::trim).filter(is_number).map(InOrder::parse).transpose()
+    }
+
+    /// The games: the moduli, then the fields, then the rings, each by ascending order.
+    pub(crate) fn games(&self, misere: bool) -> Result<Vec<Game>, Blamed> {
         if !self.is_given() || self.all_polynomials && self.field.is_none() {
-            refuse!("name an algebra: --mod 7, or --field 2^8 (which --all-polynomials needs)");
+            refuse!(
+                "name an algebra: --mod 7, --ring 2^3:x^3+1, or --field 2^8 (which --all-polynomials needs)"
+            );
         }
         let mut rules = Rules::default();
-        rules.reach = self.reach.as_deref().map(str::parse).transpose().blame("reach")?;
+        rules.misere = misere;
+        let most_removed = self.most_removed().at_flag("reach")?;
+        rules.reach = self
+            .reach
+            .as_deref()
+            .filter(|_| most_removed.is_none())
+            .map(str::parse::<Reach>)
+            .transpose()
+            .blame("reach")?;
         rules.synonyms = self.synonyms.as_deref().map(str::parse).transpose().blame("synonyms")?;
         rules.consolidation =
             self.consolidation.as_deref().map(str::parse).transpose().blame("consolidation")?;
@@ -95,11 +149,20 @@ impl GameOptions {
         if let Some(text) = &self.field {
             algebras.extend(fields(text, self.all_polynomials).at_flag("field")?);
         }
-        Ok(algebras.into_iter().map(|algebra| Game::new(algebra, rules)).collect())
+        if let Some(text) = &self.ring {
+            algebras.extend(rings(text).at_flag("ring")?);
+        }
+        let game = |algebra: Algebra| {
+            let most =
+                most_removed.as_ref().map(|most| most.at(algebra.order())).transpose().at_flag("reach")?;
+            rules.most_removed = most.and_then(NonZeroU64::new);
+            Ok(Game::new(algebra, rules))
+        };
+        algebras.into_iter().map(game).collect()
     }
 
-    pub(crate) fn one_game(&self) -> Result<Game, Blamed> {
-        match <[_; 1]>::try_from(self.games()?) {
+    pub(crate) fn one_game(&self, misere: bool) -> Result<Game, Blamed> {
+        match <[_; 1]>::try_from(self.games(misere)?) {
             Ok([game]) => Ok(game),
             Err(games) => refuse!("a position is in one algebra, but {} were named", games.len()),
         }

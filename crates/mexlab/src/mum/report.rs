@@ -1,16 +1,40 @@
 //! How claims and conjectures about MuM have fared.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use mexlab_core::{Monitor, Result};
 use mexlab_mum::{Check, Claim, Search, Verdict};
 use serde::Serialize;
 
+use super::scope::Scope;
 use super::searches::Extent;
 use super::working::Example;
 use crate::answer::Finding;
 use crate::conjecture::Tally;
 use crate::show::{self, as_text, counted, grouped};
+
+#[derive(Serialize)]
+struct Folded {
+    order: u64,
+    start: u64,
+    period: u64,
+    /// The largest heap of the box that was searched.
+    max_heap: u64,
+}
+
+/// The fold in multiples of m, which many moduli share.
+impl fmt::Display for Folded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let in_m =
+            |size: u64| if size == self.order { "m".into() } else { format!("{}m", size / self.order) };
+        let [start, period, both] = [self.start, self.period, self.start + self.period].map(in_m);
+        write!(
+            f,
+            "from heap {start} on, values repeat with period {period}, by a search of the heaps below {both} plus the reach"
+        )
+    }
+}
 
 /// One claim, or a conjecture, over all algebras.
 #[derive(Serialize)]
@@ -24,6 +48,13 @@ pub(crate) struct ClaimReport {
     algebras: u64,
     not_applicable: u64,
     counterexample: Option<Example>,
+    scope: &'static str,
+    /// The proof for all sizes, in each algebra that has one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    folds: Vec<Folded>,
+    /// Why the others have none, where one was asked for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    unproved: BTreeMap<String, u64>,
     #[serde(skip)]
     built_in: Option<Claim>,
     #[serde(skip)]
@@ -34,11 +65,16 @@ pub(crate) struct ClaimReport {
 }
 
 impl ClaimReport {
+    fn is_proved(&self) -> bool {
+        self.scope == Scope::name(true)
+    }
+
     /// Of a built-in `claim`, or else of a conjecture.
     pub(crate) fn new(
         claim: Option<Claim>,
         statement: &str,
         checks: &[(&Search, &Check)],
+        scopes: &[&Scope],
         monitor: &dyn Monitor,
     ) -> Result<Self> {
         let tally: Tally =
@@ -52,6 +88,17 @@ impl ClaimReport {
             checks.iter().filter_map(|(search, check)| Some((search, check.counterexample.as_ref()?)));
         let least =
             examples.min_by_key(|&(search, example)| (search.game().algebra().order(), example.size()));
+        let mut folds = Vec::new();
+        let mut unproved = BTreeMap::<_, u64>::new();
+        for ((search, _), scope) in checks.iter().zip(scopes) {
+            match **scope {
+                Scope::AllSizes { start, period, max_heap } => {
+                    folds.push(Folded { order: search.game().algebra().order(), start, period, max_heap });
+                }
+                Scope::Unproved(ref reason) => *unproved.entry(reason.clone()).or_default() += 1,
+                Scope::Bounded => {}
+            }
+        }
         Ok(Self {
             claim: claim.map_or_else(|| statement.into(), |claim| claim.to_string()),
             statement: statement.into(),
@@ -62,6 +109,11 @@ impl ClaimReport {
             counterexample: least
                 .map(|(search, example)| Example::new(claim, search, example, monitor))
                 .transpose()?,
+            scope: Scope::name(
+                tally.verdict() == Verdict::Holds && folds.len() as u64 == count(Verdict::Holds),
+            ),
+            folds,
+            unproved,
             built_in: claim,
             refuting_algebras: count(Verdict::Refuted),
             reasons,
@@ -77,6 +129,9 @@ impl fmt::Display for ClaimReport {
         let algebras = counted(self.algebras - self.not_applicable, "algebra");
         let failures = grouped(self.tally.failures);
         match self.verdict {
+            Verdict::Holds if self.is_proved() => {
+                writeln!(f, "{name}: proved for heaps of every size, in {algebras} ({things} checked)")?
+            }
             Verdict::Holds => writeln!(f, "{name}: holds for the {things} checked, in {algebras}")?,
             Verdict::Refuted => writeln!(
                 f,
@@ -87,6 +142,18 @@ impl fmt::Display for ClaimReport {
         }
         if self.built_in.is_some() {
             writeln!(f, "  It says: {}.", self.statement)?;
+        }
+        let folds: BTreeSet<_> = self.folds.iter().map(ToString::to_string).collect();
+        if !folds.is_empty() {
+            writeln!(
+                f,
+                "  Folded in {}: {}.",
+                counted(self.folds.len() as u64, "algebra"),
+                show::join(folds, "; or ")
+            )?;
+        }
+        for (reason, &algebras) in &self.unproved {
+            writeln!(f, "  Not proved for all sizes in {}: {reason}.", counted(algebras, "algebra"))?;
         }
         if self.not_applicable > 0 {
             writeln!(
@@ -109,6 +176,7 @@ pub(crate) struct Verified<'a> {
     #[serde(flatten)]
     tally: Tally,
     counterexample: Option<&'a Example>,
+    scope: &'static str,
     search: Extent,
     claims: &'a [ClaimReport],
 }
@@ -122,6 +190,12 @@ impl<'a> Verified<'a> {
             verdict: tally.verdict(),
             tally,
             counterexample: examples.min_by_key(|&example| example.size()),
+            scope: Scope::name(
+                tally.verdict() == Verdict::Holds
+                    && claims
+                        .iter()
+                        .all(|report| report.is_proved() || report.verdict == Verdict::NotApplicable),
+            ),
             search,
             claims,
         }
@@ -137,6 +211,11 @@ impl Finding for Verified<'_> {
 impl fmt::Display for Verified<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.claims.iter().try_for_each(|report| report.fmt(f))?;
-        writeln!(f, "Checked by backward induction: {}", self.search)
+        let boxes = if self.claims.iter().any(|report| !report.folds.is_empty()) {
+            ", and the box of each fold"
+        } else {
+            ""
+        };
+        writeln!(f, "Checked by backward induction: {}{boxes}", self.search)
     }
 }

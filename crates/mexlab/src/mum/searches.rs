@@ -8,63 +8,14 @@ use mexlab_mum::{Game, Search};
 use serde::{Deserialize, Serialize};
 
 use super::algebras::GameOptions;
-use crate::error::{Blame, Blamed, refuse};
-use crate::input::{number, range};
+use super::expression::InOrder;
+use crate::error::{Blame, Blamed};
+use crate::input::range;
+use crate::show::join;
 use crate::task::Estimate;
 
 /// What to change in a search that is too large.
 pub(crate) const WAY_OUT: &str = "lower the order, --heaps or --max-heap";
-
-/// `times * m + plus`, for the order m.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct MaxHeap {
-    pub(crate) times: i128,
-    pub(crate) plus: i128,
-}
-
-impl MaxHeap {
-    pub(crate) fn parse(text: &str) -> Result<Self> {
-        if text.contains('M') {
-            refuse!("'{text}' is ambiguous: write 2m for twice the modulus, or 2e6 for two million");
-        }
-        if !text.contains(['m', 'q']) {
-            return Ok(Self { times: 0, plus: number::small(text)?.into() });
-        }
-        let mut sum = Self { times: 0, plus: 0 };
-        for (sign, term) in number::terms(&text.replace(' ', "").replace('q', "m")) {
-            let factor =
-                term.strip_suffix('m').or(term.strip_prefix("m*")).map(|factor| factor.trim_end_matches('*'));
-            if factor.unwrap_or(term).contains('m') {
-                refuse!("'{text}' is not linear in m; write it like 3m+1");
-            }
-            let value = i128::from(sign)
-                * i128::from(if factor == Some("") { 1 } else { number::small(factor.unwrap_or(term))? });
-            *(if factor.is_some() { &mut sum.times } else { &mut sum.plus }) += value;
-        }
-        Ok(sum)
-    }
-
-    fn at(self, order: u64) -> Result<u64> {
-        match self
-            .times
-            .checked_mul(order.into())
-            .and_then(|size| u64::try_from(size.checked_add(self.plus)?).ok())
-        {
-            Some(size @ 1..) => Ok(size),
-            _ => refuse!("--max-heap {self} is not from 1 to 2^64 - 1 when m is {order}"),
-        }
-    }
-}
-
-impl fmt::Display for MaxHeap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.times, self.plus) {
-            (0, plus) => write!(f, "{plus}"),
-            (times, 0) => write!(f, "{times}m"),
-            (times, plus) => write!(f, "{times}m{plus:+}"),
-        }
-    }
-}
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -75,29 +26,34 @@ pub(crate) struct SearchOptions {
     /// How many heaps: 3, or a range such as 1..3
     #[arg(long, value_name = "RANGE", required = true)]
     heaps: String,
-    /// The largest heap: a number, or linear in the order m, such as 3m+1 [default: 2m]
+    /// The largest heap: a number, or an expression in the order m, such as 3m+1 or m^2 [default: 2m]
     #[arg(long, value_name = "H")]
     max_heap: Option<String>,
+    /// Add the values of misère play, in which who makes the last move loses
+    #[arg(long)]
+    misere: bool,
 }
 
 /// The searches of a job: the same heaps and rules in each algebra.
 pub(crate) struct Searches {
     pub(crate) all: Vec<Search>,
-    max_heap: MaxHeap,
+    max_heap: InOrder,
+    most_removed: Option<InOrder>,
 }
 
 impl SearchOptions {
     pub(crate) fn searches(&self) -> Result<Searches, Blamed> {
         let heaps: Vec<_> =
             range::members(&self.heaps).at_flag("heaps")?.into_iter().map(|k| k as usize).collect();
-        let max_heap = MaxHeap::parse(self.max_heap.as_deref().unwrap_or("2m")).at_flag("max-heap")?;
+        let max_heap = InOrder::parse(self.max_heap.as_deref().unwrap_or("2m")).at_flag("max-heap")?;
         let search = |game: Game| {
-            let size = max_heap.at(game.algebra().order()).blame("max-heap")?;
+            let size = max_heap.at(game.algebra().order()).at_flag("max-heap")?;
             Ok(Search::new(game, &heaps, size)?)
         };
         Ok(Searches {
-            all: self.game.games()?.into_iter().map(search).collect::<Result<_, Blamed>>()?,
+            all: self.game.games(self.misere)?.into_iter().map(search).collect::<Result<_, Blamed>>()?,
             max_heap,
+            most_removed: self.game.most_removed()?,
         })
     }
 }
@@ -110,6 +66,8 @@ pub(crate) struct Extent {
     moduli: String,
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "with_commas")]
     field: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "with_commas")]
+    ring: Vec<String>,
     heaps: String,
     max_heap: String,
     /// None where each kind of algebra has its own default.
@@ -117,6 +75,8 @@ pub(crate) struct Extent {
     reach: Option<String>,
     synonyms: String,
     consolidation: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    misere: bool,
 }
 
 fn with_commas<S: serde::Serializer>(names: &[String], serializer: S) -> Result<S::Ok, S::Error> {
@@ -126,19 +86,18 @@ fn with_commas<S: serde::Serializer>(names: &[String], serializer: S) -> Result<
 impl fmt::Display for Extent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { moduli, heaps, max_heap, synonyms, consolidation, .. } = self;
-        let fields = match &self.field[..] {
-            [first, _, _, .., last] => format!("{} fields from {first} to {last}", self.field.len()),
+        let listed = |names: &[String], kind: &str| match names {
+            [first, _, _, .., last] => format!("{} {kind} from {first} to {last}", names.len()),
             few => few.join(", "),
         };
-        match (moduli.is_empty(), fields.is_empty()) {
-            (true, _) => write!(f, "{fields}")?,
-            (_, true) => write!(f, "mod {moduli}")?,
-            _ => write!(f, "mod {moduli} and {fields}")?,
-        }
+        let moduli = if moduli.is_empty() { String::new() } else { format!("mod {moduli}") };
+        let kinds = [moduli, listed(&self.field, "fields"), listed(&self.ring, "rings")];
+        f.write_str(&join(kinds.iter().filter(|kind| !kind.is_empty()), " and "))?;
+        let misere = if self.misere { ", misère play" } else { "" };
         let reach = self.reach.as_deref().unwrap_or("bounded for moduli and any for fields");
         write!(
             f,
-            "; {heaps} heaps of at most {max_heap}; reach {reach}, synonyms {synonyms}, consolidation {consolidation}"
+            "; {heaps} heaps of at most {max_heap}; reach {reach}, synonyms {synonyms}, consolidation {consolidation}{misere}"
         )
     }
 }
@@ -148,17 +107,29 @@ impl Searches {
         self.all[0].heaps().last().copied().unwrap_or(0)
     }
 
+    pub(crate) fn is_misere(&self) -> bool {
+        self.all[0].game().is_misere()
+    }
+
     pub(crate) fn extent(&self) -> Extent {
         let algebras = self.all.iter().map(|search| search.game().algebra());
-        let (fields, moduli): (Vec<_>, Vec<_>) = algebras.partition(|algebra| algebra.is_field());
+        let (polynomials, moduli): (Vec<_>, Vec<_>) = algebras.partition(|algebra| algebra.is_polynomial());
+        let (fields, rings): (Vec<_>, Vec<_>) =
+            polynomials.into_iter().partition(|algebra| algebra.is_field());
         let (reach, synonyms, consolidation) = self.all[0].game().rules();
         let (last_reach, ..) = self.all[self.all.len() - 1].game().rules();
         Extent {
             moduli: range::show(&moduli.iter().map(|ring| ring.order()).collect::<Vec<_>>()),
             field: fields.iter().map(ToString::to_string).collect(),
+            ring: rings.iter().map(ToString::to_string).collect(),
+            misere: self.is_misere(),
             heaps: range::show(&self.all[0].heaps().iter().map(|&k| k as u64).collect::<Vec<_>>()),
             max_heap: self.max_heap.to_string(),
-            reach: (reach == last_reach).then(|| reach.to_string()),
+            reach: self
+                .most_removed
+                .as_ref()
+                .map(ToString::to_string)
+                .or((reach == last_reach).then(|| reach.to_string())),
             synonyms: synonyms.to_string(),
             consolidation: consolidation.to_string(),
         }

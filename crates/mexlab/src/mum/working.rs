@@ -19,18 +19,42 @@ pub(crate) struct Reply {
     merged: Option<Number>,
     mumber: Option<u64>,
     grundy: Number,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    misere_grundy: Option<Number>,
 }
 
 impl Reply {
-    pub(crate) fn new(reply: mexlab_mum::Reply) -> Self {
+    /// With its `misere` value, if the game is in misère play.
+    pub(crate) fn new(reply: mexlab_mum::Reply, misere: Option<BigUint>) -> Self {
         Self {
             play: Move::new(reply.play),
             heaps: numbers(&reply.heaps),
             merged: reply.merged.map(number),
             mumber: reply.mumber,
             grundy: number(reply.grundy),
+            misere_grundy: misere.map(number),
         }
     }
+
+    /// The move, with the values that it leads to.
+    pub(crate) fn with_values(&self) -> String {
+        format!(
+            "{self}: mumber {}, value {}{}",
+            or_none(self.mumber),
+            self.grundy,
+            in_misere_play(&self.misere_grundy)
+        )
+    }
+
+    /// Options in normal play, with the `misere` values of the same options, if there are those.
+    pub(crate) fn list(normal: Vec<mexlab_mum::Reply>, misere: Option<Vec<mexlab_mum::Reply>>) -> Vec<Self> {
+        let mut misere = misere.into_iter().flatten().map(|reply| reply.grundy);
+        normal.into_iter().map(|reply| Self::new(reply, misere.next())).collect()
+    }
+}
+
+fn in_misere_play(value: &Option<Number>) -> String {
+    value.as_ref().map_or_else(String::new, |value| format!(", misère value {value}"))
 }
 
 impl fmt::Display for Reply {
@@ -51,6 +75,8 @@ struct Worked {
     grundy: Number,
     #[serde(serialize_with = "as_text")]
     outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    misere_grundy: Option<Number>,
     options: Vec<Reply>,
     more_options: bool,
 }
@@ -59,7 +85,10 @@ impl Worked {
     fn new(game: &Game, heaps: &[u64], monitor: &dyn Monitor) -> Result<Self> {
         let big: Vec<BigUint> = heaps.iter().map(|&heap| heap.into()).collect();
         let algebra = game.algebra();
-        let (grundy, mumber, options) = game.analyse(&big, monitor)?;
+        let (grundy, mumber, options) = game.in_normal_play().analyse(&big, monitor)?;
+        let misere = game.is_misere().then(|| game.analyse(&big, monitor)).transpose()?;
+        let (misere_grundy, misere_options) =
+            misere.map(|(value, _, options)| (number(value), options)).unzip();
         Ok(Self {
             algebra: algebra.to_string(),
             order: algebra.order(),
@@ -70,7 +99,8 @@ impl Worked {
             outcome: Outcome::of_zero(grundy.bits() == 0),
             grundy: number(grundy),
             more_options: options.len() == MAX_MOVES,
-            options: options.into_iter().map(Reply::new).collect(),
+            misere_grundy,
+            options: Reply::list(options, misere_options),
         })
     }
 }
@@ -83,11 +113,12 @@ impl fmt::Display for Worked {
         let lead = if options.is_empty() { "It has no options." } else { "Its options:" };
         writeln!(
             f,
-            " has product {product}, mumber {}, value {grundy}: {outcome}. {lead}",
-            or_none(self.mumber)
+            " has product {product}, mumber {}, value {grundy}: {outcome}{}. {lead}",
+            or_none(self.mumber),
+            in_misere_play(&self.misere_grundy)
         )?;
         for option in options.iter().take(show::SHOWN) {
-            writeln!(f, "    {option}: mumber {}, value {}", or_none(option.mumber), option.grundy)?;
+            writeln!(f, "    {}", option.with_values())?;
         }
         if options.len() > show::SHOWN {
             writeln!(f, "    and more, which --json lists")?;

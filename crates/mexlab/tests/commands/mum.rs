@@ -62,6 +62,10 @@ fn bad_input_names_its_cause() {
         ("mum solve --mod 15 2 6", "common factor 3"),
         ("mum solve --field 2^8:0x11a 2", "the factor x"),
         ("mum solve --field 12 5", "not a prime power"),
+        ("mum solve --ring 2^3:x^3+1 7", "common factor x^2+x+1"),
+        ("mum solve --mod 5 --reach 0 3", "--reach: 0 is not from 1"),
+        ("verify mumber-product --mod 5 --heaps 2 --misere", "mumbers"),
+        ("verify --holds 'misere_grundy > 0' --mod 5 --heaps 2", "need --misere"),
         ("mum solve --mod 1 5", "at least 2"),
         ("verify bouton --mod 9..3 --heaps 2", "empty"),
         ("verify bouton --mod 2..10^12 --heaps 2", "limit"),
@@ -74,4 +78,74 @@ fn bad_input_names_its_cause() {
     ] {
         lab.fails(2, arguments, cause);
     }
+}
+
+#[test]
+fn all_sizes_are_proved_only_where_a_fold_covers_the_claim() {
+    let lab = Lab::new();
+    let proved = lab.json(0, "verify bouton,crt --mod 2..20 --heaps 1..3 --all-sizes -o t.csv");
+    assert_eq!(
+        json!([proved["scope"], proved["claims"][0]["folds"][3]]),
+        json!(["all-sizes", {"order": 5, "start": 5, "period": 5, "max_heap": 13}])
+    );
+    assert!(
+        lab.text("t.csv").contains("counterexample,scope\n") && lab.text("t.csv").ends_with(",all-sizes\n")
+    );
+    assert_eq!(lab.json(0, "verify bouton --mod 5 --heaps 2")["scope"], "bounded");
+    assert_eq!(
+        lab.json(0, "verify --holds 'mumber == product' --mod 5 --heaps 2 --all-sizes")["scope"],
+        "all-sizes"
+    );
+    for (arguments, reason) in [
+        ("bouton --field 4", "not fields"),
+        ("bouton --mod 5 --reach any", "bounded reach"),
+        ("union-product --mod 5", "this claim"),
+        ("--holds 'h2 < 99' --mod 5", "sizes of heaps"),
+    ] {
+        let arguments = format!("verify {arguments} --heaps 2 --all-sizes");
+        assert!(
+            lab.json(0, &arguments)["scope"] == "bounded" && lab.run(&arguments).contains(reason),
+            "{arguments}"
+        );
+    }
+    // It holds as far as was asked, but not in the fold's box.
+    lab.exits(1, "verify --holds 'product != 3' --mod 5 --heaps 1 --max-heap 2 --all-sizes");
+}
+
+#[test]
+fn all_moves_come_with_their_values() {
+    let lab = Lab::new();
+    let moves = &lab.json(0, "mum solve --mod 4 3 3 5 --all-moves")["moves"];
+    assert_eq!(
+        json!([moves[0]["heaps"], moves[1]["merged"], moves[1]["grundy"], moves[2]]),
+        json!([[1, 3, 5], 27, 1, null])
+    );
+    for flag in ["", "--misere"] {
+        let solved = lab.json(0, &format!("solve kayles:5 nim:2 --all-moves {flag}"));
+        let key = if flag.is_empty() { "grundy" } else { "misere_grundy" };
+        let values: Vec<_> =
+            solved["moves"].as_array().unwrap().iter().map(|option| option[key].as_u64().unwrap()).collect();
+        assert_eq!((values.len(), (0..).find(|value| !values.contains(value))), (7, solved[key].as_u64()));
+    }
+    assert_eq!(lab.json(0, "solve kayles:1e18 --all-moves --max-moves 5")["more_options"], true);
+}
+
+#[test]
+fn misere_play_rings_and_reaches_work_in_each_command() {
+    let lab = Lab::new();
+    let rules = "--ring 2^3:x^3+1 --reach m/2 --misere";
+    let table = lab.json(0, &format!("mum positions {rules} --heaps 2 --max-heap m^2/4"));
+    for row in table["table"].as_array().unwrap().iter().step_by(3) {
+        let solved = lab.json(0, &format!("mum solve {rules} {} {}", row["h1"], row["h2"]));
+        let keys = ["grundy", "misere_grundy"];
+        assert_eq!(
+            (keys.map(|key| &solved[key]), &solved["outcome"]),
+            (keys.map(|key| &row[key]), &row["misere_outcome"])
+        );
+    }
+    let refuted = lab.json(1, &format!("verify --holds 'misere_outcome == outcome' {rules} --heaps 1"));
+    assert_eq!(
+        json!([refuted["counterexample"]["heaps"], refuted["counterexample"]["misere_grundy"]]),
+        json!([[1], 1])
+    );
 }
