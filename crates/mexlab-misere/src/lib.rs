@@ -1,4 +1,4 @@
-//! Misère play of any heap game, by search on the memoised solver.
+//! Misère play of any heap game, by search on the memoised solver, and by quotients.
 //!
 //! Values do not add in misère play, so a position is a whole multiset of heaps. Two exact facts keep
 //! the search small (Conway, On Numbers and Games, chapter 12): a heap whose options are all nim-heaps,
@@ -8,6 +8,8 @@
 
 mod genus;
 mod heaps;
+#[doc(hidden)]
+pub mod quotient;
 mod sums;
 
 #[doc(hidden)]

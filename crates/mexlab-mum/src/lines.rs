@@ -1,42 +1,44 @@
 //! For each line of a table, the values among the options in its window.
 
-/// The state of every line.
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU64, Ordering::Relaxed};
+
+use bytemuck::zeroed_vec;
+
+/// The state of every line. Threads share it, but never a line at one time, so plain loads and stores do.
 pub(crate) struct Lines {
     /// Words of bits per line. Larger values are not tracked.
     words: usize,
-    bits: Vec<u64>,
-    /// For each line, a bit for each word that is not full. Most lines lack few values, and the mex then skips the others.
-    open: Vec<u64>,
-    open_words: usize,
+    bits: Vec<AtomicU64>,
+    /// For each line, a bit for each word that is full. Most lines lack few values, and the mex then skips the others.
+    full: Vec<AtomicU64>,
+    groups: usize,
     /// How many more times each value occurs than its bit tells.
-    repeats: Vec<u16>,
+    repeats: Vec<AtomicU16>,
     /// Until some value repeats, that large table stays out of the cache.
-    has_repeats: bool,
+    has_repeats: Box<AtomicBool>,
 }
 
 impl Lines {
     pub(crate) fn new(count: usize, words: usize) -> Self {
-        let open: Vec<_> =
-            (0..words).step_by(64).map(|first| u64::MAX >> (first + 64).saturating_sub(words)).collect();
+        let groups = words.div_ceil(64);
         Self {
             words,
-            bits: vec![0; count * words],
-            open_words: open.len(),
-            open: open.repeat(count),
-            repeats: vec![0; count * words * 64],
-            has_repeats: false,
+            bits: zeroed_vec(count * words),
+            full: zeroed_vec(count * groups),
+            groups,
+            repeats: zeroed_vec(count * words * 64),
+            has_repeats: Box::default(),
         }
     }
 
     /// The least value that none of `lines` has, if there is one.
     #[inline(always)]
     pub(crate) fn mex(&self, lines: impl Iterator<Item = usize> + Clone) -> Option<u16> {
-        for group in 0..self.open_words {
-            let mut open =
-                lines.clone().fold(u64::MAX, |open, line| open & self.open[line * self.open_words + group]);
+        for group in 0..self.groups {
+            let mut open = !lines.clone().fold(0, |full, line| full | self.full[line * self.groups + group].load(Relaxed));
             while open != 0 {
-                let word = 64 * group + open.trailing_zeros() as usize;
-                let seen = lines.clone().fold(0, |seen, line| seen | self.bits[line * self.words + word]);
+                let word = Some(64 * group + open.trailing_zeros() as usize).filter(|&word| word < self.words)?;
+                let seen = lines.clone().fold(0, |seen, line| seen | self.bits[line * self.words + word].load(Relaxed));
                 if seen != u64::MAX {
                     return Some((64 * word) as u16 + seen.trailing_ones() as u16);
                 }
@@ -47,31 +49,43 @@ impl Lines {
     }
 
     #[inline(always)]
-    pub(crate) fn add(&mut self, line: usize, value: u16) {
+    fn mark_full(&self, line: usize, word: usize, is_full: bool) {
+        let full = &self.full[self.groups * line + word / 64];
+        full.store(full.load(Relaxed) & !(1 << (word % 64)) | u64::from(is_full) << (word % 64), Relaxed);
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&self, line: usize, value: u16) {
         let word = usize::from(value / 64);
         if word < self.words {
-            let bits = &mut self.bits[self.words * line + word];
-            let bit = 1 << (value % 64);
-            if *bits & bit != 0 {
-                self.repeats[64 * self.words * line + usize::from(value)] += 1;
-                self.has_repeats = true;
+            let bits = &self.bits[self.words * line + word];
+            let before = bits.load(Relaxed);
+            let after = before | 1 << (value % 64);
+            if after == before {
+                let repeats = &self.repeats[64 * self.words * line + usize::from(value)];
+                repeats.store(repeats.load(Relaxed) + 1, Relaxed);
+                if !self.has_repeats.load(Relaxed) {
+                    self.has_repeats.store(true, Relaxed);
+                }
             }
-            *bits |= bit;
-            self.open[self.open_words * line + word / 64] &= !(u64::from(*bits == u64::MAX) << (word % 64));
+            bits.store(after, Relaxed);
+            self.mark_full(line, word, after == u64::MAX);
         }
     }
 
     #[inline(always)]
-    pub(crate) fn remove(&mut self, line: usize, value: u16) {
+    pub(crate) fn remove(&self, line: usize, value: u16) {
         let word = usize::from(value / 64);
         if word < self.words {
-            let at = 64 * self.words * line + usize::from(value);
-            if self.has_repeats && self.repeats[at] > 0 {
-                self.repeats[at] -= 1;
-            } else {
-                self.bits[self.words * line + word] ^= 1 << (value % 64);
-                self.open[self.open_words * line + word / 64] |= 1 << (word % 64);
+            if self.has_repeats.load(Relaxed) {
+                let repeats = &self.repeats[64 * self.words * line + usize::from(value)];
+                if let Some(fewer) = repeats.load(Relaxed).checked_sub(1) {
+                    return repeats.store(fewer, Relaxed);
+                }
             }
+            let bits = &self.bits[self.words * line + word];
+            bits.store(bits.load(Relaxed) ^ 1 << (value % 64), Relaxed);
+            self.mark_full(line, word, false);
         }
     }
 }

@@ -3,11 +3,25 @@
 //! Positions are ranked in colex order, so that options come first. Fix all heaps but one, and the
 //! positions form a *line*. A position's options are a window on each of its lines, so each line keeps
 //! a count and a bit per value, and a position costs about k updates however many options it has.
+//!
+//! The heaps are cut into bands. A *tile* is the positions whose two largest heaps lie in two given bands. Its lines stay
+//! in the cache, and the tiles whose bands' numbers have one sum share no line, so threads fill those at once.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+
+use bytemuck::zeroed_vec;
 use mexlab_core::{Monitor, Result, too_large};
+use rayon::prelude::*;
 
 use crate::board::{BIG, Board, REPORT_EVERY};
 use crate::lines::Lines;
+
+/// The most heaps in a band, for positions of two heaps and of more.
+const PAIR_BAND: usize = 512;
+const BAND: usize = 16;
+/// A smaller table is left to one thread.
+const SHARED_CELLS: usize = 1 << 21;
 
 /// The number of multisets of `k` among `n` things.
 pub(crate) fn multisets(n: f64, k: usize) -> f64 {
@@ -31,9 +45,9 @@ pub(crate) struct Table {
     steps: Vec<usize>,
     limit: usize,
     /// By rank, each position's value when a move reaches it. `BIG` stands for any that no mex reaches.
-    cells: Vec<u16>,
+    cells: Vec<AtomicU16>,
     /// The values of the small positions before they merge, where a start differs from a move.
-    unmerged: Vec<u16>,
+    unmerged: Vec<AtomicU16>,
 }
 
 impl Table {
@@ -48,7 +62,7 @@ impl Table {
     }
 
     /// Solves the positions of `k` heaps, and tells `report` of each batch of them.
-    pub(crate) fn new(board: &Board, k: usize, monitor: &dyn Monitor, report: &dyn Fn(u64)) -> Result<Self> {
+    pub(crate) fn new(board: &Board, k: usize, monitor: &dyn Monitor, report: &(dyn Fn(u64) + Sync)) -> Result<Self> {
         let limit = board.heaps.len();
         let mut steps: Vec<_> = (0..if k < 2 { 0 } else { limit }).collect();
         let mut table = Self { steps: Vec::new(), limit, cells: Vec::new(), unmerged: Vec::new() };
@@ -92,10 +106,15 @@ impl Table {
         }
     }
 
+    #[inline(always)]
+    fn cell(&self, rank: usize) -> u16 {
+        self.cells[rank].load(Relaxed)
+    }
+
     /// The cell of the position at `rank` with heap `i` lowered to `to`.
     #[inline(always)]
     fn option(&self, places: &[usize], rank: usize, i: usize, to: usize) -> u16 {
-        self.cells[self.option_rank(places, rank, i, to)]
+        self.cell(self.option_rank(places, rank, i, to))
     }
 
     #[inline(always)]
@@ -116,39 +135,31 @@ impl Table {
         k: usize,
         words: usize,
         monitor: &dyn Monitor,
-        report: &dyn Fn(u64),
+        report: &(dyn Fn(u64) + Sync),
     ) -> Result<bool> {
-        let mut places = vec![0; k];
-        let mut through = Vec::new();
-        let last = vec![self.limit - 1; k];
-        let mut lines = Lines::new(self.rank(&last[1..]) + 1, words);
-        (self.cells, self.unmerged) = (Vec::with_capacity(self.rank(&last) + 1), Vec::new());
+        let count = |k: usize, limit: usize| limit.checked_sub(1).map_or(0, |last| self.rank(&vec![last; k]) + 1);
+        let has_unmerged = board.game.merges(false) && !board.game.merges(true);
+        let small = if has_unmerged { board.units.list.len().min(self.limit) } else { 0 };
+        let lines = Lines::new(count(k - 1, self.limit), words);
+        (self.cells, self.unmerged) = (zeroed_vec(count(k, self.limit)), zeroed_vec(count(k, small)));
+
+        let width = self.limit.div_ceil(3).min(if k == 2 { PAIR_BAND } else { BAND });
+        let bands = self.limit.div_ceil(width);
+        let band = |number: usize| number * width..self.limit.min((number + 1) * width);
         let has_synonyms = board.heaps.iter().any(|heap| heap.synonym.is_some());
-        let mut reported = 0;
-        loop {
-            let is_unmerged_start =
-                board.is_small(&places) && board.game.merges(false) && !board.game.merges(true);
-            if !has_synonyms && !is_unmerged_start && places[0] < places[1] {
-                self.find_lines(&places, &mut through);
-                if self.fill_run(board, &mut places, &through, &mut lines).is_none() {
-                    return Ok(false);
-                }
-            }
-            self.find_lines(&places, &mut through);
-            if self.fill_one(board, &places, &through, &mut lines).is_none() {
+        let filler = Filler { table: self, board, lines: &lines, k, has_synonyms, monitor, report };
+        for sum in 0..2 * bands - 1 {
+            let tiles = (sum.saturating_sub(bands - 1)..sum / 2 + 1).into_par_iter().rev();
+            let tiles = tiles.with_min_len(if self.cells.len() < SHARED_CELLS { bands } else { 1 }).with_max_len(1);
+            let filled = tiles.map(|second| filler.fill_tile(band(second), band(sum - second)));
+            if !filled.try_reduce(|| true, |a, b| Ok(a && b))? {
                 return Ok(false);
             }
-            if self.cells.len() - reported >= REPORT_EVERY {
-                monitor.check()?;
-                report((self.cells.len() - std::mem::replace(&mut reported, self.cells.len())) as u64);
-            }
-            if !advance(&mut places, self.limit) {
-                return Ok(true);
-            }
         }
+        Ok(true)
     }
 
-    /// Lists the lines through a position, each with the number of the heap that is free on it. Equal heaps share one.
+/// Lists the lines through a position, each with the number of the heap that is free on it. Equal heaps share one.
     #[inline]
     fn find_lines(&self, places: &[usize], through: &mut Vec<(usize, usize)>) {
         let mut line: usize = (1..places.len()).map(|j| self.step(j - 1, places[j])).sum();
@@ -160,105 +171,137 @@ impl Table {
         }
     }
 
-    /// Values the next position, under any rules.
-    #[inline]
-    fn fill_one(
-        &mut self,
-        board: &Board,
-        places: &[usize],
-        through: &[(usize, usize)],
-        lines: &mut Lines,
-    ) -> Option<()> {
-        let rank = self.cells.len();
-        for &(i, line) in through {
-            board.heaps[places[i]].lost().for_each(|to| lines.remove(line, self.option(places, rank, i, to)));
-        }
-        let merged = board.game.merges(false) && board.is_small(places);
-        let mut value = 0;
-        if !(merged && board.game.merges(true)) {
-            let on_synonyms = |lines: &mut Lines, change: fn(&mut Lines, usize, u16)| {
-                for &(i, line) in through {
-                    let heap = &board.heaps[places[i]];
-                    let chain = std::iter::successors(heap.synonym, |&place| board.heaps[place].synonym);
-                    chain
-                        .take_while(|&to| to >= heap.first)
-                        .for_each(|to| change(lines, line, self.option(places, rank, i, to)));
-                }
-            };
-            on_synonyms(lines, Lines::remove);
-            value = board.value_of(places, lines.mex(through.iter().map(|&(_, line)| line))?);
-            on_synonyms(lines, Lines::add);
-            self.unmerged.extend(merged.then_some(value));
-        }
-        if merged {
-            value = board.merged_cell(places);
-        }
-        self.cells.push(value);
-        through.iter().for_each(|&(_, line)| lines.add(line, value));
-        Some(())
-    }
-
-    /// Values the positions from `places` on whose smallest heap is below the next, when there are no synonyms.
-    /// They share one line, and their others are neighbours, so the work on those goes in tight loops.
-    #[inline]
-    fn fill_run(
-        &mut self,
-        board: &Board,
-        places: &mut [usize],
-        through: &[(usize, usize)],
-        lines: &mut Lines,
-    ) -> Option<()> {
-        let start = self.cells.len();
-        let count = places[1];
-        let (&(_, shared), others) = through.split_first()?;
-        for &(i, line) in others {
-            for to in board.heaps[places[i]].lost() {
-                // While the smallest heap is at most `to`, the options are neighbours too. Then it is the second smallest.
-                let first = self.option_rank(places, start, i, to);
-                let low = count.min(to + 1);
-                (line..)
-                    .zip(&self.cells[first..first + low])
-                    .for_each(|(line, &value)| lines.remove(line, value));
-                (low..count).for_each(|place| {
-                    lines
-                        .remove(line + place, self.cells[first + to + self.step(1, place) - self.step(1, to)])
-                });
-            }
-        }
-        let merged = board.game.merges(false) && board.is_small(places);
-        for (place, heap) in board.heaps[..count].iter().enumerate() {
-            heap.lost().for_each(|to| lines.remove(shared, self.cells[start + to]));
-            let value = match *others {
-                _ if merged => board.merged_cell(places),
-                // The usual numbers of lines get code without a loop.
-                [(_, a)] => board.value_of(places, lines.mex([shared, a + place].into_iter())?),
-                [(_, a), (_, b)] => {
-                    board.value_of(places, lines.mex([shared, a + place, b + place].into_iter())?)
-                }
-                _ => board.value_of(
-                    places,
-                    lines.mex(others.iter().map(|&(_, line)| line + place).chain([shared]))?,
-                ),
-            };
-            self.cells.push(value);
-            lines.add(shared, value);
-            places[0] += 1;
-        }
-        for &(_, line) in others {
-            (line..).zip(&self.cells[start..]).for_each(|(line, &value)| lines.add(line, value));
-        }
-        Some(())
-    }
-
     /// The value of the starting position at ascending `places` and their `rank`.
     #[inline(always)]
     pub(crate) fn value(&self, board: &Board, places: &[usize], rank: usize) -> u64 {
         if let [only] = *places {
             return board.lone.value(&board.units, board.heaps[only].size, board.heaps[only].element);
         }
-        match *self.unmerged.get(rank).unwrap_or(&self.cells[rank]) {
+        match self.unmerged.get(rank).unwrap_or(&self.cells[rank]).load(Relaxed) {
             BIG => board.merged_value(places),
             value => value.into(),
         }
     }
+}
+
+/// What the threads that fill a table share.
+struct Filler<'a> {
+    table: &'a Table,
+    board: &'a Board,
+    lines: &'a Lines,
+    k: usize,
+    has_synonyms: bool,
+    monitor: &'a dyn Monitor,
+    report: &'a (dyn Fn(u64) + Sync),
+}
+
+impl Filler<'_> {
+    /// Values the positions whose two largest heaps are among `seconds` and `largest`. Tells whether all values fit the lines.
+    fn fill_tile(&self, seconds: Range<usize>, largest: Range<usize>) -> Result<bool> {
+        let Self { table, board, k, .. } = *self;
+        let mut places = vec![0; k];
+        let mut through = Vec::new();
+        let mut unreported = 0;
+        for last in largest {
+            let end = seconds.end.min(last + 1);
+            places.fill(0);
+            places[k - 2..].copy_from_slice(&[seconds.start, last]);
+            let mut rank = table.rank(&places);
+            let mut more = true;
+            while more {
+                let is_unmerged_start = rank < table.unmerged.len();
+                let run_end = places[1].min(end);
+                let is_run = !self.has_synonyms && !is_unmerged_start && places[0] < run_end;
+                let count = if is_run { run_end - places[0] } else { 1 };
+                table.find_lines(&places, &mut through);
+                let filled = match is_run {
+                    true => fill_run(table, board, self.lines, &mut places, rank..rank + count, &through),
+                    false => self.fill_one(&places, rank, &through),
+                };
+                if filled.is_none() {
+                    return Ok(false);
+                }
+                rank += count;
+                unreported += count;
+                more = advance(&mut places[..k - 1], end);
+                if unreported >= REPORT_EVERY {
+                    self.monitor.check()?;
+                    (self.report)(std::mem::take(&mut unreported) as u64);
+                }
+            }
+        }
+        (self.report)(unreported as u64);
+        self.monitor.check().map(|()| true)
+    }
+
+    /// Values one position, under any rules.
+    #[inline]
+    fn fill_one(&self, places: &[usize], rank: usize, through: &[(usize, usize)]) -> Option<()> {
+        let Self { table, board, lines, .. } = *self;
+        for &(i, line) in through {
+            board.heaps[places[i]].lost().for_each(|to| lines.remove(line, table.option(places, rank, i, to)));
+        }
+        let merged = board.game.merges(false) && board.is_small(places);
+        let mut value = 0;
+        if !(merged && board.game.merges(true)) {
+            let on_synonyms = |change: fn(&Lines, usize, u16)| {
+                for &(i, line) in through {
+                    let heap = &board.heaps[places[i]];
+                    let chain = std::iter::successors(heap.synonym, |&place| board.heaps[place].synonym);
+                    chain.take_while(|&to| to >= heap.first).for_each(|to| change(lines, line, table.option(places, rank, i, to)));
+                }
+            };
+            on_synonyms(Lines::remove);
+            value = board.value_of(places, lines.mex(through.iter().map(|&(_, line)| line))?);
+            on_synonyms(Lines::add);
+        }
+        if merged {
+            table.unmerged.get(rank).inspect(|unmerged| unmerged.store(value, Relaxed));
+            value = board.merged_cell(places);
+        }
+        table.cells[rank].store(value, Relaxed);
+        through.iter().for_each(|&(_, line)| lines.add(line, value));
+        Some(())
+    }
+}
+
+/// Values the positions at `ranks`, from `places` on, whose smallest heap is below the next, when there are no synonyms.
+/// They share one line, and their others are neighbours, so the work on those goes in tight loops. It leaves `places` at the last.
+#[inline(never)]
+fn fill_run(table: &Table, board: &Board, lines: &Lines, places: &mut [usize], ranks: Range<usize>, through: &[(usize, usize)]) -> Option<()> {
+    let (&(_, shared), others) = through.split_first()?;
+    let run = places[0]..places[0] + ranks.len();
+    // The rank that the smallest heap adds its place to.
+    let start = ranks.start - run.start;
+    places[0] = 0;
+    for &(i, line) in others {
+        for to in board.heaps[places[i]].lost() {
+            // While the smallest heap is at most `to`, the options are neighbours too. Then it is the second smallest.
+            let first = table.option_rank(places, start, i, to);
+            let middle = (to + 1).clamp(run.start, run.end);
+            let neighbours = table.cells[first + run.start..first + middle].iter();
+            (line..).zip(neighbours).for_each(|(line, value)| lines.remove(line, value.load(Relaxed)));
+            let column = (middle..run.end).map(|place| table.cell(first + to + table.step(1, place) - table.step(1, to)));
+            (line + middle - run.start..).zip(column).for_each(|(line, value)| lines.remove(line, value));
+        }
+    }
+    let merged = board.game.merges(false) && board.is_small(places);
+    let cells = &table.cells[ranks];
+    for (step, (heap, cell)) in board.heaps[run.clone()].iter().zip(cells).enumerate() {
+        places[0] = run.start + step;
+        heap.lost().for_each(|to| lines.remove(shared, table.cell(start + to)));
+        let value = match *others {
+            _ if merged => board.merged_cell(places),
+            // The usual numbers of lines get code without a loop.
+            [(_, a)] => board.value_of(places, lines.mex([shared, a + step].into_iter())?),
+            [(_, a), (_, b)] => board.value_of(places, lines.mex([shared, a + step, b + step].into_iter())?),
+            _ => board.value_of(places, lines.mex(others.iter().map(|&(_, line)| line + step).chain([shared]))?),
+        };
+        cell.store(value, Relaxed);
+        lines.add(shared, value);
+    }
+    for &(_, line) in others {
+        (line..).zip(cells).for_each(|(line, value)| lines.add(line, value.load(Relaxed)));
+    }
+    Some(())
 }

@@ -19,7 +19,7 @@ fn small_jobs_run_up_to_their_limits() {
         (&coordinates(8), &coordinates(9), "8"),
         ("solve 'fn moves(n) { }:2^63-1'", "solve 'fn moves(n) { }:2^63'", "2^63"),
         ("sequence nim --from 2^32-1 --to 2^32-1", "sequence nim --from 2^32 --to 2^32", "32 bits"),
-        ("nim 2^65535", "nim 2^65536", "65"),
+        ("nim 2^65536", "nim 2^65537", "65"),
         (&digits(1000), &digits(1001), "1000"),
         ("sequence 'sub{1..1000000}' --to 9", "sequence 'sub{1..1000001}' --to 9", "1000000"),
         (

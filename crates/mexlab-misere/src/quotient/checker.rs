@@ -1,0 +1,172 @@
+//! Verifies a quotient from the rules. Every result rests on this file, which uses nothing of the search.
+//!
+//! By induction on play, a candidate gives every outcome if no move joins two P-positions, and each position
+//! outside P that has a move has one into P. The *doubts* of a position G are the elements z such that Gz is
+//! outside P, and so is each option of G times z. So no position with a move may have the identity among them.
+
+use std::collections::VecDeque;
+
+use fixedbitset::FixedBitSet;
+use mexlab_core::{Error, Monitor, Result};
+use rustc_hash::FxHashSet;
+
+use super::monoid::{Element, Tables};
+use super::roster::Roster;
+
+fn require(holds: bool, fault: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::Failed(format!("a quotient failed its check, which is a fault in mexlab: {fault}"))) }
+}
+
+/// The whole multiplication table. Commuting generators that reach every element make a commutative monoid.
+fn multiplication(tables: &Tables, monitor: &dyn Monitor) -> Result<Vec<Vec<Element>>> {
+    let order = tables.is_p.len();
+    monitor.draw_memory(2.3 * (order * order) as f64, "the check of the quotient")?;
+    for (i, a) in tables.products.iter().enumerate() {
+        require(tables.phi.contains(&a[0]), "a generator is no heap's element")?;
+        let commutes = |b: &Vec<Element>| (0..order).all(|x| a[usize::from(b[x])] == b[usize::from(a[x])]);
+        require(tables.products[..i].iter().all(commutes), "two generators do not commute")?;
+    }
+    let mut rows = vec![Vec::new(); order];
+    rows[0] = (0..order).map(|x| x as Element).collect();
+    let mut waiting = vec![0];
+    while let Some(x) = waiting.pop() {
+        monitor.check()?;
+        for generator in &tables.products {
+            let y = usize::from(generator[x]);
+            if rows[y].is_empty() {
+                rows[y] = rows[x].iter().map(|&z| generator[usize::from(z)]).collect();
+                waiting.push(y);
+            }
+        }
+    }
+    require(rows.iter().all(|row| !row.is_empty()), "the generators miss an element")?;
+    Ok(rows)
+}
+
+/// For each element, the greatest doubts among the positions with a move that have it.
+#[derive(Clone)]
+struct Positions(Vec<Vec<FixedBitSet>>);
+
+impl Positions {
+    /// Whether one with the same element has all these doubts, and so fails wherever they would.
+    fn covers(&self, element: usize, doubts: &FixedBitSet) -> bool {
+        doubts.is_clear() || self.0[element].iter().any(|other| doubts.is_subset(other))
+    }
+
+    fn add(&mut self, element: usize, doubts: &FixedBitSet) {
+        self.0[element].retain(|other| !other.is_subset(doubts));
+        self.0[element].push(doubts.clone());
+    }
+}
+
+/// A quotient that is proved for all sums of its heaps. It takes another heap only if it stays so.
+pub(super) struct Checked {
+    tables: Tables,
+    rows: Vec<Vec<Element>>,
+    /// For each element, those whose product with it is in P.
+    into_p: Vec<FixedBitSet>,
+    positions: Positions,
+}
+
+impl Checked {
+    pub(super) fn new(tables: &Tables, roster: &Roster, monitor: &dyn Monitor) -> Result<Self> {
+        let rows = multiplication(tables, monitor)?;
+        let into_p = |row: &Vec<Element>| {
+            let block = |products: &[Element]| products.iter().rev().fold(0, |bits, &y| bits << 1 | usize::from(tables.is_p[usize::from(y)]));
+            monitor.check().map(|()| FixedBitSet::with_capacity_and_blocks(row.len(), row.chunks(usize::BITS as usize).map(block)))
+        };
+        let into_p: Vec<_> = rows.iter().map(into_p).collect::<Result<_>>()?;
+        require(!tables.is_p[0], "the identity is in P")?;
+        require(into_p.iter().collect::<FxHashSet<_>>().len() == rows.len(), "it is not reduced")?;
+        let positions = Positions(vec![Vec::new(); rows.len()]);
+        let mut checked = Self { tables: Tables { phi: Vec::new(), ..tables.clone() }, rows, into_p, positions };
+        for &element in &tables.phi {
+            require(checked.add_heap([element], roster, monitor)?, "it gets an outcome wrong")?;
+        }
+        Ok(checked)
+    }
+
+    pub(super) fn tables(&self) -> &Tables {
+        &self.tables
+    }
+
+    /// Gives the next heap the first of `elements` that gets all outcomes right, and tells whether there is one.
+    pub(super) fn add_heap(
+        &mut self,
+        elements: impl IntoIterator<Item = Element>,
+        roster: &Roster,
+        monitor: &dyn Monitor,
+    ) -> Result<bool> {
+        let wins = self.wins(roster, monitor)?;
+        for element in elements {
+            if wins.as_ref().map_or(Ok(element == 0), |wins| self.admits(element.into(), wins, monitor))? {
+                self.tables.phi.push(element);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The elements beside which the next heap has a move into P, unless it has no move at all.
+    fn wins(&self, roster: &Roster, monitor: &dyn Monitor) -> Result<Option<FixedBitSet>> {
+        monitor.check()?;
+        let phi = &self.tables.phi;
+        let mut is_option = vec![false; self.rows.len()];
+        roster.options(phi.len(), monitor, |left| {
+            let product = left.heaps().map(|heap| phi[heap]).reduce(|x, y| self.rows[usize::from(x)][usize::from(y)]);
+            is_option[usize::from(product.unwrap_or(0))] = true;
+        })?;
+        let mut wins = None;
+        for (into_p, _) in self.into_p.iter().zip(is_option).filter(|&(_, is_option)| is_option) {
+            wins.get_or_insert_with(FixedBitSet::new).union_with(into_p);
+        }
+        Ok(wins)
+    }
+
+    fn admits(&mut self, element: usize, wins: &FixedBitSet, monitor: &dyn Monitor) -> Result<bool> {
+        if !wins.is_disjoint(&self.into_p[element]) {
+            return Ok(false);
+        }
+        let mut doubts = wins | &self.into_p[element];
+        doubts.toggle_range(..);
+        if self.positions.covers(element, &doubts) {
+            return Ok(true);
+        }
+        Ok(self.with_sums(element, &doubts, monitor)?.map(|positions| self.positions = positions).is_some())
+    }
+
+    /// The positions after a heap H is added to each G again and again, unless one fails. The doubts of G + H
+    /// are the z with Hz among those of G, and Gz among those of H.
+    fn with_sums(&self, heap: usize, heap_doubts: &FixedBitSet, monitor: &dyn Monitor) -> Result<Option<Positions>> {
+        if heap_doubts[0] {
+            return Ok(None);
+        }
+        let mut factors = vec![Vec::new(); self.rows.len()];
+        self.rows[heap].iter().enumerate().for_each(|(z, &product)| factors[usize::from(product)].push(z));
+        let mut positions = self.positions.clone();
+        positions.add(heap, heap_doubts);
+        let known = positions.0.iter().enumerate().flat_map(|(x, sets)| sets.iter().map(move |set| (x, set.clone())));
+        let mut waiting: VecDeque<_> = known.collect();
+        let mut sum_doubts = FixedBitSet::with_capacity(self.rows.len());
+        let mut steps = 0usize..;
+        while let Some((x, doubts)) = waiting.pop_front() {
+            if steps.next().is_some_and(|step| step.is_multiple_of(64)) {
+                monitor.check()?;
+            }
+            let row = &self.rows[x];
+            sum_doubts.clear();
+            for &z in doubts.ones().flat_map(|product| &factors[product]) {
+                sum_doubts.set(z, heap_doubts[row[z].into()]);
+            }
+            if sum_doubts[0] {
+                return Ok(None);
+            }
+            let sum = usize::from(row[heap]);
+            if !positions.covers(sum, &sum_doubts) {
+                positions.add(sum, &sum_doubts);
+                waiting.push_back((sum, sum_doubts.clone()));
+            }
+        }
+        Ok(Some(positions))
+    }
+}

@@ -1,0 +1,154 @@
+//! A quotient heap by heap, within a limit of time.
+
+use std::time::{Duration, Instant};
+
+use mexlab_core::{Error, HeapGame, Monitor, Result};
+
+use super::checker::Checked;
+use super::monoid::{Element, Monoid, Tables};
+use super::period::{Period, Theorem};
+use super::presentation::{Presentation, words};
+use super::roster::Roster;
+use super::search::extend;
+
+/// A game whose heaps are one number, and how far it is to be solved.
+pub struct Goal<'a> {
+    /// The rules.
+    pub game: &'a dyn HeapGame,
+    /// Its periodicity theorem, if it has one.
+    pub theorem: Option<Theorem>,
+    /// The last heap, unless a period is proved before it.
+    pub to: u64,
+}
+
+/// Why a search ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ending {
+    /// Each game has a period, or is solved as far as was asked.
+    Reached,
+    /// The time ran out.
+    Time,
+    /// It met a limit of memory or size, which the text names.
+    Limit(String),
+}
+
+/// A verified quotient of all sums of some heaps of some games.
+#[derive(Debug, Clone)]
+pub struct Quotient {
+    tables: Tables,
+    /// Each element as a product of generators.
+    words: Vec<Vec<usize>>,
+    /// For each game, Φ from heap 0 to the last one solved.
+    pub phi: Vec<Vec<Element>>,
+    /// For each game, the period of Φ, if it is proved.
+    pub periods: Vec<Option<Period>>,
+    /// Why it goes no further.
+    pub ending: Ending,
+}
+
+impl Quotient {
+    /// The number of its elements.
+    pub fn order(&self) -> usize {
+        self.tables.is_p.len()
+    }
+
+    /// Whether the positions that have element `x` are P-positions.
+    pub fn is_p(&self, x: Element) -> bool {
+        self.tables.is_p[usize::from(x)]
+    }
+
+    /// The element of a sum.
+    pub fn product(&self, x: Element, y: Element) -> Element {
+        self.words[usize::from(y)].iter().fold(x, |x, &generator| self.tables.products[generator][usize::from(x)])
+    }
+
+    /// Its generators and relations, and a name for each element.
+    pub fn presentation(&self) -> Presentation {
+        Presentation::new(&self.tables.products, self.order())
+    }
+}
+
+/// Stops at a time, if one is set.
+struct Until<'a>(&'a dyn Monitor, Option<Instant>);
+
+impl Monitor for Until<'_> {
+    fn should_stop(&self) -> bool {
+        self.1.is_some_and(|end| Instant::now() >= end) || self.0.should_stop()
+    }
+
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.0)
+    }
+}
+
+struct Finder<'a> {
+    goals: &'a [Goal<'a>],
+    roster: Roster<'a>,
+    /// For each game, the number of its sizes that have been asked for.
+    asked: Vec<u64>,
+    checked: Checked,
+    /// The same quotient, as the search left it.
+    solved: Monoid,
+}
+
+/// The quotient of the `goals`, as far as it is found and verified within `time`.
+pub fn find(goals: &[Goal], time: Duration, monitor: &dyn Monitor) -> Result<Quotient> {
+    let until = Until(monitor, Instant::now().checked_add(time));
+    let roster = Roster::new(goals);
+    let solved = Monoid::trivial();
+    let checked = Checked::new(&solved.tables, &roster, monitor)?;
+    let mut finder = Finder { goals, roster, asked: vec![0; goals.len()], checked, solved };
+    let ending = match finder.run(&until, |heap| monitor.progress(heap, 0)) {
+        Ok(()) => Ending::Reached,
+        Err(Error::Interrupted) if !monitor.should_stop() => Ending::Time,
+        Err(Error::TooLarge(limit)) => Ending::Limit(limit),
+        Err(error) => return Err(error),
+    };
+    let tables = finder.checked.tables().clone();
+    Ok(Quotient {
+        phi: (0..goals.len()).map(|game| finder.phi(game)).collect(),
+        periods: (0..goals.len()).map(|game| finder.period(game)).collect(),
+        words: words(&tables.products, tables.is_p.len()),
+        tables,
+        ending,
+    })
+}
+
+impl Finder<'_> {
+    fn phi(&self, game: usize) -> Vec<Element> {
+        let phi = &self.checked.tables().phi;
+        (0..self.asked[game]).map_while(|size| phi.get(self.roster.place(game, size)?).copied()).collect()
+    }
+
+    fn period(&self, game: usize) -> Option<Period> {
+        self.goals[game].theorem?.period(&self.phi(game))
+    }
+
+    fn run(&mut self, monitor: &dyn Monitor, report: impl Fn(u64)) -> Result<()> {
+        loop {
+            // One game's heaps may break another's period, so all are asked each time.
+            let is_open = |&game: &usize| self.asked[game] <= self.goals[game].to && self.period(game).is_none();
+            let Some(game) = (0..self.goals.len()).filter(is_open).min_by_key(|&game| self.asked[game]) else {
+                return Ok(());
+            };
+            // Looking for a period takes a pass over the heaps, so they come in growing batches.
+            let first = self.asked[game];
+            for size in first..=(first + first / 128).min(self.goals[game].to) {
+                self.roster.enrol(game, size, monitor)?;
+                self.asked[game] += 1;
+                (self.checked.tables().phi.len()..self.roster.len()).try_for_each(|_| self.add_heap(monitor))?;
+                report(size);
+            }
+        }
+    }
+
+    fn add_heap(&mut self, monitor: &dyn Monitor) -> Result<()> {
+        if !self.checked.add_heap(0..self.solved.order() as Element, &self.roster, monitor)? {
+            self.solved.tables.phi.clone_from(&self.checked.tables().phi);
+            let candidate = extend(&self.solved, &self.roster, monitor)?;
+            self.checked = Checked::new(&candidate.tables, &self.roster, monitor)?;
+            self.solved = candidate;
+        }
+        Ok(())
+    }
+}
