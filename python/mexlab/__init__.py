@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._answers import Answer, Comparison, Count, Move, MumSolution, Period, Report, Solution, Stats, Verdict
+from ._answers import Answer, Comparison, Count, Move, MumSolution, Period, Quotient, Report, Solution, Stats, Verdict
 from ._commands import (
     compare,
     count,
@@ -13,6 +13,7 @@ from ._commands import (
     mum_solve,
     nim,
     period,
+    quotient,
     sequence,
     solve,
     stats,
@@ -35,6 +36,7 @@ __all__ = [
     "Move",
     "MumSolution",
     "Period",
+    "Quotient",
     "Report",
     "Solution",
     "Stats",
@@ -52,6 +54,7 @@ __all__ = [
     "nim",
     "period",
     "plot",
+    "quotient",
     "run_plan",
     "sequence",
     "solve",

@@ -79,6 +79,23 @@ class Period(Answer):
 
 
 @dataclass(frozen=True, repr=False)
+class Quotient(Answer):
+    """A verified misère quotient. `phi[n]` is the element of heap n."""
+
+    game: str
+    status: Literal["complete", "partial"]
+    heap: int
+    order: int
+    p_portion: int
+    period: int | None
+    preperiod: int | None
+    generators: list[str]
+    relations: list[str]
+    p_elements: list[str]
+    phi: list[str]
+
+
+@dataclass(frozen=True, repr=False)
 class Comparison(Answer):
     """Where two sequences first differ."""
 

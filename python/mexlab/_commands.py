@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from ._answers import Answer, Comparison, Count, MumSolution, Period, Solution, Stats, Verdict, build
+from ._answers import Answer, Comparison, Count, MumSolution, Period, Quotient, Solution, Stats, Verdict, build
 from ._job import AnyGame, Number, Numbers, Path, Result, Term, run
 
 if TYPE_CHECKING:
@@ -232,8 +232,9 @@ def period(
     heap_column: str | None = None,
     value_column: str | None = None,
     show: bool = False,
+    misere: bool = False,
 ) -> Period:
-    """The least period of a game's values, or of its outcomes, and whether it is proved."""
+    """The least period of a game's values, outcomes or misère quotient, and whether it is proved."""
     result = run(
         "period",
         game=game,
@@ -243,9 +244,16 @@ def period(
         heap_column=heap_column,
         value_column=value_column,
         show=show,
+        misere=misere,
         threads=threads,
     )
     return build(Period, result.json, result.text)
+
+
+def quotient(game: AnyGame, to: Number | None = None, *, seconds: float | None = None) -> Quotient:
+    """The misère quotient. It ends at a proved period, at heap `to` (10^5), or after `seconds` (60)."""
+    result = run("quotient", game=game, to=to, seconds=seconds)
+    return build(Quotient, result.json, result.text)
 
 
 def compare(
@@ -328,13 +336,14 @@ def solve(
     misere: bool = False,
     max_moves: Number | None = None,
     period_to: Number | None = None,
+    all_moves: bool = False,
 ) -> Solution:
     """Solves a sum: `solve("nim:5", "kayles:11")` or `solve({"kayles": [11, 3], "wythoff": (3, 5)})`."""
     terms = [
         [Term(game, sizes) for game, sizes in term.items()] if isinstance(term, Mapping) else term
         for term in heaps
     ]
-    result = run("solve", _items("heaps", terms), misere=misere, max_moves=max_moves, period_to=period_to)
+    result = run("solve", _items("heaps", terms), misere=misere, max_moves=max_moves, period_to=period_to, all_moves=all_moves)
     return build(Solution, result.json, result.text)
 
 
@@ -350,8 +359,9 @@ def survey(
     shard: str | None = None,
     best: str | None = None,
     by: str | None = None,
+    misere: bool = False,
 ) -> pl.DataFrame:
-    """The period of each game of a family, such as `"0.???"`, `"sub:3:10"`, a file or a list."""
+    """The period or quotient of each game of a family, such as `"0.???"`, `"sub:3:10"`, a file or a list."""
     return run(
         "survey",
         _items("family", [family]),
@@ -363,6 +373,7 @@ def survey(
         shard=shard,
         best=best,
         by=by,
+        misere=misere,
         threads=threads,
     ).table()
 
@@ -382,6 +393,7 @@ def survey_holds(
     where: str | None = None,
     with_: Names | None = None,
     shard: str | None = None,
+    misere: bool = False,
 ) -> Verdict:
     """Tests the conjecture `holds` over the rows of a survey."""
     return _verdict(
@@ -395,6 +407,7 @@ def survey_holds(
             where=where,
             with_=with_,
             shard=shard,
+            misere=misere,
             threads=threads,
         )
     )

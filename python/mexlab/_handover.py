@@ -10,7 +10,7 @@ from typing import Any
 from . import _native
 from ._game import Game
 
-MISERE_COMMANDS = ("sequence", "table", "solve")
+MISERE_COMMANDS = ("sequence", "table", "solve", "period", "survey")
 
 
 def is_table(value: object) -> bool:
@@ -48,7 +48,7 @@ class Handover(ExitStack):
         """Makes a call's `options` suit its games."""
         if self.games and options.get("checkpoint") is not None:
             raise ValueError("a checkpoint could not tell if a Python function has changed; use a rule file")
-        if any(game._misere for game in self.names):
+        if command != "quotient" and any(game._misere for game in self.names):
             if command not in MISERE_COMMANDS:
                 raise ValueError(f"{command} is for normal play, but the game has misere=True")
             options["misere"] = True

@@ -62,7 +62,7 @@ def test_faults_of_a_function_come_through(tmp_path):
     with pytest.raises(ValueError, match="rule file"):
         mexlab.sequence(Game(grundy), 9, checkpoint=tmp_path)
     with pytest.raises(ValueError, match="misere=True"):
-        mexlab.period(Game(grundy, misere=True))
+        mexlab.stats(Game(grundy, misere=True), 9)
 
 
 def test_a_table_and_a_huge_number_are_input():
@@ -87,3 +87,16 @@ def test_a_grid_marks_the_p_positions():
     for source, to in [("kayles", 9), ("moore", 90), ("wythoff", 10**5)]:
         with pytest.raises(ValueError, match="a grid"):
             mexlab.plot.grid(source, to)
+
+
+def test_a_python_game_has_the_quotient_of_its_code():
+    own, coded = mexlab.quotient(Game(grundy, misere=True), 20), mexlab.quotient("grundy", 20)
+    assert (own.status, own.order, own.p_portion) == ("partial", 48, 7)
+    assert (own.relations, own.p_elements, own.phi) == (coded.relations, coded.p_elements, coded.phi)
+
+
+def test_quotients_serve_period_survey_and_solve():
+    assert mexlab.period("kayles", misere=True).preperiod == 71
+    assert mexlab.survey(["0.123"], misere=True).row(0) == ("0.123", "complete", 20, 5, 5, 5, 12)
+    solution = mexlab.solve({"kayles": [10**18, 25]}, misere=True, max_moves=2, all_moves=True)
+    assert (solution["basis"], solution.misere_grundy, len(solution["moves"])) == ("quotient", None, 2)

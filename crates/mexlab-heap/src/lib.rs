@@ -36,14 +36,16 @@ pub use checkpoint::CheckpointInfo;
 pub use counting::count_sums;
 pub use listed::Listed;
 pub use mexlab_misere::Genus;
+#[doc(hidden)]
+pub use mexlab_misere::quotient;
 pub use period::{Pattern, Period, Periodicity, Theorem};
 pub use rules::Ruleset;
 pub use sequence::{Cost, DEFAULT_PERIOD_LIMIT, Method, Options, Sequence};
 pub use small_sets::SmallSets;
 pub use stats::{Occurrence, Stats, rare_mask};
 pub use sum::{
-    Component, MAX_MISERE_HEAP, Solution, Step, SumOptions, SumSolution, Term, genera, misere_genera,
-    misere_values, solve_sum, solve_terms,
+    Component, MAX_MISERE_HEAP, Misere, Solution, Step, SumOptions, SumSolution, Term, genera, misere_genera,
+    misere_quotient, misere_values, solve_sum, solve_terms,
 };
 pub use tally::Tally;
 

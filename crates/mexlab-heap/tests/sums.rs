@@ -1,7 +1,9 @@
 //! Sums and misère play against a search of the plain rules.
 
+use std::time::Duration;
+
 use mexlab_core::{ImpartialGame, Outcome, Play, Result, Solver, Unmonitored};
-use mexlab_heap::{Component, Ruleset, Sequence, SumOptions, genera, solve_sum};
+use mexlab_heap::{Component, Ruleset, Sequence, SumOptions, genera, misere_quotient, solve_sum};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -88,6 +90,33 @@ proptest! {
             for (twos, &value) in list.iter().chain(list[list.len() - 2..].iter().cycle()).take(list.len() + 3).enumerate() {
                 prop_assert_eq!(solver.value(&[vec![(0, heap)], vec![(1, 2); twos]].concat()).unwrap().0, value);
             }
+        }
+    }
+}
+
+/// The multisets of heaps up to `largest` with at most so many `tokens`, each ascending.
+fn positions(tokens: u64, largest: u64) -> Vec<Vec<(usize, u64)>> {
+    let with = |heap: u64| positions(tokens - heap, heap).into_iter().map(move |rest| [rest, vec![(0, heap)]].concat());
+    (1..=largest.min(tokens)).flat_map(with).chain([Vec::new()]).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(17), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_quotient_gives_the_outcomes_of_a_search_up_to_20_tokens(code in prop_oneof![CODE, r"[04]\.[0-7]{3}"]) {
+        let rules: Ruleset = code.parse().unwrap();
+        let quotient = misere_quotient(&rules, 20, Duration::from_millis(150), &Unmonitored).unwrap();
+        let phi = &quotient.phi[0];
+        let element = |heap: u64| match quotient.periods[0] {
+            Some(found) if heap >= found.preperiod => phi[(found.preperiod + (heap - found.preperiod) % found.period) as usize],
+            _ => phi[heap as usize],
+        };
+        let largest = if quotient.periods[0].is_some() { 20 } else { phi.len() as u64 - 1 };
+        let solver = Solver::new(Plain(vec![rules])).with_play(Play::Misere);
+        for position in positions(20, largest) {
+            let product = position.iter().fold(0, |x, &(_, heap)| quotient.product(x, element(heap)));
+            prop_assert_eq!(Ok(Outcome::of_zero(quotient.is_p(product))), solver.outcome(&position), "{:?}", position);
         }
     }
 }

@@ -6,12 +6,15 @@
 //!
 //! Apart from [`Genus`], this crate serves mexlab's others, and may change. `mexlab-heap` has its public form.
 
+mod breadth;
 mod genus;
 mod heaps;
 #[doc(hidden)]
 pub mod quotient;
 mod sums;
 
+#[doc(hidden)]
+pub use breadth::breadth;
 #[doc(hidden)]
 pub use genus::Genera;
 pub use genus::Genus;

@@ -30,6 +30,7 @@ mod period_rows;
 mod periods;
 mod prepared;
 mod query;
+mod quotients;
 mod rows;
 mod show;
 mod source;

@@ -1,68 +1,59 @@
-//! Misère play of sums and of single heaps. `mexlab-misere` does the search.
+//! Misère play of a sum: by search, which also gives its value, or by a quotient where a search would be slow.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
-use mexlab_core::{HeapGame, Monitor, Outcome, Play, Result, Solver, nim, too_large};
-use mexlab_misere::{Genera, Genus, Heaps, Part, Sums, position};
+use mexlab_core::{Error, Monitor, Outcome, Result, too_large};
+use mexlab_misere::breadth;
 use num_bigint::BigUint;
+use num_traits::Zero;
 
-use super::terms::{Moves, Step, Term, games_of};
-use crate::rules::Ruleset;
-use crate::sequence::{Options, Sequence};
+use super::misere_quotient::{SumQuotient, theorem};
+use super::misere_search::{self, MAX_MISERE_HEAP, is_nim, require_small};
+use super::terms::{Misere, Moves, Step, Term, games_of};
+use crate::rules::{Modifier, Ruleset};
 
-/// The largest heap in misère play, outside Nim.
-pub const MAX_MISERE_HEAP: u64 = 100_000;
+const QUOTIENT_TIME: Duration = Duration::from_secs(10);
+/// A search gets this long even where it looks slow, as restricted splits make it look slower than it is.
+const SHORT_SEARCH: Duration = Duration::from_millis(150);
+/// No memory holds a millionth of so many positions.
+const HOPELESS: f64 = 1e16;
 
-fn is_nim(game: &dyn HeapGame) -> bool {
-    Ruleset::of(game).is_some_and(Ruleset::is_nim)
-}
+/// What is known of a sum, and of each of some options.
+type Solved = (Misere, Vec<Misere>);
 
-fn require_small(game: &dyn HeapGame, heap: &BigUint) -> Result<()> {
-    if *heap > MAX_MISERE_HEAP.into() {
-        let name = Ruleset::of(game).map_or_else(|| "the sum".into(), Ruleset::to_string);
-        too_large!(
-            "misère play is solved by search, for heaps up to {MAX_MISERE_HEAP}; {name} has a larger one"
-        );
-    }
-    Ok(())
-}
-
-pub(super) fn check_limits(terms: &[Term]) -> Result<()> {
+/// Whether some heap is beyond any search. It refuses those that are beyond a quotient too.
+pub(super) fn is_huge(terms: &[Term]) -> Result<bool> {
     if terms.iter().all(|term| is_nim(&*term.game)) {
-        return Ok(());
+        return Ok(false);
     }
-    terms.iter().try_for_each(|term| term.heap.iter().try_for_each(|size| require_small(&*term.game, size)))
+    let has_quotient = terms.iter().all(|term| term.heap.len() == 1);
+    for term in terms.iter().filter(|term| !has_quotient || theorem(&*term.game).is_none()) {
+        term.heap.iter().try_for_each(|size| require_small(&*term.game, size))?;
+    }
+    Ok(terms.iter().any(|term| term.heap[0] > MAX_MISERE_HEAP.into()))
 }
 
-/// The parts that the heaps of one game are. Those of Nim need no search.
-struct Parts<'a>(Option<Heaps<'a>>);
-
-impl<'a> Parts<'a> {
-    fn new(game: &'a dyn HeapGame) -> Self {
-        Self((!is_nim(game)).then(|| Heaps::new(game)))
+/// About the positions that a search would open.
+fn positions(terms: &[Term], monitor: &dyn Monitor) -> Result<f64> {
+    let (games, numbers) = games_of(terms);
+    let mut positions = 1.0;
+    for (number, game) in games.into_iter().enumerate() {
+        let of_game = terms.iter().zip(&numbers).filter(|&(_, &other)| other == number);
+        let heaps = of_game.map(|(term, _)| term.words()).collect::<Result<Vec<_>>>()?.concat();
+        positions *= match breadth(&**game, &heaps, monitor) {
+            // The rules fail at a heap that play may never reach.
+            Err(Error::Input(_) | Error::TooLarge(_)) => 1.0,
+            breadth => breadth?,
+        };
     }
-
-    fn of(&mut self, sums: &mut Sums, heap: &[u64], monitor: &dyn Monitor) -> Result<Part> {
-        self.0.as_mut().map_or(Ok(heap[0] as Part), |heaps| heaps.part(sums, heap, monitor))
-    }
-
-    /// For a heap that play reaches from one that was asked for.
-    fn known(&self, heap: &[u64]) -> Part {
-        self.0.as_ref().map_or(heap[0] as Part, |heaps| heaps.known(heap))
-    }
+    Ok(positions)
 }
 
-/// Reports the positions that a search opens, as it asks once for each whether to stop. Their total is not known.
-struct Opened<'a>(&'a dyn Monitor, AtomicU64);
+struct Until<'a>(&'a dyn Monitor, Instant);
 
-impl Monitor for Opened<'_> {
+impl Monitor for Until<'_> {
     fn should_stop(&self) -> bool {
-        let opened = self.1.fetch_add(1, Relaxed) + 1;
-        if opened.is_multiple_of(1 << 12) {
-            self.0.progress(opened, 0);
-        }
-        self.0.should_stop()
+        Instant::now() > self.1 || self.0.should_stop()
     }
 
     fn outer(&self) -> Option<&dyn Monitor> {
@@ -70,94 +61,55 @@ impl Monitor for Opened<'_> {
     }
 }
 
-fn solver(sums: Sums, monitor: &dyn Monitor) -> Solver<'_, Sums> {
-    Solver::new(sums).with_play(Play::Misere).with_monitor(monitor)
+fn by_search(terms: &[Term], options: &[Step], moves: &mut Moves, monitor: &dyn Monitor) -> Result<Solved> {
+    let valued = |value: BigUint| Misere { outcome: Outcome::of_zero(value.is_zero()), value: Some(value) };
+    let (value, after) = misere_search::solve(terms, options, moves, monitor).inspect_err(|_| moves.found.clear())?;
+    Ok((valued(value), after.into_iter().map(valued).collect()))
 }
 
-/// The misère values of a sum, and of some of its `options`. Its winning moves are added to `moves`.
-pub(super) fn solve(
-    terms: &[Term],
-    options: &[Step],
-    moves: &mut Moves,
-    monitor: &dyn Monitor,
-) -> Result<(BigUint, Vec<BigUint>)> {
-    if terms.iter().all(|term| is_nim(&*term.game)) {
-        let heaps: Vec<_> = terms.iter().map(|term| term.heap[0].clone()).collect();
-        let solution = nim::solve(&heaps, Play::Misere);
-        moves.found.extend(solution.winning_moves.into_iter().map(Into::into));
-        let after = |step: &Step| {
-            let mut heaps = heaps.clone();
-            heaps[step.term] = step.to.iter().flatten().sum();
-            nim::solve(&heaps, Play::Misere).value
-        };
-        return Ok((solution.value, options.iter().map(after).collect()));
+/// It is refused as too large if the quotient does not reach the heaps.
+fn by_quotient(terms: &[Term], options: &[Step], moves: &mut Moves, monitor: &dyn Monitor) -> Result<Solved> {
+    let quotient = SumQuotient::new(terms, QUOTIENT_TIME, monitor)?;
+    if let Some(shortfall) = quotient.shortfall() {
+        too_large!("{shortfall}");
     }
-    let (games, numbers) = games_of(terms);
-    let mut games: Vec<_> = games.into_iter().map(|game| Parts::new(&**game)).collect();
-    let mut sums = Sums::default();
-    let part = |(term, &game): (&Term, &usize)| games[game].of(&mut sums, &term.words()?, monitor);
-    let parts: Vec<_> = terms.iter().zip(&numbers).map(part).collect::<Result<_>>()?;
-    let opened = Opened(monitor, 0.into());
-    let solver = solver(sums, &opened);
-    let value = solver.value(&position(parts.iter().copied()))?.0;
-    for (index, term) in terms.iter().enumerate().filter(|_| value != 0) {
-        let others = || parts[..index].iter().chain(&parts[index + 1..]).copied();
-        moves.add_from_rules(index, term, monitor, |option| {
-            let left = option.chunks(term.heap.len()).map(|heap| games[numbers[index]].known(heap));
-            Ok(solver.outcome(&position(others().chain(left)))? == Outcome::P)
-        })?;
+    if quotient.outcome() == Outcome::N {
+        quotient.find_moves(moves, monitor)?;
     }
-    let after = |step: &Step| {
-        let mut after = parts.clone();
-        after.remove(step.term);
-        for heap in &step.to {
-            after.push(
-                games[numbers[step.term]]
-                    .known(&Term { heap: heap.clone(), ..terms[step.term].clone() }.words()?),
-            );
-        }
-        Ok(solver.value(&position(after))?.0.into())
+    let unvalued = |outcome| Misere { outcome, value: None };
+    Ok((unvalued(quotient.outcome()), options.iter().map(|step| unvalued(quotient.outcome_after(step))).collect()))
+}
+
+/// Solves a sum and some of its `options`, and adds its winning moves to `moves`. A search of up to `patience` positions comes first.
+pub(super) fn solve(terms: &[Term], options: &[Step], patience: f64, moves: &mut Moves, monitor: &dyn Monitor) -> Result<Solved> {
+    if is_huge(terms)? {
+        return by_quotient(terms, options, moves, monitor);
+    }
+    if terms.iter().all(|term| is_nim(&*term.game)) || terms.iter().any(|term| term.heap.len() > 1) {
+        return by_search(terms, options, moves, monitor);
+    }
+    let positions = positions(terms, monitor)?;
+    let short = Until(monitor, Instant::now() + SHORT_SEARCH);
+    let refusal = match by_search(terms, options, moves, if positions <= patience { monitor } else { &short }) {
+        Err(Error::Interrupted) if !monitor.should_stop() => None,
+        Err(refusal @ Error::TooLarge(_)) => Some(refusal),
+        solved => return solved,
     };
-    Ok((value.into(), options.iter().map(after).collect::<Result<_>>()?))
-}
-
-/// The misère value of each of `heaps`, alone.
-#[doc(hidden)]
-pub fn misere_values(
-    game: &dyn HeapGame,
-    heaps: impl Iterator<Item = Vec<u64>>,
-    monitor: &dyn Monitor,
-) -> Result<Vec<u32>> {
-    let mut sums = Sums::default();
-    let mut parts = Parts::new(game);
-    let parts: Vec<_> = heaps.map(|heap| parts.of(&mut sums, &heap, monitor)).collect::<Result<_>>()?;
-    let opened = Opened(monitor, 0.into());
-    let solver = solver(sums, &opened);
-    parts.into_iter().map(|part| Ok(solver.value(&position([part]))?.0)).collect()
-}
-
-/// The genus of each heap up to `to`.
-pub fn genera(rules: &Ruleset, to: u64, monitor: &dyn Monitor) -> Result<Vec<Genus>> {
-    misere_genera(Arc::new(rules.clone()), to, monitor)
-}
-
-/// As [`genera`], for any game whose heaps are one number.
-#[doc(hidden)]
-pub fn misere_genera(game: Arc<dyn HeapGame>, to: u64, monitor: &dyn Monitor) -> Result<Vec<Genus>> {
-    require_small(&*game, &to.into())?;
-    let mut sequence = Sequence::open(game.clone(), &Options::default())?;
-    // Normal play comes first for rules that may have a cycle, as it shows one. A code's refusal need not wait for it.
-    if sequence.code().is_none() {
-        sequence.extend(to, monitor)?;
-    }
-    let mut sums = Sums::default();
-    let mut parts = Parts::new(&*game);
-    let parts: Vec<_> = (0..=to).map(|heap| parts.of(&mut sums, &[heap], monitor)).collect::<Result<_>>()?;
-    sequence.extend(to, monitor)?;
-    let mut genera = Genera::new(&sums, monitor);
-    let genus = |(heap, (&part, grundy))| {
-        monitor.progress(heap, to + 1);
-        genera.of(part, grundy).map_err(|error| error.after(format_args!("at heap {heap}")))
+    let shortfall = match by_quotient(terms, options, moves, monitor) {
+        Err(Error::TooLarge(shortfall)) => shortfall,
+        Err(Error::Input(fault)) => format!("there is no misère quotient, as {fault}"),
+        solved => return solved,
     };
-    (0..).zip(parts.iter().zip(sequence.values(0..=to))).map(genus).collect()
+    let splits_freely = |term: &Term| Ruleset::of(&*term.game).is_some_and(|rules| rules.digits().all(|digit| digit.modifier != Modifier::Equal));
+    if positions > HOPELESS && terms.iter().all(splits_freely) {
+        too_large!("{shortfall}, and no memory holds a search of these heaps");
+    }
+    let searched = refusal.map_or_else(
+        || {
+            monitor.warn(&format!("{shortfall}; a search follows, which may take long"));
+            by_search(terms, options, moves, monitor)
+        },
+        Err,
+    );
+    searched.map_err(|error| error.after(format_args!("and {shortfall}")))
 }

@@ -42,9 +42,16 @@ pub fn solve_terms(terms: &[Term], options: &SumOptions, monitor: &dyn Monitor) 
     if options.max_moves == 0 {
         bad_input!("at least one move must be listed");
     }
-    if options.play == Play::Misere {
-        misere::check_limits(terms)?;
+    let no_moves = || Moves { found: Vec::new(), most: options.max_moves, is_complete: true };
+    let (mut moves, mut all) = (no_moves(), no_moves());
+    let is_misere = options.play == Play::Misere;
+    let is_huge = is_misere && misere::is_huge(terms)?;
+    for (index, term) in terms.iter().enumerate().filter(|_| options.all_moves) {
+        all.add_from_rules(index, term, monitor, |_| Ok(true))?;
     }
+    // Normal play comes first, as it shows a cycle in the rules, unless its huge heaps would delay a refusal.
+    let mut solve_misere = || misere::solve(terms, &all.found, options.patience, &mut moves, monitor);
+    let early = is_huge.then(&mut solve_misere).transpose()?;
     let (games, numbers) = games_of(terms);
     let valued = |(number, game)| {
         let of_game = terms.iter().zip(&numbers).filter(|&(_, &other)| other == number);
@@ -58,17 +65,13 @@ pub fn solve_terms(terms: &[Term], options: &SumOptions, monitor: &dyn Monitor) 
         .collect::<Result<_>>()?;
     let grundy = values.iter().fold(BigUint::zero(), |sum, value| sum ^ value);
 
-    let mut moves = Moves { found: Vec::new(), most: options.max_moves, is_complete: true };
-    let mut all = Moves { found: Vec::new(), most: options.max_moves, is_complete: true };
-    for (index, term) in terms.iter().enumerate().filter(|_| options.all_moves) {
-        all.add_from_rules(index, term, monitor, |_| Ok(true))?;
-    }
+    let mut outcome = Outcome::of_zero(grundy.is_zero());
     let mut misere_grundy = None;
     let mut misere_values = Vec::new();
-    if options.play == Play::Misere {
-        let value;
-        (value, misere_values) = misere::solve(terms, &all.found, &mut moves, monitor)?;
-        misere_grundy = Some(value);
+    if is_misere {
+        let solved;
+        (solved, misere_values) = early.map_or_else(solve_misere, Ok)?;
+        (outcome, misere_grundy) = (solved.outcome, solved.value);
     } else if !grundy.is_zero() {
         for (index, term) in terms.iter().enumerate() {
             games[numbers[index]].find_moves(index, term, &grundy ^ &values[index], &mut moves, monitor)?;
@@ -76,7 +79,6 @@ pub fn solve_terms(terms: &[Term], options: &SumOptions, monitor: &dyn Monitor) 
     }
     let more_moves = if moves.is_full() { Some(true) } else { moves.is_complete.then_some(false) };
     moves.found.truncate(options.max_moves);
-    let outcome = Outcome::of_zero(misere_grundy.as_ref().unwrap_or(&grundy).is_zero());
     let mut misere_values = misere_values.into_iter();
     let valued = |step: Step| {
         let mut value = &grundy ^ &values[step.term];

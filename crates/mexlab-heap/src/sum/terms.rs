@@ -35,11 +35,14 @@ pub struct SumOptions {
     /// Also list the options, as many as the winning moves, and one more if there is one.
     #[doc(hidden)]
     pub all_moves: bool,
+    /// In misère play, the most positions that are searched for the sake of the value, where a quotient may give the outcome.
+    #[doc(hidden)]
+    pub patience: f64,
 }
 
 impl Default for SumOptions {
     fn default() -> Self {
-        Self { play: Play::Normal, max_moves: 1000, period_to: None, portable: false, all_moves: false }
+        Self { play: Play::Normal, max_moves: 1000, period_to: None, portable: false, all_moves: false, patience: 1e7 }
     }
 }
 
@@ -53,7 +56,7 @@ pub struct SumSolution {
     pub values: Vec<BigUint>,
     /// Their XOR.
     pub grundy: BigUint,
-    /// In misère play, the misère value of the sum.
+    /// In misère play, the misère value of the sum, unless only a quotient could solve it.
     pub misere_grundy: Option<BigUint>,
     /// The winning moves: by component, then by tokens removed, then by parts.
     pub winning_moves: Vec<Move>,
@@ -208,6 +211,15 @@ impl Moves {
     }
 }
 
+/// An outcome, and the misère value if a search gave it.
+#[derive(Debug, Clone)]
+#[doc(hidden)]
+#[allow(missing_docs, reason = "the type explains both")]
+pub struct Misere {
+    pub outcome: Outcome,
+    pub value: Option<BigUint>,
+}
+
 /// As [`SumSolution`], for a sum of [`Term`]s.
 #[doc(hidden)]
 #[derive(Debug, Clone)]
@@ -218,7 +230,7 @@ pub struct Solution {
     pub grundy: BigUint,
     pub misere_grundy: Option<BigUint>,
     pub winning_moves: Vec<Step>,
-    /// The options, if they were asked for, each with its value and in misère play its misère value.
-    pub moves: Vec<(Step, BigUint, Option<BigUint>)>,
+    /// The options, if they were asked for, each with its value and what is known of it in misère play.
+    pub moves: Vec<(Step, BigUint, Option<Misere>)>,
     pub more_moves: Option<bool>,
 }

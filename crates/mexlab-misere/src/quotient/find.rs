@@ -1,5 +1,6 @@
 //! A quotient heap by heap, within a limit of time.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use mexlab_core::{Error, HeapGame, Monitor, Result};
@@ -35,7 +36,7 @@ pub enum Ending {
 /// A verified quotient of all sums of some heaps of some games.
 #[derive(Debug, Clone)]
 pub struct Quotient {
-    tables: Tables,
+    pub(super) tables: Tables,
     /// Each element as a product of generators.
     words: Vec<Vec<usize>>,
     /// For each game, Φ from heap 0 to the last one solved.
@@ -68,16 +69,27 @@ impl Quotient {
     }
 }
 
-/// Stops at a time, if one is set.
-struct Until<'a>(&'a dyn Monitor, Option<Instant>);
+/// Stops when the time is up. The time is also its progress, as a single heap may take all of it.
+struct Timer<'a> {
+    outer: &'a dyn Monitor,
+    started: Instant,
+    time: Duration,
+    /// The millisecond of the last report.
+    reported: AtomicU64,
+}
 
-impl Monitor for Until<'_> {
+impl Monitor for Timer<'_> {
     fn should_stop(&self) -> bool {
-        self.1.is_some_and(|end| Instant::now() >= end) || self.0.should_stop()
+        let passed = self.started.elapsed();
+        let now = passed.as_millis() as u64;
+        if self.reported.swap(now, Relaxed) != now {
+            self.outer.progress(now, self.time.as_millis().try_into().unwrap_or(u64::MAX));
+        }
+        passed >= self.time || self.outer.should_stop()
     }
 
     fn outer(&self) -> Option<&dyn Monitor> {
-        Some(self.0)
+        Some(self.outer)
     }
 }
 
@@ -93,12 +105,12 @@ struct Finder<'a> {
 
 /// The quotient of the `goals`, as far as it is found and verified within `time`.
 pub fn find(goals: &[Goal], time: Duration, monitor: &dyn Monitor) -> Result<Quotient> {
-    let until = Until(monitor, Instant::now().checked_add(time));
+    let timer = Timer { outer: monitor, started: Instant::now(), time, reported: 0.into() };
     let roster = Roster::new(goals);
     let solved = Monoid::trivial();
     let checked = Checked::new(&solved.tables, &roster, monitor)?;
     let mut finder = Finder { goals, roster, asked: vec![0; goals.len()], checked, solved };
-    let ending = match finder.run(&until, |heap| monitor.progress(heap, 0)) {
+    let ending = match finder.run(&timer, |heap| monitor.announce(&format!("heap {heap}"))) {
         Ok(()) => Ending::Reached,
         Err(Error::Interrupted) if !monitor.should_stop() => Ending::Time,
         Err(Error::TooLarge(limit)) => Ending::Limit(limit),
@@ -133,11 +145,11 @@ impl Finder<'_> {
             };
             // Looking for a period takes a pass over the heaps, so they come in growing batches.
             let first = self.asked[game];
+            report(first);
             for size in first..=(first + first / 128).min(self.goals[game].to) {
                 self.roster.enrol(game, size, monitor)?;
                 self.asked[game] += 1;
                 (self.checked.tables().phi.len()..self.roster.len()).try_for_each(|_| self.add_heap(monitor))?;
-                report(size);
             }
         }
     }

@@ -190,7 +190,7 @@ impl<'a> Product<'a> {
     fn p_portion(&self, actions: &[Vec<u32>], roster: &Roster, monitor: &dyn Monitor) -> Result<Vec<bool>> {
         let options = |&heap: &Heap| {
             let mut pairs = FxHashSet::default();
-            roster.options(heap, monitor, |left| drop(pairs.insert(self.pair_of(left.heaps()))))?;
+            roster.options(heap, monitor, |left| pairs.extend([self.pair_of(left.heaps())]))?;
             Ok(pairs.into_iter().map(|pair| self.multiplier(pair)).collect())
         };
         let options: Vec<Vec<_>> = self.generators.iter().map(options).collect::<Result<_>>()?;

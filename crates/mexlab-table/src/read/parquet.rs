@@ -227,13 +227,10 @@ fn provenance(path: &Path, file: &mut File, metadata: &FileMetadata) -> Result<O
 
 fn whole_numbers(array: &dyn Array) -> Option<Vec<u64>> {
     fn convert<T: NativeType>(array: &dyn Array, exact: impl Fn(T) -> Option<u64>) -> Option<Vec<u64>> {
-        array
-            .as_any()
-            .downcast_ref::<PrimitiveArray<T>>()?
-            .values()
-            .iter()
-            .map(|&value| exact(value))
-            .collect()
+        let values = array.as_any().downcast_ref::<PrimitiveArray<T>>()?.values();
+        // Collecting options would grow the list by doubling.
+        let mut numbers = Vec::with_capacity(values.len());
+        values.iter().try_for_each(|&value| exact(value).map(|number| numbers.push(number))).map(|()| numbers)
     }
     fn widen<T: NativeType + TryInto<u64>>(array: &dyn Array) -> Option<Vec<u64>> {
         convert(array, |value: T| value.try_into().ok())

@@ -120,6 +120,8 @@ impl Board {
                 let mut options = SumOptions::default();
                 options.play = *play;
                 options.max_moves = 1;
+                // A player needs no value.
+                options.patience = 1e5;
                 let solution =
                     solve_terms(&sum.iter().map(Summand::term).collect::<Vec<_>>(), &options, monitor)?;
                 if solution.winning_moves.is_empty() && solution.more_moves.is_none() {

@@ -16,6 +16,7 @@ commands! {
     table,
     stats,
     period,
+    quotient,
     compare,
     count,
     nim,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use clap::Args;
 use mexlab_core::{Error, Monitor, Outcome, Play, Result};
-use mexlab_heap::{Ruleset, Step, SumOptions, solve_terms};
+use mexlab_heap::{Misere, Ruleset, Step, SumOptions, solve_terms};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -88,6 +88,9 @@ struct Solved<'a> {
     outcome: Outcome,
     grundy: Number,
     misere_grundy: Option<Number>,
+    /// In misère play, `search` or `quotient`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    basis: Option<&'static str>,
     winning_moves: Vec<Move>,
     more_moves: Option<bool>,
     #[serde(flatten)]
@@ -100,14 +103,25 @@ struct Valued {
     #[serde(flatten)]
     play: Move,
     grundy: Number,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(flatten)]
+    misere: Option<MisereValue>,
+}
+
+#[derive(Serialize)]
+struct MisereValue {
     misere_grundy: Option<Number>,
+    #[serde(serialize_with = "as_text")]
+    misere_outcome: Outcome,
 }
 
 impl fmt::Display for Valued {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: value {}", self.play, self.grundy)?;
-        self.misere_grundy.iter().try_for_each(|value| write!(f, ", misère value {value}"))
+        match &self.misere {
+            Some(MisereValue { misere_grundy: Some(value), .. }) => write!(f, ", misère value {value}"),
+            Some(MisereValue { misere_outcome, .. }) => write!(f, ", misère outcome {misere_outcome}"),
+            None => Ok(()),
+        }
     }
 }
 
@@ -123,6 +137,7 @@ impl fmt::Display for Solved<'_> {
         }
         match &self.misere_grundy {
             Some(value) => write!(f, "Misère value {value} (in normal play {}). ", self.grundy)?,
+            None if self.misere => write!(f, "Misère play, by a verified quotient (in normal play {}). ", self.grundy)?,
             None => write!(f, "Value {}. ", self.grundy)?,
         }
         writeln!(f, "{}", show::outcome(self.outcome))?;
@@ -171,15 +186,17 @@ impl Task for Sum {
             let game = &self.summands[step.term].game;
             Move::in_game(step, Some(game))
         };
-        let valued = |(step, grundy, misere): (Step, BigUint, Option<BigUint>)| Valued {
+        let valued = |(step, grundy, misere): (Step, BigUint, Option<Misere>)| Valued {
             play: in_its_game(step),
             grundy: number(grundy),
-            misere_grundy: misere.map(number),
+            misere: misere.map(|Misere { outcome, value }| MisereValue { misere_grundy: value.map(number), misere_outcome: outcome }),
         };
         let moves = solution.moves.into_iter().map(valued).collect();
+        let misere = options.play == Play::Misere;
         let solved = Solved {
             components: components.collect(),
-            misere: solution.misere_grundy.is_some(),
+            misere,
+basis: misere.then_some(if solution.misere_grundy.is_some() { "search" } else { "quotient" }),
             outcome: solution.outcome,
             grundy: number(&solution.grundy),
             misere_grundy: solution.misere_grundy.as_ref().map(number),

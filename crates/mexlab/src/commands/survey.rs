@@ -18,12 +18,15 @@ use crate::games::Games;
 use crate::input::{number, shard};
 use crate::parts::Parts;
 use crate::periods::pattern;
+use crate::quotients;
 use crate::rows::Rows;
 use crate::source::{Played, names_file};
 use crate::survey::{Budget, Contest, Entry, Family, MAX_GAMES, Member, Run};
 use crate::task::{Estimate, Settings, Task, with_given};
 
 const DEFAULT_TO: u64 = 10_000;
+/// Many quotients never end.
+const QUOTIENT_TIME: Duration = Duration::from_secs(2);
 /// Games between writes: enough to keep all threads busy, though their costs differ widely.
 const CHUNK: usize = 4096;
 
@@ -43,6 +46,9 @@ pub(super) struct Options {
     /// Look at the pattern of P- and N-positions, not the values
     #[arg(long)]
     outcomes: bool,
+    /// Find misère quotients, for 2 seconds each unless --seconds is given
+    #[arg(long)]
+    misere: bool,
     /// A conjecture over the rows, such as 'status != "proved" || period < 100'
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     holds: Option<String>,
@@ -74,18 +80,13 @@ struct Survey {
     shard: Option<String>,
 }
 
-fn duration(text: &str) -> Result<Duration> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.ok_or_else(|| Error::Input("--seconds takes a number of seconds, such as 2.5".into()))
-}
-
 impl Options {
     fn contest(&self) -> Result<Option<Contest>> {
         if self.best.is_none() && self.by.is_some() {
             refuse!("--by groups the rows for --best, as in --best period --by largest");
         }
         let contest = self.best.clone().map(|best| Contest { best, by: self.by.clone() });
-        contest.as_ref().map(|contest| contest.start(&Entry::all_columns())).transpose()?;
+        contest.as_ref().map(|contest| contest.start(&Entry::all_columns(self.misere))).transpose()?;
         Ok(contest)
     }
 }
@@ -96,6 +97,9 @@ impl Arguments for Options {
     const INPUTS: &[&str] = &["family"];
 
     fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+        if self.misere && self.outcomes {
+            refuse!("--misere finds quotients, which give all outcomes; leave out --outcomes");
+        }
         let families = self
             .family
             .iter()
@@ -124,7 +128,7 @@ impl Arguments for Options {
         let [part, parts] = shard(self.shard.as_deref()).blame("shard")?.map(|number| number as u128);
         let [start, end] = [part - 1, part].map(|part| (u128::from(count) * part / parts) as u64);
         let conjecture = |text: String| {
-            Conjecture::new(&text, &Row::variables(&Entry::all_columns()), 0).map(|read| (text, read))
+            Conjecture::new(&text, &Row::variables(&Entry::all_columns(self.misere)), 0).map(|read| (text, read))
         };
         Ok(Survey {
             spelled,
@@ -135,7 +139,8 @@ impl Arguments for Options {
             samples,
             budget: Budget {
                 pattern: pattern(self.outcomes),
-                time: self.seconds.as_deref().map(duration).transpose().blame("seconds")?,
+                time: number::seconds(self.seconds.as_deref())?.or(self.misere.then_some(QUOTIENT_TIME)),
+misere: self.misere,
                 to: number::option("to", self.to.as_deref())?.unwrap_or(DEFAULT_TO),
             },
             outcomes: self.outcomes,
@@ -191,16 +196,16 @@ impl Task for Survey {
         let contest = self.contest.as_ref();
         with_given(
             json!({"command": "survey", "family": self.spelled, "to": self.budget.to, "seconds": seconds, "outcomes": self.outcomes, "holds": holds}),
-            json!({"best": contest.map(|contest| &contest.best), "by": contest.map(|contest| &contest.by), "shard": self.shard}),
+            json!({"best": contest.map(|contest| &contest.best), "by": contest.map(|contest| &contest.by), "shard": self.shard, "misere": self.budget.misere}),
         )
     }
 
     fn columns(&self) -> Vec<Column> {
-        Entry::columns()
+        Entry::columns(self.budget.misere)
     }
 
     fn extra_columns(&self) -> Vec<Column> {
-        Entry::all_columns().split_off(Entry::columns().len())
+        Entry::all_columns(self.budget.misere).split_off(self.columns().len())
     }
 
     fn requested_columns(&self) -> Vec<&str> {
@@ -224,7 +229,10 @@ impl Task for Survey {
     }
 
     fn estimate(&self) -> Estimate {
-        let each = self.typical.estimate(self.budget.to);
+        let each = match self.budget.misere {
+            true => Estimate { seconds: f64::MAX, ..Estimate::default() },
+            false => self.typical.estimate(self.budget.to),
+        };
         let seconds = each.seconds.min(self.budget.time.map_or(f64::MAX, |time| time.as_secs_f64()));
         let games = (self.places.end - self.places.start) as f64;
         Estimate {
@@ -236,6 +244,9 @@ impl Task for Survey {
     }
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
+        if self.budget.misere {
+            return quotients::require_within_limit(self.budget.to).map(drop);
+        }
         monitor.require_memory(
             self.estimate().memory,
             &format!("a game's values up to heap {}", self.budget.to),
@@ -246,10 +257,10 @@ impl Task for Survey {
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
         let conjecture = self.holds.as_ref().map(|(_, conjecture)| conjecture);
         // The quick solver gives only a period, so it serves only where nothing else is asked of the games that lose.
-        let asks_more = conjecture.is_some() || rows.query.condition.is_some() || self.outcomes;
+        let asks_more = conjecture.is_some() || rows.query.condition.is_some() || self.outcomes || self.budget.misere;
         let screen = self.contest.as_ref().filter(|_| !asks_more).and_then(Contest::group_of_set);
         let leaders = self.contest.as_ref().map(|contest| contest.start(&rows.query.given)).transpose()?;
-        let mut run = Run::new(rows, conjecture.map(Trial::new), leaders, self.budget.to);
+        let mut run = Run::new(rows, conjecture.map(Trial::new), leaders, &self.budget);
         let with_sets = run.wants(&["set", "moves", "size", "largest"]);
         for name in self.samples.iter().filter(|_| with_sets) {
             run.require_set(&Entry::new(name, Some(&self.games.read(name)?), Default::default()))?;

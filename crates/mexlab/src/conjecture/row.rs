@@ -33,6 +33,8 @@ impl Row<'_> {
                 .iter()
                 .find(|&&(name, _)| name == column.name())
                 .map_or(&[][..], |&(_, choices)| choices);
+            let is_of_quotient = column.name() == "status" && place_of(columns, "p_portion").is_some();
+            let choices = if is_of_quotient { &["complete", "partial", "not-applicable"] } else { choices };
             let kind = match column.kind() {
                 Kind::Bool => Type::Boolean,
                 Kind::Text => Type::Text(choices),

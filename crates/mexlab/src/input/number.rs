@@ -1,5 +1,7 @@
 //! Whole numbers: `1_000_000`, `1,000,000`, `1e6`, `1M`, `2^20-1`, `10**6`, `0x53`.
 
+use std::time::Duration;
+
 use mexlab_core::{Error, Result};
 use num_bigint::{BigInt, BigUint};
 use num_traits::{ToPrimitive, Zero};
@@ -166,4 +168,13 @@ pub(crate) fn bytes(text: &str) -> Result<u64> {
             |(count, power)| format!("{count}*1024^{power}"),
         ),
     )
+}
+
+/// The option `--seconds`.
+pub(crate) fn seconds(text: Option<&str>) -> Result<Option<Duration>, Blamed> {
+    let duration = |text: &str| match text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
+        Some(duration) => Ok(duration),
+        None => Err(Error::Input("--seconds takes a number of seconds, such as 2.5".into())),
+    };
+    text.map(duration).transpose().blame("seconds")
 }

@@ -1,4 +1,4 @@
-//! One game of a survey: the search for its period, and its row.
+//! One game of a survey: the search for its period or its quotient, and its row.
 
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,7 @@ use num_integer::Roots;
 use serde::{Deserialize, Serialize};
 
 use crate::games::Game;
+use crate::quotients::{self, Summary};
 use crate::{periods, show};
 
 /// The most positions that are valued of a game with several coordinates.
@@ -20,6 +21,8 @@ pub(crate) struct Budget {
     pub(crate) pattern: Pattern,
     pub(crate) to: u64,
     pub(crate) time: Option<Duration>,
+    /// Whether it is spent on a misère quotient.
+    pub(crate) misere: bool,
 }
 
 /// One game's share of the survey's monitor.
@@ -52,9 +55,28 @@ pub(crate) struct Examined {
     max: u32,
     computed_to: u64,
     pub(crate) words: String,
+    /// Only in misère play.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    quotient: Option<Quotient>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Quotient {
+    Found(Summary),
+    NotApplicable,
 }
 
 impl Budget {
+    fn examine_misere(&self, game: &Game, monitor: &dyn Monitor) -> Result<Examined> {
+        let (status, words, quotient) = if game.rules.coordinates().len() > 1 {
+            ("not-applicable", format!("It has no quotient, as {}", game.shape_in_words()), Quotient::NotApplicable)
+        } else {
+            let summary = Summary::of(&quotients::find(&*game.rules, self.to, self.time.unwrap_or(Duration::MAX), monitor)?);
+            (summary.status(), summary.to_string(), Quotient::Found(summary))
+        };
+        Ok(Examined { status: status.into(), words, quotient: Some(quotient), ..Examined::default() })
+    }
+
     /// A game of several coordinates has no period. Its row gives the greatest value in a small table.
     fn examine_table(&self, game: &Game, monitor: &dyn Monitor) -> Result<Examined> {
         let size = game.rules.coordinates().len();
@@ -74,6 +96,7 @@ impl Budget {
             max: grid.values(0..positions).max().unwrap_or(0),
             computed_to: last,
             words: format!("It has no period, as {}", game.shape_in_words()),
+            quotient: None,
         })
     }
 
@@ -84,6 +107,9 @@ impl Budget {
         memory: u64,
         survey: &dyn Monitor,
     ) -> Result<Examined> {
+        if self.misere {
+            return self.examine_misere(game, &Allowance { survey, deadline: None, memory });
+        }
         if game.rules.coordinates().len() > 1 {
             return self.examine_table(game, &Allowance { survey, deadline: None, memory });
         }
@@ -109,6 +135,7 @@ impl Budget {
             max: sequence.values(0..=found.computed_to).max().unwrap_or(0),
             computed_to: found.computed_to,
             words: periods::in_words(&found),
+ quotient: None,
         })
     }
 }
@@ -124,15 +151,18 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub(crate) fn columns() -> Vec<Column> {
+    pub(crate) fn columns(misere: bool) -> Vec<Column> {
+        if misere {
+            return show::columns(&quotients::COLUMNS);
+        }
         show::columns(&[&periods::COLUMNS[..], &[("max", Kind::U32), ("computed_to", Kind::U64)]].concat())
     }
 
     /// With those that are written only on request.
-    pub(crate) fn all_columns() -> Vec<Column> {
+    pub(crate) fn all_columns(misere: bool) -> Vec<Column> {
         let extra =
             [("moves", Kind::Text), ("size", Kind::U64), ("largest", Kind::U64), ("holds", Kind::Bool)];
-        [Self::columns(), show::columns(&extra)].concat()
+        [Self::columns(misere), show::columns(&extra)].concat()
     }
 
     /// The set is that of `game`, if it is given.
@@ -143,15 +173,22 @@ impl Entry {
     }
 
     pub(super) fn is_proved(&self) -> bool {
-        self.found.status == "proved"
+        ["proved", "complete"].contains(&&*self.found.status)
     }
 
     pub(super) fn cells(&self) -> Vec<Cell<'_>> {
         let set = self.set.as_ref();
-        let mut cells = periods::cells(&self.game, &self.found.status, self.found.period).to_vec();
+        let found = &self.found;
+        let mut cells = vec![Cell::Text(&self.game), Cell::Text(&found.status)];
+        match &found.quotient {
+            Some(Quotient::Found(summary)) => cells.extend(summary.cells()),
+            Some(Quotient::NotApplicable) => cells.resize(quotients::COLUMNS.len(), Cell::Null),
+            None => {
+                cells = periods::cells(&self.game, &found.status, found.period).to_vec();
+                cells.extend([Cell::Int(found.max.into()), Cell::Int(found.computed_to)]);
+            }
+        }
         cells.extend([
-            Cell::Int(self.found.max.into()),
-            Cell::Int(self.found.computed_to),
             set.map_or(Cell::Null, |_| Cell::Text(&self.moves)),
             set.map(|set| set.len() as u64).into(),
             set.and_then(|set| set.last().copied()).into(),

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::best::Leaders;
-use super::examine::Entry;
+use super::examine::{Budget, Entry};
 use super::family::Member;
 use crate::answer::Finding;
 use crate::conjecture::{Row, Ruling, Trial};
@@ -23,6 +23,9 @@ pub(crate) struct Surveyed {
     proved: u64,
     apparent: u64,
     none: u64,
+    /// Then a complete quotient counts as proved, and a partial one as none.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    misere: bool,
     #[serde(flatten)]
     ruling: Option<Ruling>,
     /// Rows without a period, when the conjecture is about one.
@@ -53,10 +56,11 @@ impl fmt::Display for Surveyed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [to, proved, apparent, none] = [self.to, self.proved, self.apparent, self.none].map(grouped);
         let games = counted(self.games, "game");
-        writeln!(
-            f,
-            "{games} up to heap {to}: {proved} with a proved period, {apparent} apparent, {none} none"
-        )?;
+        if self.misere {
+            writeln!(f, "{games} in misère play: {proved} with a complete quotient, {none} without")?;
+        } else {
+            writeln!(f, "{games} up to heap {to}: {proved} with a proved period, {apparent} apparent, {none} none")?;
+        }
         self.ruling.iter().try_for_each(|ruling| ruling.fmt(f))?;
         match self.undecided {
             Some(games @ 1..) => {
@@ -79,9 +83,9 @@ impl<'a, 'b> Run<'a, 'b> {
         rows: &'a mut Rows<'b>,
         trial: Option<Trial>,
         leaders: Option<Leaders>,
-        to: u64,
+        &Budget { to, misere, .. }: &Budget,
     ) -> Self {
-        let surveyed = Surveyed { to, undecided: trial.as_ref().map(|_| 0), ..Surveyed::default() };
+        let surveyed = Surveyed { to, misere, undecided: trial.as_ref().map(|_| 0), ..Surveyed::default() };
         Self { rows, trial, leaders, surveyed }
     }
 
@@ -127,7 +131,7 @@ impl<'a, 'b> Run<'a, 'b> {
         if let Some(Trial { conjecture, .. }) = &mut self.trial {
             // Only a conjecture that asks for the status can be meant for a period that is not proved.
             is_undecided = !entry.is_proved()
-                && conjecture.uses(&["period", "preperiod", "saltus"])
+                && conjecture.uses(&["period", "preperiod", "saltus", "order", "p_portion"])
                 && !conjecture.uses(&["status"]);
             let is_left_out = !self.rows.query.expressions().any(|condition| condition.uses(&["holds"]))
                 && !self.rows.keeps(&entry.cells(), &set)?;
@@ -141,14 +145,14 @@ impl<'a, 'b> Run<'a, 'b> {
         }
         self.surveyed.games += 1;
         match &*entry.found.status {
-            "proved" => self.surveyed.proved += 1,
+            "proved" | "complete" => self.surveyed.proved += 1,
             "apparent" => self.surveyed.apparent += 1,
             _ => self.surveyed.none += 1,
         }
         self.surveyed.undecided.iter_mut().for_each(|count| *count += u64::from(is_undecided));
         if let (Some(trial), Some(holds)) = (&mut self.trial, entry.holds) {
             trial.record(holds, || {
-                (row_object(&Entry::columns(), &cells), format!("{}. {}", entry.game, entry.found.words))
+                (row_object(&Entry::columns(self.surveyed.misere), &cells), format!("{}. {}", entry.game, entry.found.words))
             });
         }
         match &mut self.leaders {

@@ -11,6 +11,7 @@ mod mum;
 mod notation;
 mod plans;
 mod questions;
+mod quotients;
 mod rules;
 mod tables;
 mod unix;

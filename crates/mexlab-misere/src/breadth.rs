@@ -1,0 +1,51 @@
+//! About how many positions a search would open, told from a game's small heaps.
+
+use mexlab_core::{HeapGame, Monitor, Result};
+
+use crate::heaps::Heaps;
+use crate::sums::{NIM, Sums};
+
+/// The heaps that are looked at. Larger ones are taken to be all different, unless these are all nim-heaps.
+const SAMPLE: u64 = 64;
+/// More tokens are counted as so many, which is far past any search if it matters at all.
+const TOKENS: u64 = 2000;
+
+/// For a sum of `heaps` of one game. It errs on the high side where splits are restricted.
+pub fn breadth(game: &dyn HeapGame, heaps: &[u64], monitor: &dyn Monitor) -> Result<f64> {
+    let largest = heaps.iter().copied().max().unwrap_or(0);
+    let mut sums = Sums::default();
+    let mut parts = Heaps::new(game);
+    // The least size of each part, and the fewest tokens that one more part costs.
+    let mut sizes = Vec::new();
+    let mut nim_heaps = vec![0];
+    let mut is_nim = true;
+    let mut cost = None;
+    for size in 1..=largest.min(SAMPLE) {
+        let part = parts.part(&mut sums, &[size], monitor)?;
+        if part >= NIM || !nim_heaps.contains(&(part & !1)) {
+            sizes.push(size);
+            nim_heaps.push(part & !1);
+        }
+        is_nim &= part < NIM;
+        game.options(&[size], monitor, &mut |option| {
+            if let splits @ 1.. = option.len().saturating_sub(1) as u64 {
+                let lost = option.iter().fold(size, |left, &heap| left.saturating_sub(heap));
+                cost = cost.into_iter().chain([lost / splits]).min();
+            }
+        })?;
+    }
+    let larger = if is_nim { 0 } else { largest.saturating_sub(SAMPLE) };
+    let Some(cost) = cost else {
+        let choices = |heap: u64| sizes.partition_point(|&size| size <= heap) as u64 + larger.min(heap.saturating_sub(SAMPLE));
+        return Ok(heaps.iter().zip(1..).map(|(&heap, place)| 1.0 + choices(heap) as f64 / f64::from(place)).product());
+    };
+    sizes.extend((SAMPLE + 1..).take(larger.min(TOKENS) as usize));
+    let tokens = |heap: u64| heap.saturating_add(cost).min(TOKENS) as usize;
+    let total = heaps.iter().map(|&heap| tokens(heap)).sum::<usize>().min(TOKENS as usize);
+    // The multisets of parts within each number of tokens.
+    let mut within = vec![1f64; total + 1];
+    for weight in sizes.into_iter().map(tokens) {
+        (weight..=total).for_each(|count| within[count] += within[count - weight]);
+    }
+    Ok(within[total].min(heaps.iter().map(|&heap| within[tokens(heap)]).product()))
+}
