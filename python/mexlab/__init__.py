@@ -3,7 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._answers import Answer, Comparison, Count, Move, MumSolution, Period, Quotient, Report, Solution, Stats, Verdict
+from ._answers import (
+    Answer,
+    Comparison,
+    Count,
+    Move,
+    MumSolution,
+    Period,
+    Quotient,
+    Report,
+    Solution,
+    Stats,
+    Verdict,
+)
 from ._commands import (
     compare,
     count,

@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from ._answers import Answer, Comparison, Count, MumSolution, Period, Quotient, Solution, Stats, Verdict, build
+from ._answers import (
+    Answer,
+    Comparison,
+    Count,
+    MumSolution,
+    Period,
+    Quotient,
+    Solution,
+    Stats,
+    Verdict,
+    build,
+)
 from ._job import AnyGame, Number, Numbers, Path, Result, Term, run
 
 if TYPE_CHECKING:
@@ -343,7 +354,14 @@ def solve(
         [Term(game, sizes) for game, sizes in term.items()] if isinstance(term, Mapping) else term
         for term in heaps
     ]
-    result = run("solve", _items("heaps", terms), misere=misere, max_moves=max_moves, period_to=period_to, all_moves=all_moves)
+    result = run(
+        "solve",
+        _items("heaps", terms),
+        misere=misere,
+        max_moves=max_moves,
+        period_to=period_to,
+        all_moves=all_moves,
+    )
     return build(Solution, result.json, result.text)
 
 

@@ -11,6 +11,7 @@ mod lock;
 mod monitor;
 pub mod nim;
 mod nimber;
+mod pages;
 mod schedule;
 mod search;
 mod solver;
@@ -25,6 +26,8 @@ pub use game::{HeapGame, ImpartialGame, MAX_COORDINATES, Shortcut, ShortcutUse, 
 pub use lock::Lock;
 pub use monitor::{Monitor, Share, Unmonitored};
 pub use nimber::{Nimber, Outcome, Play, mex};
+#[doc(hidden)]
+pub use pages::prefer_huge_pages;
 #[doc(hidden)]
 pub use schedule::{Needs, schedule, schedule_all};
 #[doc(hidden)]

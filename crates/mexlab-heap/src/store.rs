@@ -154,8 +154,7 @@ impl Store {
             if bytes.try_reserve_exact(len - bytes.len()).is_err() {
                 too_large!("the system refused memory for {len} values");
             }
-            #[cfg(target_os = "linux")]
-            prefer_huge_pages(bytes);
+            mexlab_core::prefer_huge_pages(bytes);
         }
         Ok(())
     }
@@ -199,18 +198,6 @@ impl Store {
             Bytes::Memory(_) => Ok(()),
             Bytes::Disk(checkpoint) => checkpoint.commit(len, &self.wide[..wide]),
         }
-    }
-}
-
-/// A fault for each small page would hold up all threads between rounds.
-#[cfg(target_os = "linux")]
-fn prefer_huge_pages(bytes: &mut Vec<u8>) {
-    const HUGE: usize = 2 << 20;
-    let skip = bytes.as_ptr().addr().wrapping_neg() % HUGE;
-    let len = bytes.capacity().saturating_sub(skip) / HUGE * HUGE;
-    if len >= 8 * HUGE {
-        // SAFETY: the range is within the allocation, and the advice changes no contents.
-        unsafe { libc::madvise(bytes.as_mut_ptr().add(skip).cast(), len, libc::MADV_HUGEPAGE) };
     }
 }
 

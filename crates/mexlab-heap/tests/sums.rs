@@ -96,7 +96,9 @@ proptest! {
 
 /// The multisets of heaps up to `largest` with at most so many `tokens`, each ascending.
 fn positions(tokens: u64, largest: u64) -> Vec<Vec<(usize, u64)>> {
-    let with = |heap: u64| positions(tokens - heap, heap).into_iter().map(move |rest| [rest, vec![(0, heap)]].concat());
+    let with = |heap: u64| {
+        positions(tokens - heap, heap).into_iter().map(move |rest| [rest, vec![(0, heap)]].concat())
+    };
     (1..=largest.min(tokens)).flat_map(with).chain([Vec::new()]).collect()
 }
 

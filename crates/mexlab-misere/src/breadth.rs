@@ -36,8 +36,14 @@ pub fn breadth(game: &dyn HeapGame, heaps: &[u64], monitor: &dyn Monitor) -> Res
     }
     let larger = if is_nim { 0 } else { largest.saturating_sub(SAMPLE) };
     let Some(cost) = cost else {
-        let choices = |heap: u64| sizes.partition_point(|&size| size <= heap) as u64 + larger.min(heap.saturating_sub(SAMPLE));
-        return Ok(heaps.iter().zip(1..).map(|(&heap, place)| 1.0 + choices(heap) as f64 / f64::from(place)).product());
+        let choices = |heap: u64| {
+            sizes.partition_point(|&size| size <= heap) as u64 + larger.min(heap.saturating_sub(SAMPLE))
+        };
+        return Ok(heaps
+            .iter()
+            .zip(1..)
+            .map(|(&heap, place)| 1.0 + choices(heap) as f64 / f64::from(place))
+            .product());
     };
     sizes.extend((SAMPLE + 1..).take(larger.min(TOKENS) as usize));
     let tokens = |heap: u64| heap.saturating_add(cost).min(TOKENS) as usize;

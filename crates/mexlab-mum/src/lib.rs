@@ -15,6 +15,7 @@ mod board;
 mod claims;
 mod fold;
 mod game;
+mod induction;
 mod lines;
 mod lone;
 mod polynomial;

@@ -35,10 +35,15 @@ impl Lines {
     #[inline(always)]
     pub(crate) fn mex(&self, lines: impl Iterator<Item = usize> + Clone) -> Option<u16> {
         for group in 0..self.groups {
-            let mut open = !lines.clone().fold(0, |full, line| full | self.full[line * self.groups + group].load(Relaxed));
+            let mut open = !lines
+                .clone()
+                .fold(0, |full, line| full | self.full[line * self.groups + group].load(Relaxed));
             while open != 0 {
-                let word = Some(64 * group + open.trailing_zeros() as usize).filter(|&word| word < self.words)?;
-                let seen = lines.clone().fold(0, |seen, line| seen | self.bits[line * self.words + word].load(Relaxed));
+                let word =
+                    Some(64 * group + open.trailing_zeros() as usize).filter(|&word| word < self.words)?;
+                let seen = lines
+                    .clone()
+                    .fold(0, |seen, line| seen | self.bits[line * self.words + word].load(Relaxed));
                 if seen != u64::MAX {
                     return Some((64 * word) as u16 + seen.trailing_ones() as u16);
                 }
@@ -46,6 +51,23 @@ impl Lines {
             }
         }
         None
+    }
+
+    /// Whether `value` would be the mex of `line` and the `others`, once it has left `line`. A no may be wrong.
+    #[inline(always)]
+    pub(crate) fn is_mex_without(&self, line: usize, value: u16, others: [usize; 2]) -> bool {
+        let word = usize::from(value / 64);
+        if word >= self.words || self.has_repeats.load(Relaxed) {
+            return false;
+        }
+        let bit = 1 << (value % 64);
+        let theirs = others
+            .into_iter()
+            .fold(0, |seen, other| seen | self.bits[other * self.words + word].load(Relaxed));
+        let own = self.bits[line * self.words + word].load(Relaxed);
+        let full = |group: usize| self.full[line * self.groups + group].load(Relaxed);
+        (theirs & bit | !own & (bit - 1) | !full(word / 64) & ((1 << (word % 64)) - 1)) == 0
+            && (0..word / 64).all(|group| full(group) == u64::MAX)
     }
 
     #[inline(always)]

@@ -71,7 +71,13 @@ impl Summary {
 
     /// Those of [`COLUMNS`] after the status.
     pub(crate) fn cells(&self) -> [Cell<'static>; 5] {
-        [Cell::Int(self.order), Cell::Int(self.p_portion), self.period.into(), self.preperiod.into(), Cell::Int(self.heap)]
+        [
+            Cell::Int(self.order),
+            Cell::Int(self.p_portion),
+            self.period.into(),
+            self.preperiod.into(),
+            Cell::Int(self.heap),
+        ]
     }
 }
 

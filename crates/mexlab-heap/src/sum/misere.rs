@@ -63,7 +63,8 @@ impl Monitor for Until<'_> {
 
 fn by_search(terms: &[Term], options: &[Step], moves: &mut Moves, monitor: &dyn Monitor) -> Result<Solved> {
     let valued = |value: BigUint| Misere { outcome: Outcome::of_zero(value.is_zero()), value: Some(value) };
-    let (value, after) = misere_search::solve(terms, options, moves, monitor).inspect_err(|_| moves.found.clear())?;
+    let (value, after) =
+        misere_search::solve(terms, options, moves, monitor).inspect_err(|_| moves.found.clear())?;
     Ok((valued(value), after.into_iter().map(valued).collect()))
 }
 
@@ -77,11 +78,20 @@ fn by_quotient(terms: &[Term], options: &[Step], moves: &mut Moves, monitor: &dy
         quotient.find_moves(moves, monitor)?;
     }
     let unvalued = |outcome| Misere { outcome, value: None };
-    Ok((unvalued(quotient.outcome()), options.iter().map(|step| unvalued(quotient.outcome_after(step))).collect()))
+    Ok((
+        unvalued(quotient.outcome()),
+        options.iter().map(|step| unvalued(quotient.outcome_after(step))).collect(),
+    ))
 }
 
 /// Solves a sum and some of its `options`, and adds its winning moves to `moves`. A search of up to `patience` positions comes first.
-pub(super) fn solve(terms: &[Term], options: &[Step], patience: f64, moves: &mut Moves, monitor: &dyn Monitor) -> Result<Solved> {
+pub(super) fn solve(
+    terms: &[Term],
+    options: &[Step],
+    patience: f64,
+    moves: &mut Moves,
+    monitor: &dyn Monitor,
+) -> Result<Solved> {
     if is_huge(terms)? {
         return by_quotient(terms, options, moves, monitor);
     }
@@ -90,7 +100,8 @@ pub(super) fn solve(terms: &[Term], options: &[Step], patience: f64, moves: &mut
     }
     let positions = positions(terms, monitor)?;
     let short = Until(monitor, Instant::now() + SHORT_SEARCH);
-    let refusal = match by_search(terms, options, moves, if positions <= patience { monitor } else { &short }) {
+    let refusal = match by_search(terms, options, moves, if positions <= patience { monitor } else { &short })
+    {
         Err(Error::Interrupted) if !monitor.should_stop() => None,
         Err(refusal @ Error::TooLarge(_)) => Some(refusal),
         solved => return solved,
@@ -100,7 +111,10 @@ pub(super) fn solve(terms: &[Term], options: &[Step], patience: f64, moves: &mut
         Err(Error::Input(fault)) => format!("there is no misère quotient, as {fault}"),
         solved => return solved,
     };
-    let splits_freely = |term: &Term| Ruleset::of(&*term.game).is_some_and(|rules| rules.digits().all(|digit| digit.modifier != Modifier::Equal));
+    let splits_freely = |term: &Term| {
+        Ruleset::of(&*term.game)
+            .is_some_and(|rules| rules.digits().all(|digit| digit.modifier != Modifier::Equal))
+    };
     if positions > HOPELESS && terms.iter().all(splits_freely) {
         too_large!("{shortfall}, and no memory holds a search of these heaps");
     }

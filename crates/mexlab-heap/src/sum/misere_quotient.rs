@@ -15,12 +15,18 @@ pub(super) fn theorem(game: &dyn HeapGame) -> Option<Theorem> {
         return game.largest_take().map(|last_place| Theorem { last_place, parts: 1 });
     };
     let is_free = rules.digits().all(|digit| digit.modifier == Modifier::Free || digit.bits < 4);
-    (rules.is_finite() && is_free).then(|| Theorem { last_place: rules.last_place(), parts: rules.most_parts() })
+    (rules.is_finite() && is_free)
+        .then(|| Theorem { last_place: rules.last_place(), parts: rules.most_parts() })
 }
 
 /// The quotient of a game whose heaps are one number. It ends at a proved period, at heap `to`, or after `time`.
 #[doc(hidden)]
-pub fn misere_quotient(game: &dyn HeapGame, to: u64, time: Duration, monitor: &dyn Monitor) -> Result<Quotient> {
+pub fn misere_quotient(
+    game: &dyn HeapGame,
+    to: u64,
+    time: Duration,
+    monitor: &dyn Monitor,
+) -> Result<Quotient> {
     quotient::find(&[Goal { game, theorem: theorem(game), to }], time, monitor)
 }
 
@@ -36,7 +42,8 @@ impl<'a> SumQuotient<'a> {
     /// For `terms` whose heaps are one number.
     pub(super) fn new(terms: &'a [Term], time: Duration, monitor: &dyn Monitor) -> Result<Self> {
         let (games, numbers) = games_of(terms);
-        let mut goals: Vec<_> = games.into_iter().map(|game| Goal { game: &**game, theorem: theorem(&**game), to: 0 }).collect();
+        let mut goals: Vec<_> =
+            games.into_iter().map(|game| Goal { game: &**game, theorem: theorem(&**game), to: 0 }).collect();
         for (term, &game) in terms.iter().zip(&numbers) {
             goals[game].to = goals[game].to.max(term.heap[0].to_u64().unwrap_or(u64::MAX));
         }
@@ -46,17 +53,24 @@ impl<'a> SumQuotient<'a> {
     /// How far it got, unless it covers every term.
     pub(super) fn shortfall(&self) -> Option<String> {
         let solved = |game: usize| self.quotient.phi[game].len();
-        let falls_short = |&(term, &game): &(&Term, &usize)| self.quotient.periods[game].is_none() && term.heap[0] >= solved(game).into();
+        let falls_short = |&(term, &game): &(&Term, &usize)| {
+            self.quotient.periods[game].is_none() && term.heap[0] >= solved(game).into()
+        };
         let (term, &game) = self.terms.iter().zip(&self.games).find(falls_short)?;
         let name = Ruleset::of(&*term.game).map_or_else(|| "the game".into(), Ruleset::to_string);
         let cause = if let Ending::Limit(limit) = &self.quotient.ending { limit } else { "its time ran out" };
-        Some(format!("a misère quotient solves {name} only up to heap {}, where {cause}", solved(game).saturating_sub(1)))
+        Some(format!(
+            "a misère quotient solves {name} only up to heap {}, where {cause}",
+            solved(game).saturating_sub(1)
+        ))
     }
 
     fn small(&self, game: usize, heap: u64) -> Element {
         let phi = &self.quotient.phi[game];
         match self.quotient.periods[game] {
-            Some(Period { period, preperiod }) if heap >= preperiod => phi[(preperiod + (heap - preperiod) % period) as usize],
+            Some(Period { period, preperiod }) if heap >= preperiod => {
+                phi[(preperiod + (heap - preperiod) % period) as usize]
+            }
             _ => phi[heap as usize],
         }
     }
@@ -64,11 +78,17 @@ impl<'a> SumQuotient<'a> {
     /// A heap of the same element whose moves give all that those of `heap` do, and so `many` of each kind that recurs.
     fn stand_in(&self, term: usize, heap: &BigUint, many: u64) -> u64 {
         let word = heap.to_u64().unwrap_or(u64::MAX);
-        let Some((found, theorem)) = self.quotient.periods[self.games[term]].zip(theorem(&*self.terms[term].game)) else {
+        let Some((found, theorem)) =
+            self.quotient.periods[self.games[term]].zip(theorem(&*self.terms[term].game))
+        else {
             return word;
         };
         let least = theorem.bound(Period { period: found.period * (many + 2), ..found });
-        if word <= least { word } else { least + ((heap - least) % found.period).to_u64().expect("it is below the period") }
+        if word <= least {
+            word
+        } else {
+            least + ((heap - least) % found.period).to_u64().expect("it is below the period")
+        }
     }
 
     fn element(&self, term: usize, heap: &BigUint) -> Element {
@@ -87,7 +107,9 @@ impl<'a> SumQuotient<'a> {
 
     pub(super) fn outcome_after(&self, step: &Step) -> Outcome {
         let left = step.to.iter().map(|heap| self.element(step.term, &heap[0]));
-        Outcome::of_zero(self.quotient.is_p(left.fold(self.others(step.term), |x, y| self.quotient.product(x, y))))
+        Outcome::of_zero(
+            self.quotient.is_p(left.fold(self.others(step.term), |x, y| self.quotient.product(x, y))),
+        )
     }
 
     pub(super) fn find_moves(&self, moves: &mut Moves, monitor: &dyn Monitor) -> Result<()> {
@@ -96,10 +118,15 @@ impl<'a> SumQuotient<'a> {
             let stand_in = BigUint::from(self.stand_in(index, &term.heap[0], moves.most as u64));
             let surplus = &term.heap[0] - &stand_in;
             let first = moves.found.len();
-            moves.add_from_rules(index, &Term { heap: vec![stand_in], ..term.clone() }, monitor, |option| {
-                let left = option.iter().map(|&heap| self.small(self.games[index], heap));
-                Ok(self.quotient.is_p(left.fold(others, |x, y| self.quotient.product(x, y))))
-            })?;
+            moves.add_from_rules(
+                index,
+                &Term { heap: vec![stand_in], ..term.clone() },
+                monitor,
+                |option| {
+                    let left = option.iter().map(|&heap| self.small(self.games[index], heap));
+                    Ok(self.quotient.is_p(left.fold(others, |x, y| self.quotient.product(x, y))))
+                },
+            )?;
             // The largest part lies in the period, so it can take the whole periods that were left out.
             for step in &mut moves.found[first..] {
                 step.from.clone_from(&term.heap);
@@ -125,7 +152,10 @@ mod tests {
     const CODE: &str = r"0\.(77|123|15|34|52|75|333|3)|4\.4|nim|0\.8|0\.F";
 
     fn terms(heaps: &[(String, u64)]) -> Vec<Term> {
-        let term = |(code, heap): &(String, u64)| Term { game: Arc::new(code.parse::<Ruleset>().unwrap()), heap: vec![(*heap).into()] };
+        let term = |(code, heap): &(String, u64)| Term {
+            game: Arc::new(code.parse::<Ruleset>().unwrap()),
+            heap: vec![(*heap).into()],
+        };
         heaps.iter().map(term).collect()
     }
 

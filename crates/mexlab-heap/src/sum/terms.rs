@@ -42,7 +42,14 @@ pub struct SumOptions {
 
 impl Default for SumOptions {
     fn default() -> Self {
-        Self { play: Play::Normal, max_moves: 1000, period_to: None, portable: false, all_moves: false, patience: 1e7 }
+        Self {
+            play: Play::Normal,
+            max_moves: 1000,
+            period_to: None,
+            portable: false,
+            all_moves: false,
+            patience: 1e7,
+        }
     }
 }
 

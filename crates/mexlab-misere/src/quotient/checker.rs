@@ -14,7 +14,11 @@ use super::monoid::{Element, Tables};
 use super::roster::Roster;
 
 fn require(holds: bool, fault: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::Failed(format!("a quotient failed its check, which is a fault in mexlab: {fault}"))) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::Failed(format!("a quotient failed its check, which is a fault in mexlab: {fault}")))
+    }
 }
 
 /// The whole multiplication table. Commuting generators that reach every element make a commutative monoid.
@@ -72,14 +76,19 @@ impl Checked {
     pub(super) fn new(tables: &Tables, roster: &Roster, monitor: &dyn Monitor) -> Result<Self> {
         let rows = multiplication(tables, monitor)?;
         let into_p = |row: &Vec<Element>| {
-            let block = |products: &[Element]| products.iter().rev().fold(0, |bits, &y| bits << 1 | usize::from(tables.is_p[usize::from(y)]));
-            monitor.check().map(|()| FixedBitSet::with_capacity_and_blocks(row.len(), row.chunks(usize::BITS as usize).map(block)))
+            let block = |products: &[Element]| {
+                products.iter().rev().fold(0, |bits, &y| bits << 1 | usize::from(tables.is_p[usize::from(y)]))
+            };
+            monitor.check().map(|()| {
+                FixedBitSet::with_capacity_and_blocks(row.len(), row.chunks(usize::BITS as usize).map(block))
+            })
         };
         let into_p: Vec<_> = rows.iter().map(into_p).collect::<Result<_>>()?;
         require(!tables.is_p[0], "the identity is in P")?;
         require(into_p.iter().collect::<FxHashSet<_>>().len() == rows.len(), "it is not reduced")?;
         let positions = Positions(vec![Vec::new(); rows.len()]);
-        let mut checked = Self { tables: Tables { phi: Vec::new(), ..tables.clone() }, rows, into_p, positions };
+        let mut checked =
+            Self { tables: Tables { phi: Vec::new(), ..tables.clone() }, rows, into_p, positions };
         for &element in &tables.phi {
             require(checked.add_heap([element], roster, monitor)?, "it gets an outcome wrong")?;
         }
@@ -113,7 +122,8 @@ impl Checked {
         let phi = &self.tables.phi;
         let mut is_option = vec![false; self.rows.len()];
         roster.options(phi.len(), monitor, |left| {
-            let product = left.heaps().map(|heap| phi[heap]).reduce(|x, y| self.rows[usize::from(x)][usize::from(y)]);
+            let product =
+                left.heaps().map(|heap| phi[heap]).reduce(|x, y| self.rows[usize::from(x)][usize::from(y)]);
             is_option[usize::from(product.unwrap_or(0))] = true;
         })?;
         let mut wins = None;
@@ -137,7 +147,12 @@ impl Checked {
 
     /// The positions after a heap H is added to each G again and again, unless one fails. The doubts of G + H
     /// are the z with Hz among those of G, and Gz among those of H.
-    fn with_sums(&self, heap: usize, heap_doubts: &FixedBitSet, monitor: &dyn Monitor) -> Result<Option<Positions>> {
+    fn with_sums(
+        &self,
+        heap: usize,
+        heap_doubts: &FixedBitSet,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<Positions>> {
         if heap_doubts[0] {
             return Ok(None);
         }
@@ -145,7 +160,8 @@ impl Checked {
         self.rows[heap].iter().enumerate().for_each(|(z, &product)| factors[usize::from(product)].push(z));
         let mut positions = self.positions.clone();
         positions.add(heap, heap_doubts);
-        let known = positions.0.iter().enumerate().flat_map(|(x, sets)| sets.iter().map(move |set| (x, set.clone())));
+        let known =
+            positions.0.iter().enumerate().flat_map(|(x, sets)| sets.iter().map(move |set| (x, set.clone())));
         let mut waiting: VecDeque<_> = known.collect();
         let mut sum_doubts = FixedBitSet::with_capacity(self.rows.len());
         let mut steps = 0usize..;

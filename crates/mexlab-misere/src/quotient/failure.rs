@@ -63,7 +63,12 @@ struct Frame {
 }
 
 /// The least failure of a candidate that is right on all positions up to `passed`, and on all without its last heap.
-pub(super) fn least_failure(monoid: &Monoid, roster: &Roster, passed: &[Heap], monitor: &dyn Monitor) -> Result<Option<Position>> {
+pub(super) fn least_failure(
+    monoid: &Monoid,
+    roster: &Roster,
+    passed: &[Heap],
+    monitor: &dyn Monitor,
+) -> Result<Option<Position>> {
     let mut walk = Walk { essentials: Vec::new(), seen: vec![Vec::new(); monoid.order()] };
     let mut joined: Option<Position> = None;
     let mut is_essential = false;
@@ -128,13 +133,17 @@ impl Walk {
             let last = frame.next;
             let next = &self.essentials[last];
             frame.next += 1;
-            if passed.starts_with(&position) && passed.get(position.len()).is_some_and(|&heap| next.heap < heap) {
+            if passed.starts_with(&position)
+                && passed.get(position.len()).is_some_and(|&heap| next.heap < heap)
+            {
                 continue;
             }
             let row = monoid.row(frame.element);
             doubts.clear();
             for &doubt in &frame.doubts {
-                doubts.extend(next.factors_of(doubt).iter().filter(|&&z| next.doubts[row[usize::from(z)].into()]));
+                doubts.extend(
+                    next.factors_of(doubt).iter().filter(|&&z| next.doubts[row[usize::from(z)].into()]),
+                );
             }
             let element = row[usize::from(next.element)];
             let seen = &mut self.seen[usize::from(element)];

@@ -60,7 +60,9 @@ impl Quotient {
 
     /// The element of a sum.
     pub fn product(&self, x: Element, y: Element) -> Element {
-        self.words[usize::from(y)].iter().fold(x, |x, &generator| self.tables.products[generator][usize::from(x)])
+        self.words[usize::from(y)]
+            .iter()
+            .fold(x, |x, &generator| self.tables.products[generator][usize::from(x)])
     }
 
     /// Its generators and relations, and a name for each element.
@@ -139,8 +141,10 @@ impl Finder<'_> {
     fn run(&mut self, monitor: &dyn Monitor, report: impl Fn(u64)) -> Result<()> {
         loop {
             // One game's heaps may break another's period, so all are asked each time.
-            let is_open = |&game: &usize| self.asked[game] <= self.goals[game].to && self.period(game).is_none();
-            let Some(game) = (0..self.goals.len()).filter(is_open).min_by_key(|&game| self.asked[game]) else {
+            let is_open =
+                |&game: &usize| self.asked[game] <= self.goals[game].to && self.period(game).is_none();
+            let Some(game) = (0..self.goals.len()).filter(is_open).min_by_key(|&game| self.asked[game])
+            else {
                 return Ok(());
             };
             // Looking for a period takes a pass over the heaps, so they come in growing batches.
@@ -149,7 +153,8 @@ impl Finder<'_> {
             for size in first..=(first + first / 128).min(self.goals[game].to) {
                 self.roster.enrol(game, size, monitor)?;
                 self.asked[game] += 1;
-                (self.checked.tables().phi.len()..self.roster.len()).try_for_each(|_| self.add_heap(monitor))?;
+                (self.checked.tables().phi.len()..self.roster.len())
+                    .try_for_each(|_| self.add_heap(monitor))?;
             }
         }
     }

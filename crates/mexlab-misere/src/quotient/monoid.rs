@@ -53,7 +53,13 @@ pub(super) struct Monoid {
 impl Monoid {
     pub(super) fn new(tables: Tables, generators: Vec<Heap>, origins: Vec<Origin>) -> Self {
         let order = origins.len();
-        Self { tables, generators, origins, rows: vec![OnceCell::new(); order], p_multipliers: vec![OnceCell::new(); order] }
+        Self {
+            tables,
+            generators,
+            origins,
+            rows: vec![OnceCell::new(); order],
+            p_multipliers: vec![OnceCell::new(); order],
+        }
     }
 
     pub(super) fn trivial() -> Self {
@@ -70,7 +76,8 @@ impl Monoid {
         self.rows[usize::from(x)].get_or_init(|| {
             let mut row = vec![x; self.order()];
             for (z, origin) in self.origins.iter().enumerate().skip(1) {
-                row[z] = self.tables.products[origin.generator as usize][usize::from(row[origin.parent as usize])];
+                row[z] =
+                    self.tables.products[origin.generator as usize][usize::from(row[origin.parent as usize])];
             }
             row.into()
         })
@@ -80,9 +87,15 @@ impl Monoid {
     pub(super) fn p_multipliers(&self, x: Element) -> &FixedBitSet {
         self.p_multipliers[usize::from(x)].get_or_init(|| {
             let block = |products: &[Element]| {
-                products.iter().rev().fold(0, |bits, &y| bits << 1 | usize::from(self.tables.is_p[usize::from(y)]))
+                products
+                    .iter()
+                    .rev()
+                    .fold(0, |bits, &y| bits << 1 | usize::from(self.tables.is_p[usize::from(y)]))
             };
-            FixedBitSet::with_capacity_and_blocks(self.order(), self.row(x).chunks(usize::BITS as usize).map(block))
+            FixedBitSet::with_capacity_and_blocks(
+                self.order(),
+                self.row(x).chunks(usize::BITS as usize).map(block),
+            )
         })
     }
 
@@ -107,7 +120,9 @@ impl Monoid {
     pub(super) fn cycle(&self, x: Element) -> (usize, usize) {
         let mut exponents = vec![None; self.order()];
         let powers = successors(Some(0), |&power| Some(usize::from(self.row(x)[power])));
-        let repeat = |(exponent, power): (usize, usize)| exponents[power].replace(exponent).map(|index| (index, exponent - index));
+        let repeat = |(exponent, power): (usize, usize)| {
+            exponents[power].replace(exponent).map(|index| (index, exponent - index))
+        };
         powers.enumerate().find_map(repeat).expect("the powers of an element recur")
     }
 }

@@ -29,7 +29,8 @@ impl Theorem {
     pub(super) fn period(self, phi: &[Element]) -> Option<Period> {
         let last = phi.len().checked_sub(1)?;
         (1..=last / self.parts as usize).find_map(|period| {
-            let recurring = (1..=last - period).rev().take_while(|&heap| phi[heap] == phi[heap + period]).count();
+            let recurring =
+                (1..=last - period).rev().take_while(|&heap| phi[heap] == phi[heap + period]).count();
             let found = Period { period: period as u64, preperiod: (last - period - recurring + 1) as u64 };
             (self.bound(found) <= last as u64).then_some(found)
         })

@@ -71,8 +71,11 @@ impl Presentation {
             for (generator, products) in products.iter().enumerate().skip(word.last().copied().unwrap_or(0)) {
                 let longer = [&word[..], &[generator]].concat();
                 let without = |place: usize| [&longer[..place], &longer[place + 1..]].concat();
-                if !least.contains(&longer[..]) && (0..word.len()).all(|place| least.contains(&without(place)[..])) {
-                    let relation = format!("{}={}", spell(&longer), names[usize::from(products[usize::from(*x)])]);
+                if !least.contains(&longer[..])
+                    && (0..word.len()).all(|place| least.contains(&without(place)[..]))
+                {
+                    let relation =
+                        format!("{}={}", spell(&longer), names[usize::from(products[usize::from(*x)])]);
                     relations.push((longer.into_iter().rev().collect_vec(), relation));
                 }
             }

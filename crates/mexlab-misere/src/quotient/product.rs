@@ -61,7 +61,12 @@ pub(super) struct Product<'a> {
 
 impl<'a> Product<'a> {
     /// For so many `heaps`. One that `base` does not have yet gets its identity.
-    pub(super) fn new(base: &'a Monoid, counters: Vec<&'a Counter>, heaps: usize, monitor: &dyn Monitor) -> Result<Self> {
+    pub(super) fn new(
+        base: &'a Monoid,
+        counters: Vec<&'a Counter>,
+        heaps: usize,
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
         let slots = counters.iter().fold(base.order() as f64, |slots, counter| slots * counter.size() as f64);
         if slots > MAX_PAIRS {
             too_large!("a candidate for the quotient has over {MAX_PAIRS} elements before it is reduced");
@@ -119,7 +124,12 @@ impl<'a> Product<'a> {
         let digit = |counter: &Counter| counter.fold(heaps.clone().map(|heap| counter.weights[heap]).sum());
         Pair {
             element: elements.fold(0, |x, &y| self.base.row(y)[usize::from(x)]),
-            reading: self.counters.iter().rev().fold(0, |reading, counter| reading * counter.size() + digit(counter)) as u32,
+            reading: self
+                .counters
+                .iter()
+                .rev()
+                .fold(0, |reading, counter| reading * counter.size() + digit(counter))
+                as u32,
         }
     }
 
@@ -139,7 +149,8 @@ impl<'a> Product<'a> {
         let mut number = self.number(self.pair_of(position.iter().copied())) as usize;
         let matches = |&heap: &Heap| {
             let Origin { parent, generator } = self.origins[number];
-            std::mem::replace(&mut number, parent as usize) != 0 && self.generators[generator as usize] == heap
+            std::mem::replace(&mut number, parent as usize) != 0
+                && self.generators[generator as usize] == heap
         };
         position.iter().all(matches) && number == 0
     }
@@ -152,7 +163,9 @@ impl<'a> Product<'a> {
         }
         let action = |&heap: &Heap| {
             let multiplier = self.multiplier(self.pair_of([heap].into_iter()));
-            monitor.check().map(|()| self.pairs.iter().map(|&pair| self.number(multiplier.times(pair))).collect())
+            monitor
+                .check()
+                .map(|()| self.pairs.iter().map(|&pair| self.number(multiplier.times(pair))).collect())
         };
         let actions: Vec<Vec<u32>> = self.generators.iter().map(action).collect::<Result<_>>()?;
         let is_p = self.p_portion(&actions, roster, monitor)?;
@@ -165,7 +178,8 @@ impl<'a> Product<'a> {
                 (leaders.len() - 1) as Element
             })
         };
-        let class_of: Vec<_> = signatures(&actions, &is_p, monitor)?.into_iter().enumerate().map(class).collect();
+        let class_of: Vec<_> =
+            signatures(&actions, &is_p, monitor)?.into_iter().enumerate().map(class).collect();
         if leaders.len() > Element::MAX.into() {
             too_large!("a candidate for the quotient has over {} elements", Element::MAX);
         }
@@ -176,13 +190,18 @@ impl<'a> Product<'a> {
             if kept.last() != Some(&(generator as usize)) {
                 kept.push(generator as usize);
             }
-            origins.push(Origin { parent: class_of[parent as usize].into(), generator: kept.len() as u32 - 1 });
+            origins
+                .push(Origin { parent: class_of[parent as usize].into(), generator: kept.len() as u32 - 1 });
         }
-        let products = |&generator: &usize| leaders.iter().map(|&number| class_of[actions[generator][number] as usize]).collect();
+        let products = |&generator: &usize| {
+            leaders.iter().map(|&number| class_of[actions[generator][number] as usize]).collect()
+        };
         let tables = Tables {
             products: kept.iter().map(products).collect(),
             is_p: leaders.iter().map(|&number| is_p[number]).collect(),
-            phi: (0..self.heaps).map(|heap| class_of[self.number(self.pair_of([heap].into_iter())) as usize]).collect(),
+            phi: (0..self.heaps)
+                .map(|heap| class_of[self.number(self.pair_of([heap].into_iter())) as usize])
+                .collect(),
         };
         Ok(Monoid::new(tables, kept.iter().map(|&generator| self.generators[generator]).collect(), origins))
     }
@@ -225,19 +244,27 @@ impl<'a> Product<'a> {
 fn signatures(actions: &[Vec<u32>], is_p: &[bool], monitor: &dyn Monitor) -> Result<Vec<u64>> {
     let mix = |own: u64, other: u64| {
         let spread = u128::from(own ^ 0x9e37_79b9_7f4a_7c15) * 0xd6e8_feb8_6659_fd93;
-        (spread as u64 ^ (spread >> 64) as u64).wrapping_add(other).rotate_left(23).wrapping_mul(0xa076_1d64_78bd_642f)
+        (spread as u64 ^ (spread >> 64) as u64)
+            .wrapping_add(other)
+            .rotate_left(23)
+            .wrapping_mul(0xa076_1d64_78bd_642f)
     };
     let mut signatures: Vec<u64> = is_p.iter().map(|&is_p| is_p.into()).collect();
     for action in actions {
         let mut powers = FxHashSet::default();
-        std::iter::successors(Some(0), |&power| Some(action[power as usize])).find(|&power| !powers.insert(power));
+        std::iter::successors(Some(0), |&power| Some(action[power as usize]))
+            .find(|&power| !powers.insert(power));
         let mut step = action.clone();
         for pass in 0..powers.len().next_power_of_two().ilog2() {
             monitor.check()?;
             if pass > 0 {
                 step = step.iter().map(|&next| step[next as usize]).collect();
             }
-            signatures = signatures.iter().zip(&step).map(|(&own, &next)| mix(own, signatures[next as usize])).collect();
+            signatures = signatures
+                .iter()
+                .zip(&step)
+                .map(|(&own, &next)| mix(own, signatures[next as usize]))
+                .collect();
         }
     }
     Ok(signatures)

@@ -76,12 +76,20 @@ impl<'a> Roster<'a> {
 
     /// Visits each option of `heap`, straight from the rules.
     #[inline]
-    pub(super) fn options(&self, heap: Heap, monitor: &dyn Monitor, mut visit: impl FnMut(Left)) -> Result<()> {
+    pub(super) fn options(
+        &self,
+        heap: Heap,
+        monitor: &dyn Monitor,
+        mut visit: impl FnMut(Left),
+    ) -> Result<()> {
         let (game, size) = self.heaps[heap];
         let places = &self.places[game][..];
         let mut strays = false;
         self.goals[game].game.options(&[size], monitor, &mut |sizes| {
-            if sizes.iter().all(|&size| places.get(size as usize).is_some_and(|&place| (place as Heap) < heap)) {
+            if sizes
+                .iter()
+                .all(|&size| places.get(size as usize).is_some_and(|&place| (place as Heap) < heap))
+            {
                 visit(Left { sizes, places });
             } else {
                 strays = true;

@@ -14,7 +14,11 @@ const LONG_RUN: usize = 4;
 /// A candidate for the quotient with one more heap than `solved`, in which no failure is found. This need not end.
 pub(super) fn extend(solved: &Monoid, roster: &Roster, monitor: &dyn Monitor) -> Result<Monoid> {
     let heap = solved.tables.phi.len();
-    let counter = Counter { weights: (0..=heap).map(|other| usize::from(other == heap)).collect(), index: 2, period: 2 };
+    let counter = Counter {
+        weights: (0..=heap).map(|other| usize::from(other == heap)).collect(),
+        index: 2,
+        period: 2,
+    };
     let mut candidate = Product::new(solved, vec![&counter], heap + 1, monitor)?.reduce(roster, monitor)?;
     let mut passed = Vec::new();
     while let Some(failure) = least_failure(&candidate, roster, &passed, monitor)? {

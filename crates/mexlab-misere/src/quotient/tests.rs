@@ -50,7 +50,10 @@ fn the_checker_rejects_each_altered_product_p_element_and_phi() {
         let rejects = |alter: &dyn Fn(&mut Tables)| {
             let mut tables = right.clone();
             alter(&mut tables);
-            assert!(matches!(Checked::new(&tables, &roster, &Unmonitored), Err(Error::Failed(_))), "{game}: {tables:?}");
+            assert!(
+                matches!(Checked::new(&tables, &roster, &Unmonitored), Err(Error::Failed(_))),
+                "{game}: {tables:?}"
+            );
         };
         let order = right.is_p.len();
         let shifted = |x: &mut Element, by: usize| *x = ((usize::from(*x) + by) % order) as Element;
@@ -69,8 +72,12 @@ fn the_checker_rejects_a_monoid_that_is_right_but_not_reduced() {
     let goals = [Goal { game: &Octal(&[3]), theorem: None, to: 1 }];
     let mut roster = Roster::new(&goals);
     (0..=1).for_each(|size| roster.enrol(0, size, &Unmonitored).unwrap());
-    let tables = Tables { products: vec![vec![1, 2, 3, 0]], is_p: vec![false, true, false, true], phi: vec![0, 1] };
-    assert!(Checked::new(&tables, &roster, &Unmonitored).is_err_and(|error| error.to_string().contains("not reduced")));
+    let tables =
+        Tables { products: vec![vec![1, 2, 3, 0]], is_p: vec![false, true, false, true], phi: vec![0, 1] };
+    assert!(
+        Checked::new(&tables, &roster, &Unmonitored)
+            .is_err_and(|error| error.to_string().contains("not reduced"))
+    );
 }
 
 /// The exponent of each of the first letters.

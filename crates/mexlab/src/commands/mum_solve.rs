@@ -48,7 +48,11 @@ impl Arguments for Options {
     const ABOUT: &str = "Solve a position";
 
     fn task(self, _: &Games) -> Result<impl Task + 'static, Blamed> {
-        Ok(Position { game: self.game.one_game(self.misere)?, all_moves: self.all_moves, heaps: input::number::heaps(&self.heaps).blame("heaps")? })
+        Ok(Position {
+            game: self.game.one_game(self.misere)?,
+            all_moves: self.all_moves,
+            heaps: input::number::heaps(&self.heaps).blame("heaps")?,
+        })
     }
 }
 
@@ -92,10 +96,10 @@ struct Solved<'a> {
 
 fn basis_name<S: serde::Serializer>(basis: &Basis, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(match basis {
-Basis::Theorem => "theorem",
-Basis::Fold => "fold",
-_ => "search",
-})
+        Basis::Theorem => "theorem",
+        Basis::Fold => "fold",
+        _ => "search",
+    })
 }
 
 impl Finding for Solved<'_> {}
@@ -143,13 +147,14 @@ impl fmt::Display for Solved<'_> {
         };
         writeln!(f, "{} ({basis})", show::outcome(self.outcome))?;
         f.write_str(&show::moves_text(&self.winning_moves, Some(self.more_moves), show::SHOWN))?;
-self.options.iter().try_for_each(|options| options.write(f, Reply::with_values))
+        self.options.iter().try_for_each(|options| options.write(f, Reply::with_values))
     }
 }
 
 impl Task for Position {
     fn describe(&self) -> Value {
-        let job = json!({"command": "mum solve", "game": self.game.to_string(), "heaps": numbers(&self.heaps)});
+        let job =
+            json!({"command": "mum solve", "game": self.game.to_string(), "heaps": numbers(&self.heaps)});
         with_given(job, json!({"all-moves": self.all_moves}))
     }
 
@@ -168,7 +173,8 @@ impl Task for Position {
         let algebra = self.game.algebra();
         let product = solution.product;
         let (_, synonyms, consolidation) = self.game.rules();
-        let factor = |factor: Algebra| Factor { modulus: factor.encoding(), product: factor.element(&product.into()) };
+        let factor =
+            |factor: Algebra| Factor { modulus: factor.encoding(), product: factor.element(&product.into()) };
         let factors = algebra.factors().into_iter().map(factor);
         Ok(Answer::of(&Solved {
             algebra: algebra.to_string(),
@@ -182,9 +188,9 @@ impl Task for Position {
             polynomials: self.heaps.iter().map(|heap| algebra.polynomial(heap)).collect(),
             outcome: solution.outcome,
             grundy: number(&normal.grundy),
-mumber: normal.mumber,
-misere_grundy: misere.map(|misere| number(&misere.grundy)),
-options: self.all_moves.then(|| AllMoves::new(moves, MAX_MOVES)),
+            mumber: normal.mumber,
+            misere_grundy: misere.map(|misere| number(&misere.grundy)),
+            options: self.all_moves.then(|| AllMoves::new(moves, MAX_MOVES)),
             product,
             inverse: algebra.inverse(product),
             stranded: solution.stranded,

@@ -65,9 +65,13 @@ impl Arguments for Options {
     fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
         let source = self.source.source(self.file, games)?;
         if self.misere {
-            let Some(Played { options, .. }) = source.played() else { refuse!("--misere needs the rules of a game, and not a file") };
+            let Some(Played { options, .. }) = source.played() else {
+                refuse!("--misere needs the rules of a game, and not a file")
+            };
             if self.outcomes || self.show || options.checkpoint.is_some() || options.method != Method::Auto {
-                refuse!("--misere takes none of --outcomes, --show, --method and --checkpoint; `mexlab quotient` shows Φ in rows");
+                refuse!(
+                    "--misere takes none of --outcomes, --show, --method and --checkpoint; `mexlab quotient` shows Φ in rows"
+                );
             }
         }
         Ok(Search {
@@ -131,7 +135,8 @@ impl Search {
     fn of_values(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<(Found<'_>, Vec<String>)> {
         let (mut values, notes) = self.source.open(self.to, settings, monitor)?;
         let periodicity = values.period(pattern(self.outcomes), self.to, monitor)?;
-        let in_rows = |period| PeriodRows::new(&mut *values, period, periodicity.computed_to, self.outcomes, monitor);
+        let in_rows =
+            |period| PeriodRows::new(&mut *values, period, periodicity.computed_to, self.outcomes, monitor);
         let rows = periodicity.period.filter(|_| self.show).map(in_rows).transpose()?;
         Ok((Found { rows, ..Found::new(self, &periodicity) }, notes))
     }
@@ -219,7 +224,11 @@ impl Task for Search {
             Some(played) => self.of_quotient(&played.game, monitor)?,
             None => self.of_values(settings, monitor)?,
         };
-        let numbers = found.period.zip(found.preperiod).zip(found.saltus).map(|((period, from), saltus)| [period, from, saltus]);
+        let numbers = found
+            .period
+            .zip(found.preperiod)
+            .zip(found.saltus)
+            .map(|((period, from), saltus)| [period, from, saltus]);
         let shared = periods::cells(self.source.name(), found.status, numbers);
         let rest = [Cell::Int(found.computed_to), found.theorem.map_or(Cell::Null, Cell::Text)];
         rows.push(&[&shared[..], &rest].concat())?;

@@ -77,23 +77,43 @@ struct Found<'a> {
 impl Finding for Found<'_> {}
 
 fn listed(items: &[impl fmt::Display]) -> String {
-    let more = items.len().checked_sub(SHOWN + 1).map(|more| format!(", and {} more (--json has all)", grouped(more + 1)));
+    let more = items
+        .len()
+        .checked_sub(SHOWN + 1)
+        .map(|more| format!(", and {} more (--json has all)", grouped(more + 1)));
     show::join(items.iter().take(SHOWN), ", ") + more.as_deref().unwrap_or_default()
 }
 
 impl Found<'_> {
     /// Φ from heap 1, up to the end of the first row that is all in the period.
     fn write_phi(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let period = self.summary.period.zip(self.summary.preperiod).map(|(period, from)| (period as usize, from as usize));
+        let period = self
+            .summary
+            .period
+            .zip(self.summary.preperiod)
+            .map(|(period, from)| (period as usize, from as usize));
         let row = period.map(|(period, _)| period).filter(|&period| period > 1).unwrap_or(ROW);
         let last = period.map_or(self.phi.len() - 1, |(_, from)| ((from - 1).div_ceil(row) + 1) * row);
-        let name = |heap: usize| self.phi[period.filter(|&(_, from)| heap >= from).map_or(heap, |(period, from)| from + (heap - from) % period)];
+        let name = |heap: usize| {
+            self.phi[period
+                .filter(|&(_, from)| heap >= from)
+                .map_or(heap, |(period, from)| from + (heap - from) % period)]
+        };
         let names: Vec<_> = (1..=last.min(SHOWN_HEAPS)).map(name).collect();
         let margin = names.len().to_string().len() + 1;
-        let width = |column: usize| names.iter().skip(column).step_by(row).map(|name| name.len()).fold((column + 1).to_string().len(), usize::max);
+        let width = |column: usize| {
+            names
+                .iter()
+                .skip(column)
+                .step_by(row)
+                .map(|name| name.len())
+                .fold((column + 1).to_string().len(), usize::max)
+        };
         let widths: Vec<_> = (0..row.min(names.len())).map(width).collect();
         let line = |cells: &mut dyn Iterator<Item = String>| {
-            show::join(cells.zip(&widths).map(|(cell, &width)| format!("{cell:width$}")), "  ").trim_end().to_owned()
+            show::join(cells.zip(&widths).map(|(cell, &width)| format!("{cell:width$}")), "  ")
+                .trim_end()
+                .to_owned()
         };
         if !names.is_empty() {
             writeln!(f, "\n{:>margin$}   {}", "Φ", line(&mut (1..).map(|column: usize| column.to_string())))?;
@@ -102,7 +122,9 @@ impl Found<'_> {
             writeln!(f, "{start:>margin$}+  {}", line(&mut names.iter().map(ToString::to_string)))?;
         }
         match period {
-            _ if last > SHOWN_HEAPS => writeln!(f, "Φ is shown up to heap {} (--json has all)", grouped(SHOWN_HEAPS)),
+            _ if last > SHOWN_HEAPS => {
+                writeln!(f, "Φ is shown up to heap {} (--json has all)", grouped(SHOWN_HEAPS))
+            }
             Some(_) => writeln!(f, "The last row repeats for ever"),
             None => Ok(()),
         }
@@ -140,7 +162,11 @@ impl Task for Search {
         let presentation = quotient.presentation();
         let name = |&x: &u16| &*presentation.names[usize::from(x)];
         for (heap, x) in (0..).zip(&quotient.phi[0]) {
-            rows.push(&[Cell::Int(heap), Cell::Text(name(x)), Cell::Text(if quotient.is_p(*x) { "P" } else { "N" })])?;
+            rows.push(&[
+                Cell::Int(heap),
+                Cell::Text(name(x)),
+                Cell::Text(if quotient.is_p(*x) { "P" } else { "N" }),
+            ])?;
         }
         monitor.draw_memory(100.0 * quotient.phi[0].len() as f64, "the list of Φ")?;
         let summary = Summary::of(&quotient);

@@ -137,12 +137,14 @@ impl fmt::Display for Solved<'_> {
         }
         match &self.misere_grundy {
             Some(value) => write!(f, "Misère value {value} (in normal play {}). ", self.grundy)?,
-            None if self.misere => write!(f, "Misère play, by a verified quotient (in normal play {}). ", self.grundy)?,
+            None if self.misere => {
+                write!(f, "Misère play, by a verified quotient (in normal play {}). ", self.grundy)?
+            }
             None => write!(f, "Value {}. ", self.grundy)?,
         }
         writeln!(f, "{}", show::outcome(self.outcome))?;
         f.write_str(&show::moves_text(&self.winning_moves, self.more_moves, show::SHOWN))?;
-self.options.iter().try_for_each(|options| options.write(f, Valued::to_string))
+        self.options.iter().try_for_each(|options| options.write(f, Valued::to_string))
     }
 }
 
@@ -167,7 +169,9 @@ impl Task for Sum {
         let terms: Vec<_> = self.summands.iter().map(Summand::term).collect();
         let bits =
             terms.iter().map(|term| term.heap.iter().map(|size| 32 + size.bits()).sum()).max().unwrap_or(0);
-        let affordable = (monitor.spare_memory() / (MOVE_BYTES + BIT_BYTES * bits) / (1 + u64::from(options.all_moves))).max(1) as usize;
+        let affordable =
+            (monitor.spare_memory() / (MOVE_BYTES + BIT_BYTES * bits) / (1 + u64::from(options.all_moves)))
+                .max(1) as usize;
         options.max_moves = options.max_moves.min(affordable);
         let solution = solve_terms(&terms, &options, monitor)?;
         if options.max_moves < self.options.max_moves && solution.more_moves == Some(true) {
@@ -189,20 +193,23 @@ impl Task for Sum {
         let valued = |(step, grundy, misere): (Step, BigUint, Option<Misere>)| Valued {
             play: in_its_game(step),
             grundy: number(grundy),
-            misere: misere.map(|Misere { outcome, value }| MisereValue { misere_grundy: value.map(number), misere_outcome: outcome }),
+            misere: misere.map(|Misere { outcome, value }| MisereValue {
+                misere_grundy: value.map(number),
+                misere_outcome: outcome,
+            }),
         };
         let moves = solution.moves.into_iter().map(valued).collect();
         let misere = options.play == Play::Misere;
         let solved = Solved {
             components: components.collect(),
             misere,
-basis: misere.then_some(if solution.misere_grundy.is_some() { "search" } else { "quotient" }),
+            basis: misere.then_some(if solution.misere_grundy.is_some() { "search" } else { "quotient" }),
             outcome: solution.outcome,
             grundy: number(&solution.grundy),
             misere_grundy: solution.misere_grundy.as_ref().map(number),
             winning_moves: solution.winning_moves.into_iter().map(in_its_game).collect(),
             more_moves: solution.more_moves,
-options: options.all_moves.then(|| AllMoves::new(moves, options.max_moves)),
+            options: options.all_moves.then(|| AllMoves::new(moves, options.max_moves)),
         };
         Ok(Answer::of(&solved)
             .with_notes(self.summands.iter().filter_map(|summand| summand.game.note.clone())))

@@ -128,7 +128,8 @@ impl Arguments for Options {
         let [part, parts] = shard(self.shard.as_deref()).blame("shard")?.map(|number| number as u128);
         let [start, end] = [part - 1, part].map(|part| (u128::from(count) * part / parts) as u64);
         let conjecture = |text: String| {
-            Conjecture::new(&text, &Row::variables(&Entry::all_columns(self.misere)), 0).map(|read| (text, read))
+            Conjecture::new(&text, &Row::variables(&Entry::all_columns(self.misere)), 0)
+                .map(|read| (text, read))
         };
         Ok(Survey {
             spelled,
@@ -140,7 +141,7 @@ impl Arguments for Options {
             budget: Budget {
                 pattern: pattern(self.outcomes),
                 time: number::seconds(self.seconds.as_deref())?.or(self.misere.then_some(QUOTIENT_TIME)),
-misere: self.misere,
+                misere: self.misere,
                 to: number::option("to", self.to.as_deref())?.unwrap_or(DEFAULT_TO),
             },
             outcomes: self.outcomes,
@@ -257,7 +258,8 @@ impl Task for Survey {
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
         let conjecture = self.holds.as_ref().map(|(_, conjecture)| conjecture);
         // The quick solver gives only a period, so it serves only where nothing else is asked of the games that lose.
-        let asks_more = conjecture.is_some() || rows.query.condition.is_some() || self.outcomes || self.budget.misere;
+        let asks_more =
+            conjecture.is_some() || rows.query.condition.is_some() || self.outcomes || self.budget.misere;
         let screen = self.contest.as_ref().filter(|_| !asks_more).and_then(Contest::group_of_set);
         let leaders = self.contest.as_ref().map(|contest| contest.start(&rows.query.given)).transpose()?;
         let mut run = Run::new(rows, conjecture.map(Trial::new), leaders, &self.budget);

@@ -12,7 +12,9 @@ use crate::command::Arguments;
 use crate::conjecture::{Conjecture, VACUOUS};
 use crate::error::{Blame, Blamed, refuse};
 use crate::games::Games;
-use crate::mum::{ClaimReport, Scope, SearchOptions, Searches, Verified, WAY_OUT, conjecture, example_text, reads_sizes};
+use crate::mum::{
+    ClaimReport, Scope, SearchOptions, Searches, Verified, WAY_OUT, conjecture, example_text, reads_sizes,
+};
 use crate::parts::Parts;
 use crate::rows::Rows;
 use crate::show;
@@ -56,10 +58,17 @@ impl Arguments for Options {
         };
         let searches = self.search.searches()?;
         if let (true, Some(claim)) = (searches.is_misere(), claims.first()) {
-            refuse!("the claim {claim} is about normal play and its mumbers; under --misere, give --holds with misere_outcome");
+            refuse!(
+                "the claim {claim} is about normal play and its mumbers; under --misere, give --holds with misere_outcome"
+            );
         }
         let read = |text: String| conjecture(&text, &searches.all[0]).map(|read| (text, read));
-        Ok(Verify { claims, conjecture: self.holds.map(read).transpose().blame("holds")?, searches, all_sizes: self.all_sizes })
+        Ok(Verify {
+            claims,
+            conjecture: self.holds.map(read).transpose().blame("holds")?,
+            searches,
+            all_sizes: self.all_sizes,
+        })
     }
 }
 
@@ -86,7 +95,7 @@ impl From<Check> for Kept {
             heaps,
             parts: parts.flatten(),
             vacuous: false,
-scope: Scope::Bounded,
+            scope: Scope::Bounded,
         }
     }
 }
@@ -113,7 +122,12 @@ impl Verify {
     }
 
     /// The check of each of some `subjects` in one search.
-    fn checks(&self, subjects: &[Option<Claim>], search: &Search, monitor: &dyn Monitor) -> Result<Vec<Kept>> {
+    fn checks(
+        &self,
+        subjects: &[Option<Claim>],
+        search: &Search,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Kept>> {
         let claims: Vec<_> = subjects.iter().copied().flatten().collect();
         let checks = if claims.is_empty() { Vec::new() } else { search.verify(&claims, monitor)? };
         let mut kept: Vec<_> = checks.into_iter().map(Kept::from).collect();
@@ -137,7 +151,8 @@ impl Verify {
         match (subject, &self.conjecture) {
             (Some(claim), _) => (!claim.folds()).then_some("folding does not cover this claim"),
             (_, conjecture) => {
-                let reads = conjecture.as_ref().is_some_and(|(_, conjecture)| reads_sizes(conjecture, search));
+                let reads =
+                    conjecture.as_ref().is_some_and(|(_, conjecture)| reads_sizes(conjecture, search));
                 reads.then_some("the conjecture reads the sizes of heaps")
             }
         }
@@ -162,7 +177,11 @@ impl Verify {
             match fold {
                 Err(reason) => kept.scope = Scope::Unproved(reason.into()),
                 Ok(fold) => {
-                    let whole = Search::new(search.game().clone(), search.heaps(), search.max_heap().max(fold.max_heap))?;
+                    let whole = Search::new(
+                        search.game().clone(),
+                        search.heaps(),
+                        search.max_heap().max(fold.max_heap),
+                    )?;
                     *kept = self.checks(&[subject], &whole, monitor)?.remove(0);
                     kept.scope = if kept.failures == 0 { fold.into() } else { Scope::Bounded };
                 }
@@ -183,7 +202,7 @@ fn write_row(claim: &str, search: &Search, check: &Check, scope: &Scope, rows: &
         Cell::Int(check.checked),
         Cell::Int(check.failures),
         example.as_deref().map_or(Cell::Null, Cell::Text),
-Cell::Text(Scope::name(scope.is_proved())),
+        Cell::Text(Scope::name(scope.is_proved())),
     ])
 }
 
@@ -252,7 +271,8 @@ impl Task for Verify {
             parts.get(&search.game().algebra().to_string(), || self.check_all(search, monitor))
         })?;
         let is_vacuous = by_search.iter().all(|kept| kept.last().is_some_and(|last| last.vacuous));
-        let scopes: Vec<Vec<_>> = by_search.iter().map(|kept| kept.iter().map(|kept| kept.scope.clone()).collect()).collect();
+        let scopes: Vec<Vec<_>> =
+            by_search.iter().map(|kept| kept.iter().map(|kept| kept.scope.clone()).collect()).collect();
         let by_search: Vec<Vec<_>> =
             by_search.into_iter().map(|kept| kept.into_iter().map(Check::from).collect()).collect();
         let claims = self.claims.iter().map(|&claim| (Some(claim), claim.statement()));

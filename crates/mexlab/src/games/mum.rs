@@ -22,7 +22,9 @@ fn body(text: &str) -> Option<String> {
 fn read(text: &str, _: &Games) -> Result<Game> {
     let body = body(text).unwrap_or_default();
     let algebra = match body.contains("gf") || body.trim() == "aes" {
-        _ if let Some((order, polynomial)) = body.trim().strip_prefix("ring").and_then(|ring| ring.split_once(':')) => {
+        _ if let Some((order, polynomial)) =
+            body.trim().strip_prefix("ring").and_then(|ring| ring.split_once(':')) =>
+        {
             Some(Algebra::ring(number::small(order.trim())?, polynomial)?)
         }
         true => <[_; 1]>::try_from(fields(&body, false)?).ok().map(|[field]| field),

@@ -172,7 +172,12 @@ pub(crate) fn bytes(text: &str) -> Result<u64> {
 
 /// The option `--seconds`.
 pub(crate) fn seconds(text: Option<&str>) -> Result<Option<Duration>, Blamed> {
-    let duration = |text: &str| match text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()) {
+    let duration = |text: &str| match text
+        .trim()
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+    {
         Some(duration) => Ok(duration),
         None => Err(Error::Input("--seconds takes a number of seconds, such as 2.5".into())),
     };

@@ -69,9 +69,18 @@ enum Quotient {
 impl Budget {
     fn examine_misere(&self, game: &Game, monitor: &dyn Monitor) -> Result<Examined> {
         let (status, words, quotient) = if game.rules.coordinates().len() > 1 {
-            ("not-applicable", format!("It has no quotient, as {}", game.shape_in_words()), Quotient::NotApplicable)
+            (
+                "not-applicable",
+                format!("It has no quotient, as {}", game.shape_in_words()),
+                Quotient::NotApplicable,
+            )
         } else {
-            let summary = Summary::of(&quotients::find(&*game.rules, self.to, self.time.unwrap_or(Duration::MAX), monitor)?);
+            let summary = Summary::of(&quotients::find(
+                &*game.rules,
+                self.to,
+                self.time.unwrap_or(Duration::MAX),
+                monitor,
+            )?);
             (summary.status(), summary.to_string(), Quotient::Found(summary))
         };
         Ok(Examined { status: status.into(), words, quotient: Some(quotient), ..Examined::default() })
@@ -135,7 +144,7 @@ impl Budget {
             max: sequence.values(0..=found.computed_to).max().unwrap_or(0),
             computed_to: found.computed_to,
             words: periods::in_words(&found),
- quotient: None,
+            quotient: None,
         })
     }
 }

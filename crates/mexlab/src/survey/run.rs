@@ -59,7 +59,10 @@ impl fmt::Display for Surveyed {
         if self.misere {
             writeln!(f, "{games} in misère play: {proved} with a complete quotient, {none} without")?;
         } else {
-            writeln!(f, "{games} up to heap {to}: {proved} with a proved period, {apparent} apparent, {none} none")?;
+            writeln!(
+                f,
+                "{games} up to heap {to}: {proved} with a proved period, {apparent} apparent, {none} none"
+            )?;
         }
         self.ruling.iter().try_for_each(|ruling| ruling.fmt(f))?;
         match self.undecided {
@@ -152,7 +155,10 @@ impl<'a, 'b> Run<'a, 'b> {
         self.surveyed.undecided.iter_mut().for_each(|count| *count += u64::from(is_undecided));
         if let (Some(trial), Some(holds)) = (&mut self.trial, entry.holds) {
             trial.record(holds, || {
-                (row_object(&Entry::columns(self.surveyed.misere), &cells), format!("{}. {}", entry.game, entry.found.words))
+                (
+                    row_object(&Entry::columns(self.surveyed.misere), &cells),
+                    format!("{}. {}", entry.game, entry.found.words),
+                )
             });
         }
         match &mut self.leaders {

@@ -35,7 +35,11 @@ fn check_partial_quotients(every: usize) {
         let rules: Ruleset = row[0].parse().unwrap();
         let quotient = misere_quotient(&rules, heap as u64, Duration::MAX, &Unmonitored).unwrap();
         let p_elements = (0..quotient.order()).filter(|&x| quotient.is_p(x as u16)).count();
-        assert_eq!((quotient.phi[0].len(), quotient.order(), p_elements), (heap + 1, order, p_portion), "{row:?}");
+        assert_eq!(
+            (quotient.phi[0].len(), quotient.order(), p_elements),
+            (heap + 1, order, p_portion),
+            "{row:?}"
+        );
     }
 }
 
@@ -54,19 +58,32 @@ fn every_published_partial_quotient_is_reproduced() {
 fn a_quotient_is_printed_as_in_the_papers() {
     let lab = Lab::new();
     let found = lab.json(0, "quotient 0.123");
-    assert_eq!(found["relations"], json!(["a^2=1", "b^4=b^2", "b^2c=b^3", "c^2=1", "b^2d=d", "cd=bd", "d^3=ad^2"]));
+    assert_eq!(
+        found["relations"],
+        json!(["a^2=1", "b^4=b^2", "b^2c=b^3", "c^2=1", "b^2d=d", "cd=bd", "d^3=ad^2"])
+    );
     assert_eq!(found["p_elements"], json!(["a", "ac", "b^2", "bd", "d^2"]));
     assert_eq!(found["phi"].as_array().unwrap()[..10], ["1", "a", "1", "b", "b", "a", "d^2", "1", "c", "d"]);
-    assert_eq!(lab.run("quotient 0.123 --to 2 -o - --format csv"), "n,phi,misere_outcome\n0,1,N\n1,a,P\n2,1,N\n");
+    assert_eq!(
+        lab.run("quotient 0.123 --to 2 -o - --format csv"),
+        "n,phi,misere_outcome\n0,1,N\n1,a,P\n2,1,N\n"
+    );
     let period = lab.json(0, "period kayles --misere");
-    assert_eq!(json!([period["status"], period["period"], period["preperiod"], period["order"]]), json!(["proved", 12, 71, 40]));
+    assert_eq!(
+        json!([period["status"], period["period"], period["preperiod"], period["order"]]),
+        json!(["proved", 12, 71, 40])
+    );
 }
 
 #[test]
 fn rules_without_the_theorem_stay_partial() {
     let lab = Lab::new();
-    lab.write("kayles.rhai", "fn moves(n) { for k in 1..=min(2, n) { for a in 0..=n - k { split([a, n - k - a]); } } }");
-    let [own, coded] = ["kayles.rhai", "kayles"].map(|game| lab.json(0, &format!("quotient {game} --to 166")));
+    lab.write(
+        "kayles.rhai",
+        "fn moves(n) { for k in 1..=min(2, n) { for a in 0..=n - k { split([a, n - k - a]); } } }",
+    );
+    let [own, coded] =
+        ["kayles.rhai", "kayles"].map(|game| lab.json(0, &format!("quotient {game} --to 166")));
     assert_eq!((&own["phi"], &own["relations"]), (&coded["phi"], &coded["relations"]));
     let period = lab.json(0, "period kayles.rhai --misere --to 600");
     assert_eq!(json!([period["status"], period["period"], period["preperiod"]]), json!(["apparent", 12, 71]));
@@ -81,7 +98,11 @@ fn a_quotient_that_keeps_growing_ends_as_partial() {
     let lab = Lab::new();
     for limit in ["--seconds 0.5", "--memory 40MB"] {
         let found = lab.json(0, &format!("quotient grundy {limit}"));
-        assert_eq!(json!([found["status"], found["heap"], found["order"]]), json!(["partial", 28, 48]), "{limit}");
+        assert_eq!(
+            json!([found["status"], found["heap"], found["order"]]),
+            json!(["partial", 28, 48]),
+            "{limit}"
+        );
     }
     for (arguments, cause) in [
         ("quotient wythoff", "2 numbers"),
@@ -104,7 +125,10 @@ fn solve_searches_for_the_value_unless_that_would_be_slow() {
     assert_eq!(json!([small["basis"], small["misere_grundy"]]), json!(["search", 0]));
     for heaps in ["kayles:40,55,70", "kayles:10^18,10^9,25", "kayles:10^30,9 nim:3 0.123:10^7"] {
         let solved = lab.json(0, &format!("solve --misere {heaps} --max-moves 3"));
-        assert_eq!(json!([solved["basis"], solved["misere"], solved["misere_grundy"]]), json!(["quotient", true, null]));
+        assert_eq!(
+            json!([solved["basis"], solved["misere"], solved["misere_grundy"]]),
+            json!(["quotient", true, null])
+        );
         assert_eq!(solved["outcome"] == "P", solved["winning_moves"] == json!([]));
     }
     let played = lab.shell("echo quit | mexlab play --misere kayles:40,55,70 --second").output().unwrap();
