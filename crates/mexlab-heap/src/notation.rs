@@ -26,7 +26,7 @@ const ALIASES: [(&str, &str); 3] =
 const MAX_SET: u64 = 1_000_000;
 /// The largest member of a subtraction set. Sums of a few places and heaps then fit in 64 bits.
 const MAX_PLACE: u64 = 1 << 48;
-/// The most digits of a code. The plain method keeps sets of values for each.
+/// The most digits after the point of a code. The plain method keeps sets of values for each.
 const MAX_DIGITS: usize = 1000;
 
 impl FromStr for Ruleset {
@@ -112,8 +112,8 @@ fn parse_code(code: &str) -> Result<Ruleset, String> {
         return Err("the code is empty: it has no digits after the point".into());
     }
     digits.extend(parse_digits(fraction)?);
-    if digits.len() + tail.len() > MAX_DIGITS {
-        return Err(format!("a code may have at most {MAX_DIGITS} digits"));
+    if digits[1..].len() + tail.len() > MAX_DIGITS {
+        return Err(format!("a code may have at most {MAX_DIGITS} digits after its point"));
     }
     if tail.iter().all(|digit| digit.bits == 0) {
         tail.clear();

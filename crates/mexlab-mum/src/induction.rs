@@ -110,7 +110,7 @@ struct Filler<'a> {
 impl Filler<'_> {
     /// Values the positions whose two largest heaps are among `seconds` and `largest`. Tells whether all values fit the lines.
     fn fill_tile(&self, seconds: Range<usize>, largest: Range<usize>) -> Result<bool> {
-        let Self { table, board, k, .. } = *self;
+        let Self { table, k, .. } = *self;
         let mut places = vec![0; k];
         let mut through = Vec::new();
         let mut lost = Default::default();

@@ -3,24 +3,14 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use mexlab_core::{Error, HeapGame, Monitor, Result};
+use mexlab_core::{Error, Monitor, Result};
 
 use super::checker::Checked;
 use super::monoid::{Element, Monoid, Tables};
-use super::period::{Period, Theorem};
+use super::period::Period;
 use super::presentation::{Presentation, words};
-use super::roster::Roster;
+use super::roster::{Goal, Roster};
 use super::search::extend;
-
-/// A game whose heaps are one number, and how far it is to be solved.
-pub struct Goal<'a> {
-    /// The rules.
-    pub game: &'a dyn HeapGame,
-    /// Its periodicity theorem, if it has one.
-    pub theorem: Option<Theorem>,
-    /// The last heap, unless a period is proved before it.
-    pub to: u64,
-}
 
 /// Why a search ended.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -14,8 +14,8 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-pub use self::find::{Ending, Goal, Quotient, find};
+pub use self::find::{Ending, Quotient, find};
 pub use self::monoid::Element;
 pub use self::period::{Period, Theorem};
 pub use self::presentation::Presentation;
-pub use self::roster::MAX_HEAP;
+pub use self::roster::{Goal, MAX_HEAP};

@@ -1,7 +1,5 @@
 //! The periodicity theorem for quotients.
 
-use super::monoid::Element;
-
 /// Rules that the theorem covers: large heaps all have the same moves, and their splits are not restricted.
 #[derive(Debug, Clone, Copy)]
 pub struct Theorem {
@@ -26,7 +24,7 @@ impl Theorem {
     }
 
     /// The period that `phi`, from heap 0, proves.
-    pub(super) fn period(self, phi: &[Element]) -> Option<Period> {
+    pub(super) fn period(self, phi: &[impl Eq]) -> Option<Period> {
         let last = phi.len().checked_sub(1)?;
         (1..=last / self.parts as usize).find_map(|period| {
             let recurring =

@@ -1,13 +1,23 @@
 //! The heaps of a quotient, numbered so that each comes after all that play can lead to.
 
-use mexlab_core::{Monitor, Result, bad_input, too_large};
+use mexlab_core::{HeapGame, Monitor, Result, bad_input, too_large};
 use rustc_hash::FxHashSet;
 
-use super::find::Goal;
+use super::period::Theorem;
 
 /// The largest heap that a quotient is computed to.
 pub const MAX_HEAP: u64 = 10_000_000;
 const ABSENT: u32 = u32::MAX;
+
+/// A game whose heaps are one number, and how far it is to be solved.
+pub struct Goal<'a> {
+    /// The rules.
+    pub game: &'a dyn HeapGame,
+    /// Its periodicity theorem, if it has one.
+    pub theorem: Option<Theorem>,
+    /// The last heap, unless a period is proved before it.
+    pub to: u64,
+}
 
 /// A heap's place in a [`Roster`].
 pub(super) type Heap = usize;
