@@ -23,7 +23,10 @@ def test_a_notebook_runs_at_a_small_size(path, tmp_path):
     name, small = SIZES[path.stem]
     for cell in notebook.cells:
         cell.source = re.sub(rf"(?m)^{name} = .*", f"{name} = {small}", cell.source)
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    (tmp_path / "data").symlink_to(NOTEBOOKS.parent / "data")
+    folder = tmp_path / "notebooks"
+    folder.mkdir()
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
     assert any(
         "image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
     )

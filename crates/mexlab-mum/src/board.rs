@@ -78,6 +78,16 @@ impl Board {
         if self.game.is_misere() && places.iter().all(|&place| self.heaps[place].is_stuck) { 1 } else { mex }
     }
 
+    /// The value of the heap at `place` alone. In Nim that follows from the place, which spares counting the legal heaps below it.
+    #[inline]
+    pub(crate) fn lone_value(&self, place: usize) -> u64 {
+        let Heap { size, element, .. } = self.heaps[place];
+        match self.game.is_nim() {
+            true => self.lone.nim_value(place as u64),
+            false => self.lone.value(&self.units, size, element),
+        }
+    }
+
     /// Whether the heaps at these ascending places are all below the order.
     #[inline]
     pub(crate) fn is_small(&self, places: &[usize]) -> bool {

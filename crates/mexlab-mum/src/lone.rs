@@ -164,10 +164,15 @@ impl Lone {
         match self.block(block) {
             Some(values) => values[units.ranks[element as usize] as usize].into(),
             None => {
-                let rank = block * units.list.len() as u64 + nim_rank(units, heap - u64::from(low), low);
-                rank ^ u64::from(self.is_misere && rank < 2)
+                self.nim_value(block * units.list.len() as u64 + nim_rank(units, heap - u64::from(low), low))
             }
         }
+    }
+
+    /// The value of a nim-heap of this `size`, under the game's convention.
+    #[inline]
+    pub(crate) fn nim_value(&self, size: u64) -> u64 {
+        size ^ u64::from(self.is_misere && size < 2)
     }
 
     /// The ranks of the elements that some P-position stands for.

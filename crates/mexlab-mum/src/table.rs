@@ -94,7 +94,7 @@ impl Table {
     #[inline(always)]
     pub(crate) fn value(&self, board: &Board, places: &[usize], rank: usize) -> u64 {
         if let [only] = *places {
-            return board.lone.value(&board.units, board.heaps[only].size, board.heaps[only].element);
+            return board.lone_value(only);
         }
         match self.unmerged.get(rank).unwrap_or(&self.cells[rank]).load(Relaxed) {
             BIG => board.merged_value(places),

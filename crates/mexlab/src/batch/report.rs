@@ -53,7 +53,7 @@ fn write_job(f: &mut fmt::Formatter<'_>, (record, ran): &Outcome) -> fmt::Result
         expect if record.is_unexpected() => {
             format!(", UNEXPECTED: the plan expects '{}'", expect.as_deref().unwrap_or("holds"))
         }
-        Some(expect) if record.status == Status::Done => format!(", {expect} as expected"),
+        Some(expect) if expect != "any" && record.status == Status::Done => format!(", {expect} as expected"),
         _ => String::new(),
     };
     writeln!(f, "{} ({state}{verdict})", record.output)?;
