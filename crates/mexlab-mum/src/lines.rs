@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU16, AtomicU64, Ordering::Relaxed};
 
 use bytemuck::zeroed_vec;
+use mexlab_core::prefer_huge_pages;
 
 /// The state of every line. Threads share it, but never a line at one time, so plain loads and stores do.
 pub(crate) struct Lines {
@@ -21,9 +22,11 @@ pub(crate) struct Lines {
 impl Lines {
     pub(crate) fn new(count: usize, words: usize) -> Self {
         let groups = words.div_ceil(64);
+        let mut bits = zeroed_vec(count * words);
+        prefer_huge_pages(&mut bits);
         Self {
             words,
-            bits: zeroed_vec(count * words),
+            bits,
             full: zeroed_vec(count * groups),
             groups,
             repeats: zeroed_vec(count * words * 64),
