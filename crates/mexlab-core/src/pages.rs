@@ -6,13 +6,18 @@
 pub fn prefer_huge_pages<T>(table: &mut Vec<T>) {
     #[cfg(target_os = "linux")]
     {
-        const HUGE: usize = 2 << 20;
-        let start = table.as_mut_ptr().cast::<u8>();
-        let skip = start.addr().wrapping_neg() % HUGE;
-        let len = (table.capacity() * size_of::<T>()).saturating_sub(skip) / HUGE * HUGE;
-        if len >= 8 * HUGE {
-            // SAFETY: the range is within the allocation, and the advice changes no contents.
-            unsafe { libc::madvise(start.add(skip).cast(), len, libc::MADV_HUGEPAGE) };
+        const LEAST: usize = 16 << 20;
+        /// An allocator may keep so many bytes after a table.
+        const TRAILER: usize = 32;
+        let len = table.capacity() * size_of::<T>();
+        if len >= LEAST {
+            // Advice on just a part would split the mapping, which could then grow only by a copy of it all.
+            // SAFETY: the advice changes no contents, and fails harmlessly where nothing is mapped.
+            unsafe {
+                let before = table.as_ptr().addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+                let start = table.as_mut_ptr().wrapping_byte_sub(before);
+                libc::madvise(start.cast(), before + len + TRAILER, libc::MADV_HUGEPAGE);
+            }
         }
     }
 }

@@ -15,6 +15,7 @@ mod engine;
 mod horizon;
 mod kernel;
 mod listed;
+mod log;
 mod mask;
 mod notation;
 mod period;

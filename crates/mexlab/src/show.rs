@@ -77,11 +77,12 @@ pub(crate) fn moves_text(moves: &[impl Display], more: Option<bool>, shown: usiz
         Some(false) => {
             format!("{}; the first {shown} (--json has all):", counted(count as u64, "winning move"))
         }
-        Some(true) if count <= shown => format!("The first {}; there are more:", counted(count as u64, "winning move")),
-        Some(true) => format!(
-            "Over {} winning moves; the first {shown} (--json has {count}):",
-            grouped(count)
-        ),
+        Some(true) if count <= shown => {
+            format!("The first {}; there are more:", counted(count as u64, "winning move"))
+        }
+        Some(true) => {
+            format!("Over {} winning moves; the first {shown} (--json has {count}):", grouped(count))
+        }
         None => format!("The search for winning moves was cut short; it found {count}."),
     };
     moves.iter().take(shown).fold(heading + "\n", |text, play| format!("{text}  {play}\n"))

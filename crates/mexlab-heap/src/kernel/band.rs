@@ -82,22 +82,26 @@ impl Task for Exclude<'_> {
         for (i, layer) in band.layers.iter().enumerate().rev() {
             let (lower, layer_sums) = sums.split_at_mut((i + 1) * LAYER);
             for (plane, row) in layer_sums.chunks_mut(ROW).take(planes).enumerate() {
-                for (number, delay) in [(layer.nearer, 0), (layer.farther, layer.gap)] {
-                    simd.or_into(
-                        &mut lower[number * LAYER + plane * ROW + MAX_GAP..][..block],
-                        &row[MAX_GAP - delay..],
-                    );
-                }
+                let start = |number: usize| number * LAYER + plane * ROW + MAX_GAP;
+                simd.or_into(&mut lower[start(layer.farther)..][..block], &row[MAX_GAP - layer.gap..]);
                 for kept in (MAX_GAP - layer.gap.next_multiple_of(LANES)..MAX_GAP).step_by(LANES) {
                     simd.store(simd.load(row, kept + block), row, kept);
                 }
-                row[MAX_GAP..][..block].fill(0);
+                drain_into(simd, &mut row[MAX_GAP..][..block], &mut lower[start(layer.nearer)..]);
             }
         }
         for (row, target) in sums.chunks_mut(ROW).zip(targets.chunks_mut(STEP)).take(planes) {
-            simd.or_into(&mut target[..block], &row[MAX_GAP..]);
-            row[MAX_GAP..][..block].fill(0);
+            drain_into(simd, &mut row[MAX_GAP..][..block], target);
         }
+    }
+}
+
+/// ORs `row` into the start of `sums`, and clears it.
+#[inline(always)]
+fn drain_into<S: Simd>(simd: S, row: &mut [u8], sums: &mut [u8]) {
+    for (row, sum) in row.as_chunks_mut().0.iter_mut().zip(sums.as_chunks_mut().0) {
+        simd.write(simd.or(simd.read(sum), simd.read(row)), sum);
+        simd.write(simd.splat(0), row);
     }
 }
 

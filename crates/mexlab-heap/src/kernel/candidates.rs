@@ -8,7 +8,7 @@ use super::form::Form;
 use super::near::{Choose, Near};
 use super::planes::{MAX_PLANES, NO_INDEX, Planes, Tap};
 use super::scalar::Scalar;
-use super::tuning::{LONG_RUN, MAX_CHUNK, MAX_REACH, NEAR_BLOCK, STEP, TAPS_PER_TASK};
+use super::tuning::{LONG_RUN, MAX_CHUNK, MAX_REACH, NEAR_BLOCK, SERIAL_TAPS, STEP, TAPS_PER_TASK};
 use crate::mask::Mask;
 use crate::rules::Ruleset;
 use crate::simd::{Aligned, Level};
@@ -41,18 +41,21 @@ struct Far {
 }
 
 impl Far {
-    /// The tasks that share `taps`.
-    fn share(taps: &[Tap], form: Form, level: Level) -> Vec<Self> {
-        let tasks = (taps.len() / TAPS_PER_TASK).min(rayon::current_num_threads() / 2).max(1);
-        let task = |number: usize| {
-            let share = &taps[taps.len() * number / tasks..taps.len() * (number + 1) / tasks];
-            Self {
-                band: Band::new(share, STEP, form, level),
-                targets: Aligned::default(),
-                has_remote: number == 0,
-            }
+    /// The tasks that share `taps`: one for each helper, and then the lead's, who has so many `inner` taps besides.
+    fn share(taps: &[Tap], inner: usize, form: Form, level: Level) -> Vec<Self> {
+        let threads = rayon::current_num_threads();
+        let helpers = (taps.len() / TAPS_PER_TASK).min(threads / 2).max(1);
+        let serial = inner + SERIAL_TAPS;
+        let own = ((taps.len() + serial) / (helpers + 1)).saturating_sub(serial);
+        let (own, shared) = taps.split_at(if threads > 1 && own >= TAPS_PER_TASK / 2 { own } else { 0 });
+        let shares =
+            (0..helpers).map(|i| &shared[shared.len() * i / helpers..shared.len() * (i + 1) / helpers]);
+        let task = |(number, share)| Self {
+            band: Band::new(share, STEP, form, level),
+            targets: Aligned::default(),
+            has_remote: number == 0,
         };
-        (0..tasks).map(task).collect()
+        shares.chain(Some(own).filter(|own| !own.is_empty())).enumerate().map(task).collect()
     }
 
     /// ORs what it has excluded into `targets`.
@@ -111,7 +114,7 @@ impl Candidates {
             form,
             near: Near::new(between(0, NEAR_BLOCK)),
             inner: Band::new(between(NEAR_BLOCK, 2 * STEP), NEAR_BLOCK, form, level),
-            far: Far::share(between(2 * STEP, usize::MAX), form, level),
+            far: Far::share(between(2 * STEP, usize::MAX), between(NEAR_BLOCK, 2 * STEP).len(), form, level),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
             scalar: Scalar { mask, taps, remote, takes },
             window: Vec::new(),

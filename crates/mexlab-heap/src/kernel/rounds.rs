@@ -10,7 +10,7 @@ use super::candidates::Candidates;
 use super::certify::{Certifier, Certify};
 use super::form::Form;
 use super::planes::NO_INDEX;
-use super::tuning::{CHUNK_SHARE, CHUNK_WORK, MAX_CHUNK, SPAN, STEP};
+use super::tuning::{CHUNK_SHARE, CHUNK_WORK, MAX_CHUNK, SPAN, STEP, TILE};
 use super::witness::Table;
 use crate::horizon::unwitnessed;
 use crate::mask::Mask;
@@ -134,9 +134,12 @@ impl Kernel {
         let depth = self.setup.depth.unwrap_or(usize::MAX);
         let table = Table { rules: &self.rules, store, wide: &self.wide, depth };
         let pool = || self.certifiers.lock().expect("no thread panics while it holds the pool");
-        heaps.clone().into_par_iter().step_by(SPAN).find_map_first(|start| {
+        // A short chunk is shared too, as its heaps may take long searches.
+        let span =
+            (heaps.len() / (2 * rayon::current_num_threads())).next_multiple_of(TILE).clamp(TILE, SPAN);
+        heaps.clone().into_par_iter().step_by(span).find_map_first(|start| {
             let mut certifier = pool().pop().unwrap_or_default();
-            let heaps = start..heaps.end.min(start + SPAN);
+            let heaps = start..heaps.end.min(start + span);
             let certified = self.certified;
             let wrong = self.setup.level.run(Certify {
                 certifier: &mut certifier,

@@ -24,6 +24,8 @@ pub(super) const NEAR_BLOCK: usize = 256;
 pub(super) const MAX_REACH: usize = if cfg!(test) { 1 << 14 } else { 1 << 23 };
 /// Far taps per task, when there are threads to spare: enough to outweigh handing the task over.
 pub(super) const TAPS_PER_TASK: usize = 256;
+/// The serial step takes as long as this many taps.
+pub(super) const SERIAL_TAPS: usize = 150;
 /// The span of distances whose taps share rows of sources.
 pub(super) const CLUSTER_SPAN: usize = 40 << 10;
 

@@ -5,6 +5,9 @@ use crate::simd::{Aligned, LANES, Simd};
 use crate::store::Store;
 use crate::wide::WIDE;
 
+/// Vectors that are compared between branches.
+const GROUP: usize = 4;
+
 /// The stored values, with the places of the wide ones.
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
@@ -68,6 +71,11 @@ impl Table<'_> {
         let wanted = simd.splat(byte);
         let mut a = from;
         while a + LANES <= to {
+            // A long search passes over most groups with one branch.
+            if a + GROUP * LANES <= to && !may_hit(simd, &bytes[a..], &bytes[..=rest - a], wanted) {
+                a += GROUP * LANES;
+                continue;
+            }
             let partners = simd.reverse(simd.load(bytes, rest - a - (LANES - 1)));
             let mut hits = simd.eq(simd.xor(simd.load(bytes, a), wanted), partners);
             while hits != 0 {
@@ -83,6 +91,19 @@ impl Table<'_> {
     }
 }
 
+/// Whether, in one group, a byte from the start of `parts` and one as far from the end of `partners` XOR to `wanted`.
+#[inline(always)]
+fn may_hit<S: Simd>(simd: S, parts: &[u8], partners: &[u8], wanted: S::V) -> bool {
+    let parts = parts[..GROUP * LANES].as_chunks().0;
+    let partners = partners[partners.len() - GROUP * LANES..].as_chunks().0;
+    let mut least = simd.splat(u8::MAX);
+    for i in 0..GROUP {
+        let partners = simd.reverse(simd.read(&partners[GROUP - 1 - i]));
+        least = simd.min(least, simd.xor(simd.xor(simd.read(&parts[i]), wanted), partners));
+    }
+    simd.eq(least, simd.splat(0)) != 0
+}
+
 /// The early heaps' values, backwards and aligned: the quick first stage of a search.
 #[derive(Default)]
 pub(super) struct Prefix {
@@ -91,12 +112,9 @@ pub(super) struct Prefix {
 }
 
 impl Prefix {
-    /// Vectors that are compared between branches.
-    const GROUP: usize = 4;
-
     /// Takes the heaps from 1 to nearly `reach`.
     pub(super) fn extend(&mut self, bytes: &[u8], reach: usize) {
-        let whole = |len| len / (Self::GROUP * LANES) * (Self::GROUP * LANES);
+        let whole = |len| len / (GROUP * LANES) * (GROUP * LANES);
         if whole(reach) > self.len {
             self.len = whole(reach);
             let reversed = self.reversed.get(self.len);
@@ -108,7 +126,7 @@ impl Prefix {
     /// Whether a split of `rest` tokens into one of these heaps and a later one has `value`, by narrow parts.
     #[inline(always)]
     pub(super) fn has_split<S: Simd>(&mut self, simd: S, bytes: &[u8], rest: usize, value: u8) -> bool {
-        const BYTES: usize = Prefix::GROUP * LANES;
+        const BYTES: usize = GROUP * LANES;
         let early = self.reversed.get(self.len);
         let late = &bytes[rest - self.len..rest];
         let wanted = simd.splat(value);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::lookups::{Hits, MAX_BOUND, Planes, TABLE, digits, sift};
 use crate::bitset::BitSet;
+use crate::log::Log;
 use crate::simd::{LANES, Level, Simd, Task};
 
 /// With more lookups for a vector than this, they cost as much as marking each split.
@@ -13,13 +14,15 @@ const SAMPLE: usize = 2;
 /// The splits whose values are found together, before they are marked one by one.
 const MARKED: usize = 4 * LANES;
 
+/// A clone shares the values.
+#[derive(Clone)]
 pub(crate) struct Sieve {
     level: Level,
-    values: Vec<u32>,
+    values: Log<u32>,
     top: u32,
-    digits: [Vec<u8>; 2],
+    digits: [Log<u8>; 2],
     /// The digits again, from the end backwards, so that both parts of a split are read forwards.
-    reversed: [Vec<u8>; 2],
+    reversed: [Log<u8, true>; 2],
 }
 
 impl Sieve {
@@ -27,7 +30,13 @@ impl Sieve {
     pub(crate) const BYTES: usize = 16;
 
     pub(crate) fn new(level: Level) -> Self {
-        Self { level, values: Vec::new(), top: 0, digits: Default::default(), reversed: Default::default() }
+        Self {
+            level,
+            values: Log::default(),
+            top: 0,
+            digits: Default::default(),
+            reversed: Default::default(),
+        }
     }
 
     pub(crate) fn values(&self) -> &[u32] {
@@ -35,7 +44,7 @@ impl Sieve {
     }
 
     /// The low digits of the values, and the high ones.
-    pub(crate) fn digits(&self) -> &[Vec<u8>; 2] {
+    pub(crate) fn digits(&self) -> &[Log<u8>; 2] {
         &self.digits
     }
 
@@ -51,14 +60,9 @@ impl Sieve {
 
     #[inline]
     pub(crate) fn push(&mut self, value: u32) {
-        let heap = self.values.len();
         for ((forwards, reversed), digit) in self.digits.iter_mut().zip(&mut self.reversed).zip(digits(value))
         {
-            if heap == reversed.len() {
-                *reversed = [&vec![0; heap + LANES], &reversed[..]].concat();
-            }
-            let end = reversed.len();
-            reversed[end - 1 - heap] = digit;
+            reversed.push(digit);
             forwards.push(digit);
         }
         self.values.push(value);

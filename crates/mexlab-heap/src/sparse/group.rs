@@ -1,4 +1,4 @@
-//! What the far splits say of a group's values. A split is far if both of its parts precede the block.
+//! What the far splits say of a group's values. A split is far if both of its parts are known when the group begins.
 
 use std::ops::Range;
 
@@ -25,19 +25,28 @@ impl Split {
     }
 }
 
-/// What a group reads.
-#[derive(Clone, Copy)]
-pub(super) struct Known<'a> {
-    pub(super) sieve: &'a Sieve,
-    pub(super) splits: &'a [Split],
-    pub(super) taps: &'a Taps,
+/// What a group reads: the heaps so far. A clone shares them.
+#[derive(Clone)]
+pub(super) struct Known {
+    pub(super) sieve: Sieve,
+    pub(super) splits: Vec<Split>,
+    pub(super) taps: Taps,
+    /// The values that are left to the serial step.
+    pub(super) deferred: BitSet,
     /// The smaller parts that may be read are below this.
     pub(super) depth: usize,
 }
 
+impl Known {
+    pub(super) fn len(&self) -> usize {
+        self.sieve.values().len()
+    }
+}
+
 /// Consecutive heaps, each in a lane.
 pub(super) struct Group {
-    block: usize,
+    /// The heaps that were known when it began.
+    known: usize,
     pub(super) first: usize,
     pub(super) lanes: usize,
     words: usize,
@@ -51,13 +60,13 @@ pub(super) struct Group {
 }
 
 impl Group {
-    /// The heaps from `first` on, in the block that follows the `known` ones.
-    pub(super) fn new(known: Known, first: usize, lanes: usize) -> Self {
-        let block = known.sieve.values().len();
+    /// The heaps from `first` on, which come after the `known` ones.
+    pub(super) fn new(known: &Known, first: usize, lanes: usize) -> Self {
+        let len = known.len();
         let words = known.sieve.words();
         let open = vec![u64::MAX; lanes * words];
         let mut group = Self {
-            block,
+            known: len,
             first,
             lanes,
             words,
@@ -66,17 +75,17 @@ impl Group {
             open,
             deep: [None; GROUP],
         };
-        let half = (block - known.splits.last().map_or(0, |split| split.place)) / 2;
+        let half = (len - known.splits.last().map_or(0, |split| split.place)) / 2;
         group.sampled = (group.near(lanes) + SAMPLE * words).min(half).min(known.depth);
         group
     }
 
     /// The splits in `lane` are near if their smaller part is at most this. All others are far.
     pub(super) fn near(&self, lane: usize) -> usize {
-        (self.first + lane + SIZES - self.block).max(LANES)
+        (self.first + lane + SIZES - self.known).max(LANES)
     }
 
-    /// The values from this on exceed the XOR of any two before the block.
+    /// The values from this on exceed the XOR of any two that were known.
     fn bound(&self) -> usize {
         64 * self.words
     }
@@ -106,14 +115,14 @@ impl Group {
 
     /// Settles all common values. The splits of each size are found once, for all the places that leave it.
     #[inline(always)]
-    fn apply_taps<S: Simd>(&mut self, simd: S, known: Known, scratch: &mut Scratch) {
+    fn apply_taps<S: Simd>(&mut self, simd: S, known: &Known, scratch: &mut Scratch) {
         let mut done = 0;
         for split in known.splits.iter().rev() {
             let sizes = self.first - split.place..self.first + self.lanes - split.place;
             for first in (sizes.start.max(done)..sizes.end).step_by(SIZES) {
                 done = first + SIZES;
-                let least_far = done.saturating_sub(self.block).max(1);
-                known.taps.apply(simd, known.sieve, first, least_far..self.sampled, scratch);
+                let least_far = done.saturating_sub(self.known).max(1);
+                known.taps.apply(simd, &known.sieve, first, least_far..self.sampled, scratch);
                 for (size, missing) in (first..).zip(scratch.missing.chunks(self.words)) {
                     self.close_others(known, size, missing);
                 }
@@ -131,8 +140,8 @@ impl Group {
 
     /// Closes all values but the `missing` ones, for each heap that can leave `size` tokens.
     #[inline(always)]
-    fn close_others(&mut self, known: Known, size: usize, missing: &[u64]) {
-        for split in known.splits {
+    fn close_others(&mut self, known: &Known, size: usize, missing: &[u64]) {
+        for split in &known.splits {
             let lane = (size + split.place).wrapping_sub(self.first);
             if lane < self.lanes {
                 let row = self.row(lane);
@@ -146,7 +155,7 @@ impl Group {
     pub(super) fn search<S: Simd>(
         &mut self,
         simd: S,
-        known: Known,
+        known: &Known,
         lane: usize,
         values: Range<usize>,
         deferred: &BitSet,
@@ -154,7 +163,7 @@ impl Group {
     ) {
         let Scratch { missing, hits, lucky, .. } = scratch;
         let row = self.row(lane);
-        // The values may have grown since the block began.
+        // The values may have grown since the group began.
         missing.clear();
         missing.resize(known.sieve.words(), 0);
         let below =
@@ -181,7 +190,7 @@ impl Group {
                 turn
             };
             let from = self.sampled + run * SEARCH_RUN;
-            for split in known.splits {
+            for split in &known.splits {
                 let size = heap - split.place;
                 let end = ((size - split.gap) / 2 + 1).min(depth).clamp(from, from + SEARCH_RUN);
                 known.sieve.sift(simd, size, from..end, missing, hits);
@@ -201,19 +210,13 @@ impl Group {
         }
     }
 
-    /// Settles the values up to each lane's least absent common one, but for those that are `deferred`.
+    /// Settles the values up to each lane's least absent common one, but for those that are deferred.
     #[inline(always)]
-    pub(super) fn prepare<S: Simd>(
-        &mut self,
-        simd: S,
-        known: Known,
-        deferred: &BitSet,
-        scratch: &mut Scratch,
-    ) {
+    pub(super) fn prepare<S: Simd>(&mut self, simd: S, known: &Known, scratch: &mut Scratch) {
         self.apply_taps(simd, known, scratch);
         for lane in 0..self.lanes {
             let end = members(&self.absent[self.row(lane)]).next().unwrap_or(self.bound());
-            self.search(simd, known, lane, 0..end, deferred, scratch);
+            self.search(simd, known, lane, 0..end, &known.deferred, scratch);
         }
     }
 }

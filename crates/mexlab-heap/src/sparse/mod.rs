@@ -4,9 +4,10 @@
 //! The splits with a rare part settle the common values, and the sieve finds witnesses for the rare ones. A heap gets its
 //! value only when both are done, so nothing is ever taken back.
 
-mod blocks;
 mod group;
+mod relay;
+mod solver;
 mod taps;
 mod tuning;
 
-pub(crate) use self::blocks::Sparse;
+pub(crate) use self::solver::Sparse;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::tuning::{FEW_TAPS, GATHERED};
+use crate::log::Log;
 use crate::mask::Mask;
 use crate::sieve::{Hits, Sieve, digits, sift};
 use crate::simd::{Aligned, LANES, Simd};
@@ -41,14 +42,15 @@ fn word(value: u16) -> u64 {
     u64::from(value) * 0x0001_0001_0001_0001
 }
 
+#[derive(Clone)]
 pub(super) struct Taps {
     pub(super) mask: Mask,
     /// Of all heaps.
-    values: Vec<u16>,
-    rare: Vec<usize>,
+    values: Log<u16>,
+    rare: Log<usize>,
     /// Their values, as words and as the sieve's digits.
-    words: Vec<u64>,
-    digits: [Vec<u8>; 2],
+    words: Log<u64>,
+    digits: [Log<u8>; 2],
     /// For even and for odd heaps, the set of the common values.
     common: [Vec<u64>; 2],
 }
@@ -57,9 +59,9 @@ impl Taps {
     pub(super) fn new(mask: Mask) -> Self {
         Self {
             mask,
-            values: Vec::new(),
-            rare: Vec::new(),
-            words: Vec::new(),
+            values: Log::default(),
+            rare: Log::default(),
+            words: Log::default(),
             digits: Default::default(),
             common: Default::default(),
         }
@@ -142,7 +144,7 @@ impl Taps {
         let partners = self.values[size + 1 - sample.end..size + MARKED - sample.start].array_windows().rev();
         partners.zip(&self.values[sample]).for_each(|(partners, &value)| mark(partners, word(value)));
         for (&heap, &word) in self.rare[taps.clone()].iter().zip(&self.words[taps]) {
-            mark(self.values.array_windows().nth(size - heap).expect("the partners precede the block"), word);
+            mark(self.values.array_windows().nth(size - heap).expect("the partners are known"), word);
         }
     }
 
@@ -155,7 +157,7 @@ impl Taps {
             for (plane, rows) in sieve.digits().iter().zip(&mut gathered) {
                 assert!(
                     rare[LANES - 1] <= size && size - rare[0] + SIZES <= plane.len(),
-                    "the partners precede the block"
+                    "the partners are known"
                 );
                 let mut vectors = [simd.splat(0); SIZES];
                 for (i, vector) in vectors.iter_mut().enumerate() {

@@ -6,8 +6,8 @@ use crate::simd::LANES;
 
 /// The most heaps that one task prepares.
 pub(super) const GROUP: usize = LANES;
-/// The groups between serial steps. More cost those more, and fewer wake the threads more often.
-pub(super) const GROUPS: usize = 6;
+/// The most groups under way. The further ahead one begins, the more it leaves to the serial step.
+pub(super) const AHEAD: usize = 6;
 /// For each 64 possible values, the splits of so many early heaps are marked. That spares the sieve most of its hits.
 pub(super) const SAMPLE: usize = 64;
 /// With fewer taps than this, marking them is cheaper than gathering them for the sieve.

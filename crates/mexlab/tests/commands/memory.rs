@@ -106,3 +106,12 @@ fn random_commands_keep_to_random_limits() {
     }
     assert!((6..=28).contains(&finished), "{finished} finished");
 }
+
+#[test]
+fn a_window_that_is_resumed_is_not_held_twice() {
+    let lab = Lab::new();
+    for to in ["1.7e8", "1.8e8"] {
+        let job = format!("stats 'sub{{1,3,4}}' --to {to} --window 7e7 --checkpoint kept");
+        assert!(within(&lab, 200, &job).0);
+    }
+}
