@@ -19,10 +19,9 @@ unsafe impl<T: Send + Sync, const BACKWARDS: bool> Send for Log<T, BACKWARDS> {}
 unsafe impl<T: Send + Sync, const BACKWARDS: bool> Sync for Log<T, BACKWARDS> {}
 
 impl<T: Copy, const BACKWARDS: bool> Log<T, BACKWARDS> {
-    /// A copy of `items`, with as much room again.
+    /// A copy of `items`, with so much `room`.
     #[cold]
-    fn of(items: &[T]) -> Self {
-        let room = items.len() + 1;
+    fn of(items: &[T], room: usize) -> Self {
         let mut buffer = Vec::<T>::with_capacity(items.len() + room);
         // SAFETY: the new buffer has places for the items, before or after the room.
         let start = unsafe {
@@ -33,11 +32,17 @@ impl<T: Copy, const BACKWARDS: bool> Log<T, BACKWARDS> {
         Self { buffer: Arc::new(buffer), start, len: items.len(), room }
     }
 
+    /// Makes room for so many `more` items. That may copy them all, and any clone then keeps the old ones in memory.
+    #[inline]
+    pub(crate) fn reserve(&mut self, more: usize) {
+        if self.room < more {
+            *self = Self::of(self, self.len + more);
+        }
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, item: T) {
-        if self.room == 0 {
-            *self = Self::of(self);
-        }
+        self.reserve(1);
         // SAFETY: there is room, and it is this log's alone.
         unsafe {
             self.start = self.start.sub(BACKWARDS.into());
@@ -50,7 +55,7 @@ impl<T: Copy, const BACKWARDS: bool> Log<T, BACKWARDS> {
 
 impl<T: Copy, const BACKWARDS: bool> Default for Log<T, BACKWARDS> {
     fn default() -> Self {
-        Self::of(&[])
+        Self::of(&[], 0)
     }
 }
 

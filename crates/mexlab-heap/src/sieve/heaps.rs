@@ -58,6 +58,12 @@ impl Sieve {
         self.bound().max(TABLE) / 64
     }
 
+    pub(crate) fn reserve(&mut self, heaps: usize) {
+        self.values.reserve(heaps);
+        self.digits.iter_mut().for_each(|digits| digits.reserve(heaps));
+        self.reversed.iter_mut().for_each(|digits| digits.reserve(heaps));
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, value: u32) {
         for ((forwards, reversed), digit) in self.digits.iter_mut().zip(&mut self.reversed).zip(digits(value))

@@ -63,6 +63,7 @@ impl Sparse {
         };
         let mut sparse =
             Self { rules, level, has_horizon: depth.is_some(), known, wasted: Vec::new(), is_stuck: false };
+        sparse.reserve(2 * store.len());
         for value in store.iter(0..store.len()) {
             sparse.push(value.try_into().ok()?);
         }
@@ -71,6 +72,12 @@ impl Sparse {
 
     pub(crate) fn len(&self) -> usize {
         self.known.len()
+    }
+
+    /// While nothing is shared, the lists can grow one at a time.
+    fn reserve(&mut self, heaps: usize) {
+        self.known.sieve.reserve(heaps);
+        self.known.taps.reserve(heaps);
     }
 
     #[inline]
@@ -91,7 +98,9 @@ impl Sparse {
         debug_assert_eq!(start, self.len());
         let level = self.level;
         let lanes = self.lanes();
-        let relay = Relay::new(self.share(), lanes, end.min(start + count.next_multiple_of(AHEAD * lanes)));
+        let count = count.next_multiple_of(AHEAD * lanes).min(end - start);
+        self.reserve(count);
+        let relay = Relay::new(self.share(), lanes, start + count);
         let serial = Mutex::new((&mut *self, Ok(())));
         let prepare = |group: &mut Group, known: &Known| {
             SCRATCH.with_borrow_mut(|scratch| level.run_with_wide_lookups(Prepare { group, known, scratch }));

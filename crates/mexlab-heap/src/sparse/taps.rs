@@ -72,6 +72,10 @@ impl Taps {
         self.rare.len() - self.rare.partition_point(|&rare| rare < heap)
     }
 
+    pub(super) fn reserve(&mut self, heaps: usize) {
+        self.values.reserve(heaps);
+    }
+
     /// Takes note of the next heap's value.
     #[inline]
     pub(super) fn push(&mut self, value: u16) {
