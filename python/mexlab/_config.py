@@ -16,7 +16,7 @@ class Config:
     progress: bool | None = None
     """Show a progress bar; by default in a terminal or a notebook."""
     memory: int | float | str | None = None
-    """The bytes that a call may add to the process, or a size such as "4GB"; by default as on the command line."""
+    """The bytes that a call may add to the process, or a size such as "4GB"; by default as `--memory`."""
 
 
 config = Config()
