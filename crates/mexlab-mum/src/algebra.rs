@@ -209,14 +209,17 @@ impl Algebra {
                 "the heap {heap} is not a unit modulo {order}: they have the common factor {}",
                 element.gcd(&order)
             ),
-            Some((_, f)) if let Some(factor) = self.common_factor(element) => bad_input!(
-                "the heap {heap} is not a unit in {self}: it and {} have the common factor {}",
-                show(f),
-                show(factor)
-            ),
-            Some((_, f)) => {
-                bad_input!("the heap {heap} is not a unit in {self}: it is 0, as a multiple of {}", show(f))
-            }
+            Some((_, f)) => match self.common_factor(element) {
+                Some(factor) => bad_input!(
+                    "the heap {heap} is not a unit in {self}: it and {} have the common factor {}",
+                    show(f),
+                    show(factor)
+                ),
+                None => bad_input!(
+                    "the heap {heap} is not a unit in {self}: it is 0, as a multiple of {}",
+                    show(f)
+                ),
+            },
         }
     }
 
