@@ -85,7 +85,12 @@ fn a_checkpoint_carries_the_statistics_on_in_level_room() {
         assert_eq!((info.version, info.values, info.damaged), (2, 720_001, false));
         let files =
             folder.path().read_dir().unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
-        assert!(files.filter(|name| name.ends_with(".block")).count() <= 5, "{game}");
+        let heaps = |name: String| {
+            let (start, end) = name.strip_suffix(".block")?.split_once('-')?;
+            Some(end.parse::<u64>().unwrap() - start.parse::<u64>().unwrap())
+        };
+        // The first values, the latest, and one block that has partly left the window. Each has a margin.
+        assert!(files.filter_map(heaps).sum::<u64>() <= 3 * (window + 15_000), "{game}");
     }
 }
 
