@@ -23,7 +23,7 @@ pub(crate) trait Arguments: Args + DeserializeOwned {
     /// The options that may name a file to read, which a plan finds beside itself or among its outputs.
     const INPUTS: &[&str] = &[];
 
-    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed>;
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed>;
 }
 
 // A command's own options, and those for its output.
@@ -49,7 +49,7 @@ struct With<A: Args> {
 
 impl<A: Arguments> With<A> {
     fn prepare(self, games: &Games) -> Result<Prepared, Blamed> {
-        let task = Box::new(self.arguments.task(games)?);
+        let task = self.arguments.task(games)?;
         let format = self
             .format
             .as_deref()

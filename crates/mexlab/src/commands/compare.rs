@@ -57,7 +57,7 @@ impl Arguments for Options {
     const ABOUT: &str = "The first difference between two games or files";
     const INPUTS: &[&str] = &["a", "b"];
 
-    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let sides = [
             Source::read(&self.a, &self.file, games).blame("a")?,
             Source::read(&self.b, &self.file, games).blame("b")?,
@@ -65,7 +65,12 @@ impl Arguments for Options {
         let shift = number::signed(self.shift.as_deref().unwrap_or("0")).at_flag("shift")?;
         let default = sides.iter().all(|side| side.played().is_some()).then_some(DEFAULT_TO);
         let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
-        Ok(Compare { sides, from, to: number::option("to", self.to.as_deref())?.or(default), shift })
+        Ok(Box::new(Compare {
+            sides,
+            from,
+            to: number::option("to", self.to.as_deref())?.or(default),
+            shift,
+        }))
     }
 }
 

@@ -58,7 +58,7 @@ impl Arguments for Options {
     const ABOUT: &str = "Count the P-positions among all sums of K heaps";
     const INPUTS: &[&str] = &["game"];
 
-    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let source = self.source.source(self.file, games)?;
         let heaps = number::small(&self.heaps).at_flag("heaps")?;
         if !(1..=MAX_HEAPS).contains(&heaps) {
@@ -69,7 +69,7 @@ impl Arguments for Options {
         if from > to {
             refuse!("the range is empty: --from {from} is after --to {to}");
         }
-        Ok(Sums { source, heaps: heaps as u32, from, to, ordered: self.ordered })
+        Ok(Box::new(Sums { source, heaps: heaps as u32, from, to, ordered: self.ordered }))
     }
 }
 

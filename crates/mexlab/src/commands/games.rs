@@ -48,7 +48,7 @@ impl Arguments for Options {
     const NAME: &str = "games";
     const ABOUT: &str = "List the games that have names, or print one's rules";
 
-    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let entry = |name: &str| {
             games.read(name).map(|game| Entry {
                 coordinates: game.rules.coordinates(),
@@ -57,10 +57,10 @@ impl Arguments for Options {
             })
         };
         let all = Ruleset::names().chain(CATALOGUE.iter().map(|&(name, _)| name));
-        Ok(match self.name {
+        Ok(Box::new(match self.name {
             Some(name) => Shown::One(entry(&name).blame("name")?),
             None => Shown::All { games: all.map(entry).collect::<Result<_>>()? },
-        })
+        }))
     }
 }
 

@@ -30,8 +30,8 @@ impl Arguments for Options {
     const ABOUT: &str = "The provenance of a table or checkpoint, and a check of its digest";
     const INPUTS: &[&str] = &["file"];
 
-    fn task(self, _: &Games) -> Result<impl Task + 'static, Blamed> {
-        Ok(self)
+    fn task(self, _: &Games) -> Result<Box<dyn Task>, Blamed> {
+        Ok(Box::new(self))
     }
 }
 

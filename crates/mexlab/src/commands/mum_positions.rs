@@ -56,7 +56,7 @@ impl Arguments for Options {
     const NAME: &str = "mum positions";
     const ABOUT: &str = "List or count the positions of many algebras";
 
-    fn task(self, _: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, _: &Games) -> Result<Box<dyn Task>, Blamed> {
         let only = choice(
             "only",
             self.only.as_deref(),
@@ -66,7 +66,7 @@ impl Arguments for Options {
         if by_heaps && !self.count {
             refuse!("--by k divides the rows of --count");
         }
-        Ok(Positions { searches: self.search.searches()?, only, count: self.count, by_heaps })
+        Ok(Box::new(Positions { searches: self.search.searches()?, only, count: self.count, by_heaps }))
     }
 }
 

@@ -47,12 +47,12 @@ impl Arguments for Options {
     const NAME: &str = "mum solve";
     const ABOUT: &str = "Solve a position";
 
-    fn task(self, _: &Games) -> Result<impl Task + 'static, Blamed> {
-        Ok(Position {
+    fn task(self, _: &Games) -> Result<Box<dyn Task>, Blamed> {
+        Ok(Box::new(Position {
             game: self.game.one_game(self.misere)?,
             all_moves: self.all_moves,
             heaps: input::number::heaps(&self.heaps).blame("heaps")?,
-        })
+        }))
     }
 }
 

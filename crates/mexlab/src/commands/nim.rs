@@ -38,12 +38,12 @@ impl Arguments for Options {
     const NAME: &str = "nim";
     const ABOUT: &str = "Solve a Nim position";
 
-    fn task(self, _: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, _: &Games) -> Result<Box<dyn Task>, Blamed> {
         let heaps = input::number::heaps(&self.heaps).blame("heaps")?;
         if heaps.is_empty() {
             refuse!("give at least one heap, as in: mexlab nim 3 4 5");
         }
-        Ok(Nim { heaps, misere: self.misere })
+        Ok(Box::new(Nim { heaps, misere: self.misere }))
     }
 }
 

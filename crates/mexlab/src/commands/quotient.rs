@@ -48,13 +48,13 @@ impl Arguments for Options {
     const NAME: &str = "quotient";
     const ABOUT: &str = "The misère quotient of a game, which solves misère play for any number of heaps";
 
-    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let to = number::option("to", self.to.as_deref())?.unwrap_or(DEFAULT_TO);
-        Ok(Search {
+        Ok(Box::new(Search {
             game: games.read(&self.game).and_then(Game::with_one_coordinate).blame("game")?,
             to: quotients::require_within_limit(to).blame("to")?,
             time: number::seconds(self.seconds.as_deref())?.unwrap_or(DEFAULT_TIME),
-        })
+        }))
     }
 }
 

@@ -64,7 +64,7 @@ impl Arguments for Options {
     const NAME: &str = "sequence";
     const ABOUT: &str = "The nim-values of a game's heaps, as a table";
 
-    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let mut played = self.source.played(games)?;
         self.window.apply(Some(&mut played))?;
         let to = number::small(&self.to).at_flag("to")?;
@@ -79,7 +79,7 @@ impl Arguments for Options {
             refuse!("misère values are found by a search that needs all heaps; leave out --window");
         }
         let period_to = number::option("period-to", self.period_to.as_deref())?;
-        Ok(Listing { played, from, to, period_to, misere: self.misere, holds: self.holds })
+        Ok(Box::new(Listing { played, from, to, period_to, misere: self.misere, holds: self.holds }))
     }
 }
 

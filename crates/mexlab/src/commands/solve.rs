@@ -55,7 +55,7 @@ impl Arguments for Options {
     const NAME: &str = "solve";
     const ABOUT: &str = "Solve a sum of heaps from any games";
 
-    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let mut options = SumOptions::default();
         options.play = if self.misere { Play::Misere } else { Play::Normal };
         options.all_moves = self.all_moves;
@@ -68,7 +68,7 @@ impl Arguments for Options {
             }
             None => {}
         }
-        Ok(Sum { summands: sums::read(&self.heaps, None, games).blame("heaps")?, options })
+        Ok(Box::new(Sum { summands: sums::read(&self.heaps, None, games).blame("heaps")?, options }))
     }
 }
 

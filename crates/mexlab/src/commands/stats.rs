@@ -79,7 +79,7 @@ impl Arguments for Options {
     const ABOUT: &str = "Records, rare values, zeros and the histogram of the values of a game or a file";
     const INPUTS: &[&str] = &["game"];
 
-    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let show = choice("show", self.show.as_deref(), &SHOWS)?.unwrap_or(Show::Summary);
         if self.list && matches!(show, Show::Summary | Show::Histogram | Show::Values) {
             refuse!("--list gives the heaps of --show records, rare or zeros");
@@ -90,7 +90,7 @@ impl Arguments for Options {
         match number::option("to", self.to.as_deref())? {
             None if source.played().is_some() => refuse!("stats needs 'to', the last heap, as in --to 1e6"),
             Some(to) if from > to => refuse!("the range is empty: --from {from} is after --to {to}"),
-            to => Ok(Statistics { source, from, to, show, list: self.list }),
+            to => Ok(Box::new(Statistics { source, from, to, show, list: self.list })),
         }
     }
 }

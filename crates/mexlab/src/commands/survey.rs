@@ -96,7 +96,7 @@ impl Arguments for Options {
     const ABOUT: &str = "Periods and statistics over a family of games";
     const INPUTS: &[&str] = &["family"];
 
-    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         if self.misere && self.outcomes {
             refuse!("--misere finds quotients, which give all outcomes; leave out --outcomes");
         }
@@ -131,7 +131,7 @@ impl Arguments for Options {
             Conjecture::new(&text, &Row::variables(&Entry::all_columns(self.misere)), 0)
                 .map(|read| (text, read))
         };
-        Ok(Survey {
+        Ok(Box::new(Survey {
             spelled,
             families,
             places: start..end,
@@ -148,7 +148,7 @@ impl Arguments for Options {
             contest: self.contest().blame("best")?,
             holds: self.holds.map(conjecture).transpose().blame("holds")?,
             shard: self.shard.map(|_| format!("{part}/{parts}")),
-        })
+        }))
     }
 }
 

@@ -83,7 +83,7 @@ impl Arguments for Options {
     const NAME: &str = "table";
     const ABOUT: &str = "The nim-values and outcomes of positions of one or more numbers";
 
-    fn task(self, games: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let played = self.source.played_if(games, Game::with_table)?;
         let names = played.game.rules.coordinates();
         if let Some(name) = names.iter().find(|&name| VALUES.iter().any(|(column, _)| column == name)) {
@@ -96,7 +96,7 @@ impl Arguments for Options {
         }
         let last = last_position(&self.to, &played.game).at_flag("to")?;
         let only = choice("only", self.only.as_deref(), &[("p", Outcome::P), ("n", Outcome::N)])?;
-        Ok(Tabulation {
+        Ok(Box::new(Tabulation {
             shape: Shape::up_to(&last).blame("to")?,
             played,
             last,
@@ -104,7 +104,7 @@ impl Arguments for Options {
             ascending: self.ascending,
             misere: self.misere,
             holds: self.holds,
-        })
+        }))
     }
 }
 

@@ -47,7 +47,7 @@ impl Arguments for Options {
     const NAME: &str = "verify";
     const ABOUT: &str = "Check a claim or your own conjecture about MuM, by backward induction";
 
-    fn task(self, _: &Games) -> Result<impl Task + 'static, Blamed> {
+    fn task(self, _: &Games) -> Result<Box<dyn Task>, Blamed> {
         let claims = match self.claim.as_deref() {
             Some(all) if all.eq_ignore_ascii_case("all") => Claim::ALL.into(),
             Some(names) => names.split(',').map(str::parse).collect::<Result<_>>().blame("claim")?,
@@ -63,12 +63,12 @@ impl Arguments for Options {
             );
         }
         let read = |text: String| conjecture(&text, &searches.all[0]).map(|read| (text, read));
-        Ok(Verify {
+        Ok(Box::new(Verify {
             claims,
             conjecture: self.holds.map(read).transpose().blame("holds")?,
             searches,
             all_sizes: self.all_sizes,
-        })
+        }))
     }
 }
 

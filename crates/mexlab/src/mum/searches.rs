@@ -95,9 +95,10 @@ impl fmt::Display for Extent {
         f.write_str(&join(kinds.iter().filter(|kind| !kind.is_empty()), " and "))?;
         let misere = if self.misere { ", misère play" } else { "" };
         let reach = self.reach.as_deref().unwrap_or("bounded for moduli and any for fields");
+        let plural = if heaps == "1" { "" } else { "s" };
         write!(
             f,
-            "; {heaps} heaps of at most {max_heap}; reach {reach}, synonyms {synonyms}, consolidation {consolidation}{misere}"
+            "; {heaps} heap{plural} of at most {max_heap}; reach {reach}, synonyms {synonyms}, consolidation {consolidation}{misere}"
         )
     }
 }

@@ -96,14 +96,11 @@ fn rules_without_the_theorem_stay_partial() {
 #[test]
 fn a_quotient_that_keeps_growing_ends_as_partial() {
     let lab = Lab::new();
-    for limit in ["--seconds 0.5", "--memory 40MB"] {
-        let found = lab.json(0, &format!("quotient grundy {limit}"));
-        assert_eq!(
-            json!([found["status"], found["heap"], found["order"]]),
-            json!(["partial", 28, 48]),
-            "{limit}"
-        );
-    }
+    let found = lab.json(0, "quotient grundy --memory 40MB");
+    assert_eq!(json!([found["status"], found["heap"], found["order"]]), json!(["partial", 28, 48]));
+    // How far it gets in the time depends on the machine.
+    let found = lab.json(0, "quotient grundy --seconds 0.5");
+    assert!(found["status"] == "partial" && found["heap"].as_u64().unwrap() <= 28, "{found}");
     for (arguments, cause) in [
         ("quotient wythoff", "2 numbers"),
         ("quotient kayles --seconds -1", "--seconds takes"),

@@ -1,0 +1,56 @@
+//! What the answers of `period` share, in normal and in misère play.
+
+use mexlab_core::Result;
+use mexlab_heap::Periodicity;
+use mexlab_table::{Cell, Column, Kind};
+use serde::Serialize;
+
+use crate::rows::Rows;
+use crate::source::Source;
+use crate::{periods, show};
+
+#[derive(Serialize)]
+pub(super) struct Found<'a> {
+    #[serde(flatten)]
+    pub(super) source: &'a Source,
+    pub(super) status: &'static str,
+    pub(super) period: Option<u64>,
+    pub(super) preperiod: Option<u64>,
+    pub(super) saltus: Option<u64>,
+    pub(super) computed_to: u64,
+    pub(super) theorem: Option<&'static str>,
+    pub(super) outcomes: bool,
+}
+
+impl<'a> Found<'a> {
+    pub(super) fn new(source: &'a Source, periodicity: &Periodicity, outcomes: bool) -> Self {
+        let period = periodicity.period;
+        Self {
+            source,
+            status: periodicity.status(),
+            period: period.map(|found| found.period),
+            preperiod: period.map(|found| found.preperiod),
+            saltus: period.map(|found| found.saltus),
+            computed_to: periodicity.computed_to,
+            theorem: period.and_then(|found| found.theorem).map(|theorem| theorem.name()),
+            outcomes,
+        }
+    }
+
+    pub(super) fn columns() -> Vec<Column> {
+        show::columns(
+            &[&periods::COLUMNS[..], &[("computed_to", Kind::U64), ("theorem", Kind::Text)]].concat(),
+        )
+    }
+
+    pub(super) fn push_to(&self, rows: &mut Rows) -> Result<()> {
+        let numbers = self
+            .period
+            .zip(self.preperiod)
+            .zip(self.saltus)
+            .map(|((period, from), saltus)| [period, from, saltus]);
+        let shared = periods::cells(self.source.name(), self.status, numbers);
+        let rest = [Cell::Int(self.computed_to), self.theorem.map_or(Cell::Null, Cell::Text)];
+        rows.push(&[&shared[..], &rest].concat())
+    }
+}

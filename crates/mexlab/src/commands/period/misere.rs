@@ -1,0 +1,110 @@
+//! The period of Φ, the heaps' elements in the misère quotient.
+
+use std::fmt;
+
+use mexlab_core::{Monitor, Result};
+use mexlab_heap::quotient::Quotient;
+use mexlab_heap::{Listed, Pattern, Periodicity};
+use mexlab_table::Column;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::found::Found;
+use crate::answer::{Answer, Finding};
+use crate::games::Game;
+use crate::periods;
+use crate::quotients::{self, Summary};
+use crate::rows::Rows;
+use crate::source::Source;
+use crate::task::{Estimate, Settings, Task};
+
+pub(super) struct InQuotient {
+    pub(super) source: Source,
+    pub(super) game: Game,
+    pub(super) to: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    found: Found<'a>,
+    misere: bool,
+    order: u64,
+    p_portion: u64,
+    #[serde(skip)]
+    quotient: &'a Quotient,
+    /// Sought only where no period is proved.
+    #[serde(skip)]
+    apparent: Option<Periodicity>,
+}
+
+fn apparent_period(quotient: &Quotient, monitor: &dyn Monitor) -> Result<Periodicity> {
+    let elements: Vec<_> = quotient.phi[0][1..].iter().map(|&x| x.into()).collect();
+    let mut phi = Listed::new(1);
+    phi.append(&elements, monitor)?;
+    let mut apparent = phi.period(Pattern::Values, monitor)?;
+    // Elements are no numbers, so they have no saltus.
+    apparent.period.take_if(|period| period.saltus != 0);
+    apparent.computed_to = elements.len() as u64;
+    Ok(apparent)
+}
+
+impl<'a> Report<'a> {
+    fn new(source: &'a Source, quotient: &'a Quotient, monitor: &dyn Monitor) -> Result<Self> {
+        let Summary { heap, order, p_portion, period, preperiod } = Summary::of(quotient);
+        let apparent = period.is_none().then(|| apparent_period(quotient, monitor)).transpose()?;
+        let found = match &apparent {
+            Some(apparent) => Found::new(source, apparent, false),
+            None => Found {
+                source,
+                status: "proved",
+                period,
+                preperiod,
+                saltus: Some(0),
+                computed_to: heap,
+                theorem: Some("misere-quotient"),
+                outcomes: false,
+            },
+        };
+        Ok(Self { found, misere: true, order, p_portion, quotient, apparent })
+    }
+}
+
+impl Finding for Report<'_> {}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}{}", self.found.source.heading(), Summary::of(self.quotient))?;
+        let apparent = self.apparent.as_ref().map(periods::in_words);
+        let mut lines = apparent.into_iter().chain(quotients::stop_in_words(self.quotient));
+        lines.try_for_each(|line| writeln!(f, "{line}"))
+    }
+}
+
+impl Task for InQuotient {
+    fn describe(&self) -> Value {
+        self.source.describe(
+            json!({"command": "period", "game": self.source.name(), "to": self.to, "outcomes": false, "misere": true}),
+        )
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        Found::columns()
+    }
+
+    fn estimate(&self) -> Estimate {
+        Estimate { seconds: quotients::DEFAULT_TIME.as_secs_f64(), ..Estimate::default() }
+    }
+
+    fn check(&self, _: &dyn Monitor) -> Result<()> {
+        self.to.map(quotients::require_within_limit).transpose().map(drop)
+    }
+
+    fn run(&self, _: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
+        let to = self.to.unwrap_or(quotients::DEFAULT_TO);
+        let quotient = quotients::find(&*self.game.rules, to, quotients::DEFAULT_TIME, monitor)?;
+        let report = Report::new(&self.source, &quotient, monitor)?;
+        report.found.push_to(rows)?;
+        Ok(Answer::of(&report).with_notes(self.game.note.clone()))
+    }
+}

@@ -1,0 +1,66 @@
+//! `mexlab period`
+
+mod found;
+mod misere;
+mod values;
+
+use clap::Args;
+use mexlab_heap::Method;
+use serde::Deserialize;
+
+use self::misere::InQuotient;
+use self::values::InValues;
+use crate::command::Arguments;
+use crate::error::{Blamed, refuse};
+use crate::games::Games;
+use crate::input::number;
+use crate::source::{FileOptions, SourceOptions};
+use crate::task::Task;
+
+#[derive(Default, Args, Deserialize)]
+#[serde(default)]
+pub(super) struct Options {
+    #[command(flatten)]
+    #[serde(flatten)]
+    source: SourceOptions,
+    #[command(flatten)]
+    #[serde(flatten)]
+    file: FileOptions,
+    /// Give up at this heap [default: 10^6, or less where that may be too slow; 10^4 for rule files]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    to: Option<String>,
+    /// Look at the pattern of P- and N-positions, not the values
+    #[arg(long)]
+    outcomes: bool,
+    /// Print the values in rows of one period, with the exceptions marked
+    #[arg(long)]
+    show: bool,
+    /// Look at the elements of the misère quotient, for at most 60 seconds [default --to: 10^5]
+    #[arg(long)]
+    misere: bool,
+}
+
+impl Arguments for Options {
+    const NAME: &str = "period";
+    const ABOUT: &str =
+        "Find the least period of the values of a game or a file, and prove it if a theorem can";
+    const INPUTS: &[&str] = &["game"];
+
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
+        let source = self.source.source(self.file, games)?;
+        let to = number::option("to", self.to.as_deref())?;
+        if !self.misere {
+            return Ok(Box::new(InValues { source, to, outcomes: self.outcomes, show: self.show }));
+        }
+        let Some(played) = source.played() else {
+            refuse!("--misere needs the rules of a game, and not a file")
+        };
+        let options = &played.options;
+        if self.outcomes || self.show || options.checkpoint.is_some() || options.method != Method::Auto {
+            refuse!(
+                "--misere takes none of --outcomes, --show, --method and --checkpoint; `mexlab quotient` shows Φ in rows"
+            );
+        }
+        Ok(Box::new(InQuotient { game: played.game.clone(), source, to }))
+    }
+}

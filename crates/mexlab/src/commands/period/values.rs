@@ -1,0 +1,98 @@
+//! The period of a game's or a file's values, or of their outcomes.
+
+use std::fmt;
+
+use mexlab_core::{Monitor, Result};
+use mexlab_heap::{DEFAULT_PERIOD_LIMIT, Periodicity, Sequence};
+use mexlab_table::Column;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::found::Found;
+use crate::answer::{Answer, Finding};
+use crate::period_rows::PeriodRows;
+use crate::periods::{self, pattern};
+use crate::rows::Rows;
+use crate::source::{Played, Source};
+use crate::task::{Checkpointed, Estimate, Settings, Task, with_given};
+
+/// How far a search goes before one with too large a limit is refused.
+const PROBE: u64 = 4096;
+
+pub(super) struct InValues {
+    pub(super) source: Source,
+    pub(super) to: Option<u64>,
+    pub(super) outcomes: bool,
+    pub(super) show: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    found: Found<'a>,
+    #[serde(flatten)]
+    rows: Option<PeriodRows>,
+    #[serde(skip)]
+    periodicity: &'a Periodicity,
+}
+
+impl Finding for Report<'_> {}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let subject = if self.found.outcomes { "Outcomes. " } else { "" };
+        writeln!(f, "{}{subject}{}", self.found.source.heading(), periods::in_words(self.periodicity))?;
+        self.rows.iter().try_for_each(|rows| rows.fmt(f))
+    }
+}
+
+impl Task for InValues {
+    fn describe(&self) -> Value {
+        let job = json!({"command": "period", "game": self.source.name(), "to": self.to, "outcomes": self.outcomes});
+        self.source.describe(with_given(job, json!({"show": self.show})))
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        Found::columns()
+    }
+
+    fn checkpointed(&self) -> Option<Checkpointed> {
+        self.source.played().map(Played::checkpointed)
+    }
+
+    fn way_out(&self) -> Option<String> {
+        Some(self.source.way_out())
+    }
+
+    fn estimate(&self) -> Estimate {
+        let to = self.to.unwrap_or(DEFAULT_PERIOD_LIMIT);
+        self.source.played().map(|played| played.estimate(to)).unwrap_or_default()
+    }
+
+    fn check(&self, monitor: &dyn Monitor) -> Result<()> {
+        let (Some(played), Some(to)) = (self.source.played(), self.to) else { return Ok(()) };
+        // A limit that memory could not hold does no harm if the period is proved long before it.
+        played.check(to, monitor).or_else(|refusal| {
+            let mut sequence = Sequence::open(played.game.rules.clone(), &Default::default())?;
+            sequence
+                .find_period(pattern(self.outcomes), Some(PROBE), monitor)?
+                .proved()
+                .map(drop)
+                .ok_or(refusal)
+        })
+    }
+
+    fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
+        let (mut values, notes) = self.source.open(self.to, settings, monitor)?;
+        let periodicity = &values.period(pattern(self.outcomes), self.to, monitor)?;
+        let in_rows =
+            |period| PeriodRows::new(&mut *values, period, periodicity.computed_to, self.outcomes, monitor);
+        let report = Report {
+            found: Found::new(&self.source, periodicity, self.outcomes),
+            rows: periodicity.period.filter(|_| self.show).map(in_rows).transpose()?,
+            periodicity,
+        };
+        report.found.push_to(rows)?;
+        Ok(Answer::of(&report).with_notes(notes))
+    }
+}
