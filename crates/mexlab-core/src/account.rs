@@ -1,14 +1,17 @@
 //! The one account of memory. It goes by what the process really holds, so no solver, writer or reader can be left out.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::{Result, too_large};
 
 /// A reading serves for this many microseconds, in which no thread can touch more than a megabyte or two.
 const FRESH_MICROS: u64 = 500;
-/// About the pages of the program's own code that a job touches.
+/// About the pages of the program's own code that every job touches. Compiling rules or reading Parquet touches more.
 const PROGRAM_BYTES: u64 = 10_000_000;
+
+/// Once a data file is mapped, its pages cannot be told from those of the code.
+static MAPS_DATA: AtomicBool = AtomicBool::new(false);
 
 /// A limit, and the memory that counts against it.
 #[derive(Debug)]
@@ -20,6 +23,8 @@ pub struct Account {
     /// The last reading, and the microsecond until which it serves.
     used: AtomicU64,
     fresh_until: AtomicU64,
+    /// The bytes of code that were last seen in memory.
+    code: AtomicU64,
 }
 
 impl Account {
@@ -31,12 +36,13 @@ impl Account {
             opened: Instant::now(),
             used: 0.into(),
             fresh_until: 0.into(),
+            code: 0.into(),
         }
     }
 
     /// One that counts what the process takes from now on.
     pub fn of_growth(limit: u64) -> Self {
-        Self { before: resident() as i64, ..Self::of_process(limit) }
+        Self { before: Resident::now().anonymous as i64, ..Self::of_process(limit) }
     }
 
     /// The bytes that may be in use.
@@ -54,8 +60,22 @@ impl Account {
         self.used.load(Relaxed)
     }
 
+    /// The same with all the code that the job has touched, as the system counts a process.
+    pub fn used_with_code(&self) -> u64 {
+        self.used() + self.code.load(Relaxed).saturating_sub(PROGRAM_BYTES)
+    }
+
+    /// Call this before mapping a data file, so that its pages do not pass for code.
+    pub fn expect_mapped_data() {
+        MAPS_DATA.store(true, Relaxed);
+    }
+
     fn read(&self) {
-        self.used.store(resident().saturating_add_signed(-self.before), Relaxed);
+        let Resident { anonymous, of_files } = Resident::now();
+        self.used.store(anonymous.saturating_add_signed(-self.before), Relaxed);
+        if !MAPS_DATA.load(Relaxed) {
+            self.code.store(of_files, Relaxed);
+        }
     }
 
     /// The bytes that are left.
@@ -85,29 +105,41 @@ impl Account {
     }
 }
 
-/// The bytes of the process that no file backs. The pages of a checkpoint are not among them, as the system can drop those.
-#[cfg(target_os = "linux")]
-fn resident() -> u64 {
-    let text = std::fs::read_to_string("/proc/self/statm").unwrap_or_default();
-    let pages = |field| text.split(' ').nth(field).and_then(|pages| pages.parse::<u64>().ok()).unwrap_or(0);
-    // SAFETY: it only reads a setting.
-    pages(1).saturating_sub(pages(2)) * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64
+/// The bytes of the process that are in memory.
+#[derive(Default)]
+struct Resident {
+    anonymous: u64,
+    /// Its code, and any checkpoint.
+    of_files: u64,
 }
 
-#[cfg(target_os = "macos")]
-fn resident() -> u64 {
-    // SAFETY: the call fills a struct of plain numbers, of the version that it is told.
-    unsafe {
-        let mut usage: libc::rusage_info_v0 = std::mem::zeroed();
-        libc::proc_pid_rusage(libc::getpid(), libc::RUSAGE_INFO_V0, (&raw mut usage).cast());
-        usage.ri_phys_footprint
+impl Resident {
+    #[cfg(target_os = "linux")]
+    fn now() -> Self {
+        let text = std::fs::read_to_string("/proc/self/statm").unwrap_or_default();
+        let pages =
+            |field| text.split(' ').nth(field).and_then(|pages| pages.parse::<u64>().ok()).unwrap_or(0);
+        // SAFETY: it only reads a setting.
+        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
+        Self { anonymous: pages(1).saturating_sub(pages(2)) * page, of_files: pages(2) * page }
     }
-}
 
-/// Elsewhere only the estimates hold a job to its limit.
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
-fn resident() -> u64 {
-    0
+    #[cfg(target_os = "macos")]
+    fn now() -> Self {
+        // SAFETY: the call fills a struct of plain numbers, of the version that it is told.
+        let anonymous = unsafe {
+            let mut usage: libc::rusage_info_v0 = std::mem::zeroed();
+            libc::proc_pid_rusage(libc::getpid(), libc::RUSAGE_INFO_V0, (&raw mut usage).cast());
+            usage.ri_phys_footprint
+        };
+        Self { anonymous, ..Self::default() }
+    }
+
+    /// Elsewhere only the estimates hold a job to its limit.
+    #[cfg(not(any(target_os = "linux", target_os = "macos")))]
+    fn now() -> Self {
+        Self::default()
+    }
 }
 
 /// A size in decimal units, such as `1.5 GB`.

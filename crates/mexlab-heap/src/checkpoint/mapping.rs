@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 use memmap2::{Mmap, MmapOptions};
+use mexlab_core::Account;
 
 /// The maps that can be guarded at once. Each running job has one.
 const SLOTS: usize = 1024;
@@ -36,6 +37,7 @@ impl Mapping {
     /// Maps `len` bytes of `file`, which may be fewer so far.
     pub(super) fn new(file: &File, len: usize) -> io::Result<Self> {
         EARLIER_HANDLER.get_or_init(install_handler);
+        Account::expect_mapped_data();
         // SAFETY: other runs are locked out, and this one changes the file only while nothing borrows the map. A program
         // that ignores the lock and rewrites the file breaks this, as it would any mapping.
         let map = unsafe { MmapOptions::new().len(len).map(file) }?;

@@ -50,7 +50,8 @@ fn guard(account: &Arc<Account>) {
     std::thread::spawn(move || {
         while let Some(account) = account.upgrade() {
             let most = account.limit().saturating_add(account.limit() / 5);
-            if account.used() > most {
+            let used = account.used_with_code();
+            if used > most {
                 let limit = human_bytes(account.limit() as f64);
                 writeln!(
                     std::io::stderr(),
@@ -59,7 +60,7 @@ fn guard(account: &Arc<Account>) {
                 .ok();
                 std::process::exit(2);
             }
-            let seconds = most.saturating_sub(account.used()) as f64 / BYTES_A_SECOND;
+            let seconds = (most - used) as f64 / BYTES_A_SECOND;
             drop(account);
             std::thread::sleep(Duration::from_secs_f64(seconds.clamp(5e-4, 0.2)));
         }
