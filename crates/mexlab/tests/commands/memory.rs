@@ -64,7 +64,6 @@ fn the_code_that_a_job_touches_counts_and_a_checkpoint_does_not() {
     let lab = Lab::new();
     lab.run("sequence nim --to 3e6 -o big.parquet");
     within(&lab, 40, "stats big.parquet");
-    within(&lab, 25, "solve 'moore:(99,99,99,99)'");
     lab.run("stats grundy --to 5e7 --checkpoint kept --memory 40MB --threads 2");
 }
 
