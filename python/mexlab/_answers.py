@@ -44,7 +44,7 @@ class Answer:
 
 def build(kind: type[A], json: dict[str, Any], text: str, **extra: object) -> A:
     moves = [Move(m["heap"], m["from"], m["to"], m["remove"]) for m in json.get("winning_moves", [])]
-    values = {**json, "winning_moves": moves, "json": json, "text": text, **extra}
+    values = {"vacuous": False, **json, "winning_moves": moves, "json": json, "text": text, **extra}
     return kind(**{key.name: values[key.name] for key in fields(kind)})
 
 
@@ -97,11 +97,14 @@ class Quotient(Answer):
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Answer):
-    """Where two sequences first differ."""
+    """Where two sequences first differ. It is true only if they are equal."""
 
     equal: bool
     compared: int
     first_difference: int | None
+
+    def __bool__(self) -> bool:
+        return self.equal
 
 
 @dataclass(frozen=True, repr=False)
@@ -141,18 +144,29 @@ class MumSolution(Answer):
 
 @dataclass(frozen=True, repr=False)
 class Verdict(Answer):
-    """A checked claim or conjecture. `table` has a row for each algebra, or for each game of a survey."""
+    """A checked claim or conjecture. `table` has a row for each algebra, or for each game of a survey.
+
+    It is true only if it holds, and is not `vacuous`: some row put its conclusion to the test.
+    """
 
     verdict: Literal["holds", "refuted", "not-applicable"]
     checked: int
     failures: int
+    skipped: int
+    vacuous: bool
     counterexample: dict[str, Any] | None
     table: pl.DataFrame = field(compare=False)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "holds" and not self.vacuous
 
 
 @dataclass(frozen=True, repr=False)
 class Report(Answer):
-    """The outcome of a plan. `jobs` are the manifest's entries, and `exit_code` is that of `mexlab batch`."""
+    """The outcome of a plan. `jobs` are the manifest's entries, and `exit_code` is that of `mexlab batch`.
+
+    It is true only if no job failed, and each verdict was the expected one.
+    """
 
     ran: int
     skipped: int
@@ -160,3 +174,6 @@ class Report(Answer):
     unexpected: int
     jobs: list[dict[str, Any]]
     exit_code: int
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0

@@ -12,7 +12,7 @@ from . import _native
 from ._job import progress_bar
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Future
 
 # Dask pauses a worker at 80% of its limit, and ends it at 95%.
 WORKER_SHARE = 0.8
@@ -59,34 +59,53 @@ def _stop_all(client: Client, run: str) -> None:
         time.sleep(0.05)
 
 
+def worker_memory(client: Client) -> str:
+    """The most that a task may take. Before any worker has come, that is not known, and the workers are left to refuse."""
+    limits = client.run(
+        lambda dask_worker: dask_worker.memory_manager.memory_limit, on_error="ignore"
+    ).values()
+    return str(int(WORKER_SHARE * max(limits)) if limits and all(limits) else 2**60)
+
+
 def run_on(client: Client, batch: _native.Batch, threads: int) -> tuple[str, str, int]:
     """Runs the waves of tasks in turn. However that ends, no task goes on, and the manifest is written."""
     from distributed import KilledWorker, as_completed
 
     run = uuid.uuid4().hex
     waves = batch.tasks()
-    results: list[str] = []
-    futures = []
+    results: dict[str, str] = {}
+    futures: list[Future[str]] = []
+
+    def attempt(tasks: list[str]) -> list[str]:
+        """Runs `tasks` together. Gives those that may have failed only because of the others."""
+        futures[:] = client.map(_run_task, tasks, threads=threads, run=run, pure=False)
+        task_of = dict(zip(futures, tasks, strict=True))
+        doubtful = []
+        for future in as_completed(futures):
+            task = task_of[future]
+            try:
+                results[task] = future.result()
+                doubtful += [task] if _native.lacked_memory(results[task]) else []
+            except KilledWorker as error:
+                # Dask blames each task that a worker held, even one that was only waiting there.
+                doubtful.append(task)
+                if len(tasks) == 1:
+                    deaths = error.allowed_failures + 1
+                    cause = f"its workers died {deaths} times while they ran it, perhaps for lack of memory"
+                    results[task] = _native.abandon_task(task, cause)
+            if progress:
+                progress(len(results), sum(map(len, waves)))
+        return doubtful if len(tasks) > 1 else []
+
     try:
         with progress_bar() as progress:
             for wave in waves:
-                futures = client.map(_run_task, wave, threads=threads, run=run, pure=False)
-                tasks = dict(zip(futures, wave, strict=True))
-                for future in as_completed(futures):
-                    try:
-                        results.append(future.result())
-                    except KilledWorker as error:
-                        deaths = error.allowed_failures + 1
-                        cause = (
-                            f"its workers died {deaths} times while they ran it, perhaps for lack of memory"
-                        )
-                        results.append(_native.abandon_task(tasks[future], cause))
-                    if progress:
-                        progress(len(results), sum(map(len, waves)))
+                for task in attempt(wave):
+                    attempt([task])
     except BaseException:
         with contextlib.suppress(Exception):
             client.cancel(futures)
             _stop_all(client, run)
-        batch.finish(results)
+        batch.finish(list(results.values()))
         raise
-    return batch.finish(results)
+    return batch.finish(list(results.values()))

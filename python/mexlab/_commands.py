@@ -17,7 +17,7 @@ from ._answers import (
     Verdict,
     build,
 )
-from ._job import AnyGame, Number, Numbers, Path, Result, Term, run
+from ._job import AnyGame, Number, Numbers, Path, Result, Source, Term, run
 
 if TYPE_CHECKING:
     import polars as pl
@@ -168,7 +168,7 @@ def games(name: str | None = None) -> Answer:
 
 @overload
 def stats(
-    game: AnyGame | pl.DataFrame,
+    game: Source,
     to: Number | None = ...,
     *,
     from_: Number | None = ...,
@@ -182,7 +182,7 @@ def stats(
 ) -> Stats: ...
 @overload
 def stats(
-    game: AnyGame | pl.DataFrame,
+    game: Source,
     to: Number | None = ...,
     *,
     from_: Number | None = ...,
@@ -198,7 +198,7 @@ def stats(
     threads: int | None = ...,
 ) -> pl.DataFrame: ...
 def stats(
-    game: AnyGame | pl.DataFrame,
+    game: Source,
     to: Number | None = None,
     *,
     from_: Number | None = None,
@@ -234,7 +234,7 @@ def stats(
 
 
 def period(
-    game: AnyGame | pl.DataFrame,
+    game: Source,
     to: Number | None = None,
     *,
     outcomes: bool = False,
@@ -268,8 +268,8 @@ def quotient(game: AnyGame, to: Number | None = None, *, seconds: float | None =
 
 
 def compare(
-    a: AnyGame | pl.DataFrame,
-    b: AnyGame | pl.DataFrame,
+    a: Source,
+    b: Source,
     to: Number | None = None,
     *,
     from_: Number | None = None,
@@ -295,7 +295,7 @@ def compare(
 
 
 def count(
-    game: AnyGame | pl.DataFrame,
+    game: Source,
     *,
     heaps: Number,
     to: Number,

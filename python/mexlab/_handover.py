@@ -1,9 +1,9 @@
 """What a job is handed that cannot be typed: Python games, and tables in memory."""
 
-import json
 import os
 import sys
 import tempfile
+from collections.abc import Iterable, Mapping, Set
 from contextlib import ExitStack
 from typing import Any
 
@@ -14,7 +14,37 @@ MISERE_COMMANDS = ("sequence", "table", "solve", "period", "survey")
 
 
 def is_table(value: object) -> bool:
-    return "polars" in sys.modules and isinstance(value, sys.modules["polars"].DataFrame)
+    return any(
+        name in sys.modules and isinstance(value, sys.modules[name].DataFrame)
+        for name in ("polars", "pandas")
+    )
+
+
+def as_table(source: Any) -> Any:
+    """`source`, or a table if it is the values themselves: a list, an array, or a mapping from heaps."""
+    if isinstance(source, str | bytes | Game) or is_table(source) or not isinstance(source, Iterable):
+        return source
+    if "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].Series):
+        return source.to_frame("grundy")
+    import polars as pl
+
+    if isinstance(source, Set):
+        raise ValueError("a set has no order; give the values as a list, from heap 0")
+    columns = (
+        {"n": source.keys(), "grundy": source.values()} if isinstance(source, Mapping) else {"grundy": source}
+    )
+    try:
+        table = pl.DataFrame(
+            {
+                name: pl.Series(cells if hasattr(cells, "dtype") else list(cells))
+                for name, cells in columns.items()
+            }
+        )
+    except (TypeError, OverflowError, pl.exceptions.PolarsError) as error:
+        raise ValueError(f"the values must be whole numbers: {error}") from error
+    if not all(kind.is_numeric() for kind in table.dtypes):
+        raise ValueError("the values must be whole numbers, in a flat list from heap 0, or in a dict by heap")
+    return table
 
 
 class Handover(ExitStack):
@@ -35,13 +65,14 @@ class Handover(ExitStack):
         return self.names[game]
 
     def table(self, table: Any) -> str:
-        self.paths.append(os.path.join(self.enter_context(tempfile.TemporaryDirectory()), "table.parquet"))
-        table.write_parquet(self.paths[-1])
+        folder = self.enter_context(tempfile.TemporaryDirectory())
+        self.paths.append(os.path.join(folder, f"{os.path.basename(folder)}.parquet"))
+        (table.write_parquet if hasattr(table, "write_parquet") else table.to_parquet)(self.paths[-1])
         return self.paths[-1]
 
     def without_paths(self, text: str) -> str:
         for path in self.paths:
-            text = text.replace(path, "the table").replace(json.dumps(path), '"the table"')
+            text = text.replace(path, "the table").replace(os.path.basename(path), "the table")
         return text
 
     def adjust(self, command: str, options: dict[str, object]) -> None:

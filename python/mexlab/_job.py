@@ -6,17 +6,17 @@ import json
 import os
 import sys
 import time
-import warnings
+
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeGuard
 
 from . import _native
 from ._config import config, memory_size
 from ._game import Game
-from ._handover import Handover, is_table
+from ._handover import Handover, as_table, is_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,8 +25,11 @@ Number = int | float | str
 Numbers = Number | Iterable[Number]
 Path = str | os.PathLike[str]
 AnyGame = Path | Game[Any]
+Source: TypeAlias = "AnyGame | pl.DataFrame | Iterable[int]"
 
 BAR_AFTER_SECONDS = 0.5
+# The options that may be values in the place of a game.
+SOURCES = {"compare": ("a", "b"), "count": ("game",), "period": ("game",), "stats": ("game",)}
 
 
 def spell(value: object) -> str:
@@ -121,18 +124,19 @@ def run(command: str, lists: Iterable[tuple[str, object]] = (), **options: objec
         size = spell(options.get("to")).count(",") + 1
         # A keyword that Python reserves ends in an underscore.
         entries = [*lists, *((key.rstrip("_"), value) for key, value in options.items() if key != "misere")]
+        entries = [
+            (key, as_table(value) if key in SOURCES.get(command, ()) else value) for key, value in entries
+        ]
         pairs = [(key, _spell_option(value, size, handover)) for key, value in entries if value is not None]
         handover.adjust(command, options)
         pairs += [("misere", str(options["misere"]))] if options.get("misere") is not None else []
         try:
-            answer, text, frame, notes = _native.run(
+            answer, text, frame = _native.run(
                 command, pairs, handover.games, (threads, config.portable, memory_size()), progress
             )
         except ValueError as error:
             if handover.paths:
                 raise ValueError(handover.without_paths(str(error))) from None
             raise
-    for note in notes:
-        warnings.warn(note, stacklevel=3)
     answer, text = handover.without_paths(answer), handover.without_paths(text)
     return Result(json.loads(answer, parse_int=integer), text, frame)

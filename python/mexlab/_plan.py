@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from . import _native
 from ._answers import Report, build
-from ._cluster import run_on
+from ._cluster import run_on, worker_memory
 from ._config import config, memory_size
 from ._job import Path, progress_bar
 
@@ -25,7 +25,8 @@ def run_plan(
     `out_dir` at the same path. A failed job raises nothing: see the report.
     """
     path = None if plan is None else pathlib.Path(plan).absolute()
-    batch = _native.Batch(path, pathlib.Path(out_dir).absolute(), memory_size())
+    memory = memory_size() if client is None else worker_memory(client)
+    batch = _native.Batch(path, pathlib.Path(out_dir).absolute(), memory)
     if client is None:
         with progress_bar() as progress:
             answer, text, exit_code = batch.run(threads or config.threads, memory_size(), progress)

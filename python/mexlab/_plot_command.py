@@ -1,11 +1,11 @@
 """`mexlab plot`"""
 
 import argparse
-import os
+import io
 import pathlib
 import sys
 
-from . import plot
+from . import _native, plot
 from ._config import config
 
 KINDS = {
@@ -53,8 +53,13 @@ def _parser() -> argparse.ArgumentParser:
             command.add_argument("--to", metavar="N")
             command.add_argument("--heap-column", metavar="NAME")
             command.add_argument("--value-column", metavar="NAME")
+    for name in ("grid", "mum"):
+        kinds.choices[name].add_argument(
+            "--misere", action="store_true", help="mark the P-positions of misère play"
+        )
+    kinds.choices["claims"].add_argument("--holds", metavar="EXPR")
     kinds.choices["wrapped"].add_argument("--width", type=int)
-    kinds.choices["claims"].add_argument("claim", nargs="?", default="all")
+    kinds.choices["claims"].add_argument("claim", nargs="?", default=None)
     return parser
 
 
@@ -65,19 +70,18 @@ def main(arguments: list[str]) -> int:
     draw, output = KINDS[options.pop("kind")], options.pop("output")
     config.threads, config.portable = options.pop("threads", None), options.pop("portable", False)
     config.progress = False if options.pop("quiet", False) else None
-    partial = output.parent / f".{output.name}.{os.getpid()}"
+    source = options.get("source", "")
     try:
         if output.suffix.lower() not in (".png", ".svg", ".pdf") or not output.parent.is_dir():
             raise ValueError(
                 f"cannot write {output}: it must end in .png, .svg or .pdf, in a folder that exists"
             )
-        try:
-            draw(**options).savefig(partial, format=output.suffix[1:].lower())  # type: ignore[operator]
-            partial.replace(output)
-        finally:
-            partial.unlink(missing_ok=True)
+        draft = _native.Draft(output, [source, source.partition("(")[0]] if source else [])
+        image = io.BytesIO()
+        draw(**options).savefig(image, format=output.suffix[1:].lower())  # type: ignore[operator]
+        draft.finish(image.getvalue())
     except (ValueError, OSError) as error:
-        print(f"mexlab: {error}", file=sys.stderr)
+        print(_native.printable(f"mexlab: {error}"), file=sys.stderr)
         return 2 if isinstance(error, ValueError) else 3
     except KeyboardInterrupt:
         return 130

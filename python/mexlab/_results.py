@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import hashlib
+import io
 import json
 import pathlib
 from typing import TYPE_CHECKING, Any
 
+from . import _native
 from ._job import Path, integer
 
 if TYPE_CHECKING:
     import polars as pl
 
+Record = dict[str, Any]
+
 TABLES = ("parquet", "csv", "jsonl", "bfile")
 # Columns of text that may look like numbers, as the game 0.10 does.
-TEXTS = ("game", "moves", "counterexample", "sha256", "mod", "heaps")
+TEXTS = ("game", "moves", "counterexample", "sha256", "mod", "heaps", "phi", "reach", "max_heap")
+# The keys of a record that each job's row has.
+FACTS = ("format", "status", "verdict", "expect", "rows", "seconds", "sha256", "error")
 
 
 def _scalar(value: object) -> object:
@@ -42,61 +49,85 @@ def _column(name: str, values: list[Any]) -> pl.Series:
 def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
     import polars as pl
 
+    # A job records some flags only where they are set.
+    flags = {(row.get("command"), name) for row in rows for name, value in row.items() if value is True}
     names = dict.fromkeys(name for row in rows for name in row)
-    return pl.DataFrame([_column(name, [row.get(name) for row in rows]) for name in names])
+
+    def cell(row: dict[str, Any], name: str) -> Any:
+        return row.get(name, False if (row.get("command"), name) in flags else None)
+
+    return pl.DataFrame([_column(name, [cell(row, name) for row in rows]) for name in names])
 
 
-def _read(path: pathlib.Path, form: str) -> pl.DataFrame:
+def _contents(folder: pathlib.Path, record: Record) -> bytes:
+    """The bytes of a job's output, if they are those that it wrote."""
+    path = folder / record["output"]
+    contents = path.read_bytes()
+    if hashlib.sha256(contents).hexdigest() != record["sha256"]:
+        raise OSError(_native.printable(f"{path} is damaged: it does not match its digest"))
+    return contents
+
+
+def _signed(table: pl.DataFrame) -> pl.DataFrame:
+    """With each column of integers as Int64 if it fits, whatever format it came from."""
     import polars as pl
 
-    if form == "parquet":
-        return pl.read_parquet(path)
-    if not path.stat().st_size:
+    def narrowest(column: pl.Series) -> pl.Series:
+        signed = column.cast(pl.Int64, strict=False)
+        return signed if signed.null_count() == column.null_count() else column.cast(pl.UInt64)
+
+    return table.with_columns(narrowest(column) for column in table if column.dtype.is_integer())
+
+
+def _read(folder: pathlib.Path, record: Record) -> pl.DataFrame:
+    import polars as pl
+
+    contents = _contents(folder, record)
+    if not contents:
         return pl.DataFrame()
-    if form == "jsonl":
-        return pl.read_ndjson(path, infer_schema_length=None)
-    if form == "bfile":
-        return pl.read_csv(path, separator=" ", has_header=False, new_columns=["n", "grundy"])
-    texts = {name: pl.String for name in pl.scan_csv(path).collect_schema() if name in TEXTS}
-    return pl.read_csv(path, schema_overrides=texts, infer_schema_length=None)
+    if record["format"] == "parquet":
+        return pl.read_parquet(io.BytesIO(contents))
+    if record["format"] == "jsonl":
+        return pl.read_ndjson(contents, infer_schema_length=None)
+    if record["format"] == "bfile":
+        names = ["index", "n"] if record["job"].get("list") else ["n", "grundy"]
+        return pl.read_csv(contents, separator=" ", has_header=False, new_columns=names)
+    texts = {name: pl.String for name in pl.read_csv(contents, n_rows=0).columns if name in TEXTS}
+    table = pl.read_csv(contents, schema_overrides=texts, infer_schema_length=None)
+    # A column without a value would be text, and make text of the same column in other tables.
+    empty = [
+        column.name for column in table if column.null_count() == table.height and column.name not in TEXTS
+    ]
+    unguarded = pl.col(pl.String).str.replace(r"^'([=+\-@\t\r])", "$1")
+    return table.with_columns(unguarded).with_columns(pl.lit(None).alias(name) for name in empty)
 
 
-def load(out_dir: Path, *, tables: bool = False, command: str | None = None) -> pl.DataFrame:
-    """A row for each job of the batch in `out_dir`, with its parameters, its status and its JSON answer.
+def _parameters(record: Record) -> dict[str, Any]:
+    return {"output": record["output"], **_flat(record["job"] or {})}
 
-    With `tables`, the rows of all its finished tables, each with its job's parameters. A column that a table
-    lacks is null there, and a parameter whose name a table has too gets the prefix `job_`. `command` keeps
-    only the jobs of one command.
-    """
+
+def _job_row(folder: pathlib.Path, record: Record) -> dict[str, Any]:
+    row = _parameters(record)
+    answer = record.get("answer", {})
+    if record["status"] == "done" and record["format"] == "json":
+        answer = json.loads(_contents(folder, record), parse_int=integer)
+    row |= {
+        f"answer_{key}" if key in ("status", "sha256") else key: value
+        for key, value in _flat({key: value for key, value in answer.items() if key != "table"}).items()
+        if key not in row
+    }
+    row |= {f"job_{key}": row[key] for key in ("seconds",) if row.get(key) is not None}
+    return row | {key: record[key] for key in FACTS}
+
+
+def _all_rows(folder: pathlib.Path, records: list[Record]) -> pl.DataFrame:
     import polars as pl
 
-    folder = pathlib.Path(out_dir)
-    try:
-        records = json.loads((folder / "manifest.json").read_bytes(), parse_int=integer)["jobs"]
-    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{folder} holds no manifest.json of a batch: {error}") from error
-    records = [record for record in records if command in (None, (record["job"] or {}).get("command"))]
-    parameters = [{"output": record["output"], **_flat(record["job"] or {})} for record in records]
-    if not tables:
-        for record, row in zip(records, parameters, strict=True):
-            if record["status"] == "done" and record["format"] == "json":
-                answer = _flat(json.loads((folder / record["output"]).read_bytes(), parse_int=integer))
-                answer.pop("table", None)
-                row |= {
-                    f"answer_{key}" if key in ("status", "sha256") else key: value
-                    for key, value in answer.items()
-                    if key not in row
-                }
-            row |= {f"job_{key}": row[key] for key in ("seconds",) if row.get(key) is not None}
-            row |= {
-                key: record[key]
-                for key in ("format", "status", "verdict", "expect", "rows", "seconds", "sha256", "error")
-            }
-        return _frame(parameters)
+    parameters = [_parameters(record) for record in records]
     places = [
         i for i, record in enumerate(records) if record["status"] == "done" and record["format"] in TABLES
     ]
-    parts = [_read(folder / records[i]["output"], records[i]["format"]) for i in places]
+    parts = [_signed(_read(folder, records[i])) for i in places]
     jobs = _frame([parameters[i] for i in places])
     # A survey's column `game` is what another job's parameter is, so only a clash within one job is renamed.
     clashes = {
@@ -108,4 +139,22 @@ def load(out_dir: Path, *, tables: bool = False, command: str | None = None) -> 
         for i, part in enumerate(parts)
         if part.height
     ]
-    return pl.concat(joined, how="diagonal_relaxed") if joined else pl.DataFrame()
+    return _signed(pl.concat(joined, how="diagonal_relaxed")) if joined else pl.DataFrame()
+
+
+def load(out_dir: Path, *, tables: bool = False, command: str | None = None) -> pl.DataFrame:
+    """A row for each job of the batch in `out_dir`, with its parameters, its status and its JSON answer.
+
+    With `tables`, the rows of all its finished tables, each with its job's parameters. A column that a table
+    lacks is null there, and a parameter whose name a table has too gets the prefix `job_`. `command` keeps
+    only the jobs of one command. An output that is read and does not match its digest raises OSError.
+    """
+    folder = pathlib.Path(out_dir)
+    try:
+        records = json.loads((folder / "manifest.json").read_bytes(), parse_int=integer)["jobs"]
+    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{folder} holds no manifest.json of a batch: {error}") from error
+    if command is not None:
+        name = _native.command_name(command)
+        records = [record for record in records if (record["job"] or {}).get("command") == name]
+    return _all_rows(folder, records) if tables else _frame([_job_row(folder, record) for record in records])

@@ -6,6 +6,7 @@ The colours stay distinct with any colour blindness, and categories also differ 
 """
 
 import io
+import textwrap
 from typing import Literal
 
 import numpy as np
@@ -19,8 +20,9 @@ from matplotlib.ticker import MaxNLocator
 
 from . import _native
 from ._commands import mum_positions, verify
-from ._job import Number, Numbers, run, spell
-from ._source import Source, Values, is_file, load, load_table
+from ._handover import as_table
+from ._job import Number, Numbers, Source, run, spell
+from ._source import Values, is_file, load, load_table
 
 __all__ = ["claim_map", "grid", "histogram", "mum_grid", "values", "wrapped"]
 
@@ -42,9 +44,17 @@ class _Picture(Figure):
         return image.getvalue()
 
 
+def _plain(text: str) -> str:
+    """`text` without the characters that would spoil an SVG file."""
+    return _native.printable(text).expandtabs(1)
+
+
 def _axes(title: str, x: str, y: str, size: tuple[float, float] = (10, 4.6)) -> tuple[Figure, Axes]:
     figure = _Picture(figsize=size, dpi=100, layout="constrained")
-    axes = figure.add_subplot(xlabel=x, ylabel=y)
+    axes = figure.add_subplot()
+    axes.set_xlabel(_plain(x), parse_math=False)
+    axes.set_ylabel(_plain(y), parse_math=False)
+    title = _plain(title)
     # Inline rules are their own name, and may run to many lines.
     axes.set_title(
         title if len(title) <= 160 else "…" + " ".join(title.split())[-80:], parse_math=False, loc="left"
@@ -59,7 +69,7 @@ def _title(data: Values, what: str) -> str:
     return f"{data.name + ': ' if data.name else ''}{what}, heaps {data.first:,} to {last:,}"
 
 
-def _mark_p_positions(figure: Figure, axes: Axes, is_p: npt.NDArray[np.bool_]) -> None:
+def _mark_p_positions(figure: Figure, axes: Axes, is_p: npt.NDArray[np.bool_], misere: bool) -> None:
     rows, columns = np.nonzero(is_p)
     size = min(200, max(2, (200 / max(is_p.shape)) ** 2))
     # Many marks would make an SVG file huge.
@@ -69,7 +79,7 @@ def _mark_p_positions(figure: Figure, axes: Axes, is_p: npt.NDArray[np.bool_]) -
         s=size,
         color="white",
         edgecolors=_VERMILION,
-        label="P-position",
+        label="misère P-position" if misere else "P-position",
         rasterized=len(rows) > _MAX_BARS,
     )
     figure.legend(loc="outside lower right", frameon=False)
@@ -163,8 +173,7 @@ def histogram(
 ) -> Figure:
     """How often each value occurs, with rare and common values apart.
 
-    `mask` is by default the one that `mexlab.stats` reports for the game; for a table, the one with the
-    fewest rare heaps.
+    `mask` is by default the one that `mexlab.stats` reports.
     """
     data = load(source, to, "2^20", from_=from_, **columns)
     top = int(data.values.max())
@@ -177,8 +186,7 @@ def histogram(
     counts = np.sum([np.bincount(part, minlength=size) for part in parts], axis=0)
     every = np.arange(size)
     is_even = np.array([value.bit_count() % 2 == 0 for value in range(size)])
-    if mask is None:
-        mask = _native.rare_mask(counts.tolist(), data.name == "grundy")
+    mask = data.mask() if mask is None else mask
     rare = is_even[every & mask]
     figure, axes = _axes(_title(data, "how often each value occurs"), "nim-value", "heaps")
     axes.bar(
@@ -213,6 +221,7 @@ def wrapped(
 
     The width is by default the period, if one is found. A game goes on for 30 rows by default.
     """
+    source = as_table(source)
     if width is None:
         reach = to if is_file(source) or (to and not from_) else 20_000
         width = run("period", (), game=source, to=reach, **columns).json["period"] or 60
@@ -236,12 +245,15 @@ def wrapped(
     return figure
 
 
-def grid(source: Source, to: Numbers | None = None) -> Figure:
+def grid(source: Source, to: Numbers | None = None, *, misere: bool | None = None) -> Figure:
     """The values of a game with two coordinates, with the P-positions marked. A game goes to 100 by default.
 
     Here a table or a file is one from `mexlab table`. With more coordinates, all but two must be fixed.
+    The values are by default those of misère play if the table has them.
     """
-    name, table = load_table(source, to, _MAX_CELLS)
+    name, table = load_table(source, to, _MAX_CELLS, misere)
+    misere = table.columns[-1] == "misere_grundy"
+    what = "misère value" if misere else "nim-value"
     names = table.columns[:-1]
     names = [column for column in names if table[column].n_unique() > 1 or len(names) == 2]
     if len(names) != 2 or table.is_empty() or any(table.null_count().row(0)):
@@ -251,12 +263,12 @@ def grid(source: Source, to: Numbers | None = None) -> Figure:
     if shape[0] * shape[1] > _MAX_CELLS or table.height > _MAX_CELLS:
         raise ValueError(f"a grid shows at most {_MAX_CELLS:,} positions; lower 'to'")
     cells = np.full(shape, np.nan)
-    cells[y, x] = table["grundy"].to_numpy()
-    figure, axes = _axes(f"{name + ': ' if name else ''}nim-values", names[0], names[1], (7, 6.4))
+    cells[y, x] = table[:, -1].to_numpy()
+    figure, axes = _axes(f"{name + ': ' if name else ''}{what}s", names[0], names[1], (7, 6.4))
     aspect: Literal["equal", "auto"] = "equal" if max(shape) <= 3 * min(shape) else "auto"
     image = axes.imshow(cells, origin="lower", cmap="cividis", aspect=aspect)
-    figure.colorbar(image, label="nim-value", ticks=MaxNLocator(integer=True), shrink=0.8)
-    _mark_p_positions(figure, axes, cells == 0)
+    figure.colorbar(image, label=what, ticks=MaxNLocator(integer=True), shrink=0.8)
+    _mark_p_positions(figure, axes, cells == 0, misere)
     return figure
 
 
@@ -269,6 +281,7 @@ def mum_grid(
     mod: Number | None = None,
     field: Number | None = None,
     max_heap: Number | None = None,
+    misere: bool = False,
     **rules: str | None,
 ) -> Figure:
     """The mumbers of all positions of two heaps in one algebra, with the P-positions marked."""
@@ -276,7 +289,9 @@ def mum_grid(
     counts, search = result.table(), result.json["search"]
     if counts.height != 1 or counts["positions"][0] ** 2 > _MAX_CELLS:
         raise ValueError("a grid shows one algebra, with at most 2000 legal heaps")
-    table = mum_positions(mod=mod, field=field, heaps=2, max_heap=max_heap, count=False, only=None, **rules)
+    table = mum_positions(
+        mod=mod, field=field, heaps=2, max_heap=max_heap, count=False, only=None, misere=misere, **rules
+    )
     heaps = np.unique(table["h2"].to_numpy())
     x, y = (np.searchsorted(heaps, table[column].to_numpy()) for column in ("h1", "h2"))
     cells = np.full((len(heaps), len(heaps)), np.nan)
@@ -294,7 +309,9 @@ def mum_grid(
         ticks=MaxNLocator(integer=True),
         shrink=0.8,
     )
-    _mark_p_positions(figure, axes, cells == 1)
+    is_p = np.zeros(cells.shape, dtype=bool)
+    is_p[x, y] = is_p[y, x] = (table["misere_outcome" if misere else "outcome"] == "P").to_numpy()
+    _mark_p_positions(figure, axes, is_p, misere)
     ticks = range(0, len(heaps), len(heaps) // 16 + 1)
     axes.set_xticks(ticks, [str(heaps[i]) for i in ticks])
     axes.set_yticks(ticks, [str(heaps[i]) for i in ticks])
@@ -302,15 +319,17 @@ def mum_grid(
 
 
 def claim_map(
-    claim: str = "all",
+    claim: str | None = None,
     *,
     mod: Numbers,
     heaps: Numbers = "1..3",
     max_heap: Number | None = None,
+    holds: str | None = None,
     **rules: str | None,
 ) -> Figure:
-    """Where a claim about MuM, or each of them, holds over a range of moduli."""
-    result = verify(claim, mod=mod, field=None, heaps=heaps, max_heap=max_heap, holds=None, **rules)
+    """Where a claim about MuM or the conjecture `holds`, by default each claim, holds over a range of moduli."""
+    claim = "all" if claim is None and holds is None else claim
+    result = verify(claim, mod=mod, field=None, heaps=heaps, max_heap=max_heap, holds=holds, **rules)
     claims, search = result.table["claim"].unique(maintain_order=True).to_list(), result["search"]
     title = f"MuM with {search['heaps']} heaps of at most {search['max-heap']}\n{_switches(search)}"
     figure, axes = _axes(title, "modulus m", "claim", (10, 1.9 + 0.4 * len(claims)))
@@ -330,7 +349,11 @@ def claim_map(
             color=colour,
             label=label,
         )
-    axes.set_yticks(range(len(claims)), claims)
+    axes.set_yticks(
+        range(len(claims)),
+        [textwrap.fill(_plain(name), 30, max_lines=3) for name in claims],
+        parse_math=False,
+    )
     axes.set_ylim(len(claims) - 0.4, -0.6)
     figure.legend(loc="outside lower right", ncols=3, frameon=False)
     return figure

@@ -121,6 +121,10 @@ pub trait HeapGame: Any + Send + Sync + fmt::Display {
 #[doc(hidden)]
 pub const MAX_COORDINATES: usize = 8;
 
+/// The end of the text of rules that may divide a negative number. What was stored for them without it was rounded towards zero.
+#[doc(hidden)]
+pub const ROUNDS_DOWN: &str = "\n(/ and % round down)";
+
 /// In a table, the cell of a heap that has no value yet.
 #[doc(hidden)]
 pub const UNKNOWN: u32 = u32::MAX;

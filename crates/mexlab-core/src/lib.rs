@@ -11,6 +11,7 @@ mod lock;
 mod monitor;
 pub mod nim;
 mod nimber;
+pub mod notation;
 mod pages;
 mod schedule;
 mod search;
@@ -21,10 +22,12 @@ pub use account::{Account, human_bytes};
 pub use error::{Error, Result};
 #[doc(hidden)]
 pub use forecast::Forecast;
-pub use game::{HeapGame, ImpartialGame, MAX_COORDINATES, Shortcut, ShortcutUse, UNKNOWN, heap_label};
+pub use game::{
+    HeapGame, ImpartialGame, MAX_COORDINATES, ROUNDS_DOWN, Shortcut, ShortcutUse, UNKNOWN, heap_label,
+};
 #[doc(hidden)]
 pub use lock::Lock;
-pub use monitor::{Monitor, Share, Unmonitored};
+pub use monitor::{Enough, Monitor, Share, Unmonitored};
 pub use nimber::{Nimber, Outcome, Play, mex};
 #[doc(hidden)]
 pub use pages::prefer_huge_pages;

@@ -34,10 +34,15 @@ impl Lock {
         match if shared { file.try_lock_shared() } else { file.try_lock() } {
             Ok(()) => Ok(Self::Held),
             Err(TryLockError::WouldBlock) => Ok(Self::Busy),
-            Err(TryLockError::Error(error)) => match error.raw_os_error() {
-                Some(libc::ENOSYS | libc::ENOLCK | libc::EOPNOTSUPP) => Ok(Self::Unsupported),
-                _ => Err(error),
-            },
+            Err(TryLockError::Error(error)) => {
+                // The last two are one number on Linux, and two on macOS.
+                const UNSUPPORTED: [i32; 4] = [libc::ENOSYS, libc::ENOLCK, libc::EOPNOTSUPP, libc::ENOTSUP];
+                if UNSUPPORTED.map(Some).contains(&error.raw_os_error()) {
+                    Ok(Self::Unsupported)
+                } else {
+                    Err(error)
+                }
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! How a solver reports progress, learns its memory limit, and is told to stop.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use crate::{Account, Error, Forecast, Result, human_bytes};
 
@@ -92,6 +92,40 @@ pub trait Monitor: Sync {
 pub struct Unmonitored;
 
 impl Monitor for Unmonitored {}
+
+/// Stops a listing of options once no more are wanted.
+#[doc(hidden)]
+pub struct Enough<'a> {
+    whole: &'a dyn Monitor,
+    is_reached: AtomicBool,
+}
+
+impl<'a> Enough<'a> {
+    /// It also stops when `whole` says so.
+    pub fn new(whole: &'a dyn Monitor) -> Self {
+        Self { whole, is_reached: false.into() }
+    }
+
+    /// Asks to stop from now on.
+    pub fn stop(&self) {
+        self.is_reached.store(true, Relaxed);
+    }
+
+    /// Whether it has been asked to.
+    pub fn is_reached(&self) -> bool {
+        self.is_reached.load(Relaxed)
+    }
+}
+
+impl Monitor for Enough<'_> {
+    fn should_stop(&self) -> bool {
+        self.is_reached() || self.whole.should_stop()
+    }
+
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.whole)
+    }
+}
 
 /// The monitor of one of several parts of a computation, whose progress adds up.
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::{Error, ImpartialGame, Monitor, Play, Result, human_bytes, mex, too_large};
+use crate::{Error, ImpartialGame, Monitor, Play, Result, bad_input, human_bytes, mex, too_large};
 
 /// The positions of a cycle that its refusal lists.
 const SHOWN: usize = 12;
@@ -104,8 +104,8 @@ impl<G: ImpartialGame> Search<'_, G> {
         let stack_bytes = stack.last().map_or(0, |frame| frame.stack_bytes) + frame_bytes as u64;
         if stack_bytes > self.deepest {
             let label = |position| self.game.label(position).unwrap_or_else(|| "a position".into());
-            too_large!(
-                "play may never end: from {} it reaches {} after {} moves, and goes on",
+            bad_input!(
+                "play may never end: from {} it reaches {} after {} moves, and goes on; make each move lead towards the end, or if play is only long, raise --memory or start lower",
                 label(stack.first().map_or(&position, |frame| &frame.position)),
                 label(&position),
                 stack.len()

@@ -10,14 +10,14 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use mexlab_core::{Error, HeapGame, Memo, Monitor, Play, Result, Search, Shortcut, UNKNOWN};
 
-use crate::outside::{Heaps, MAX_WAITING, Outside, require_few};
+use crate::outside::{Heaps, Outside, waiting_options};
 use crate::shape::Shape;
 
 /// Heaps between looks at the monitor. A shortcut spends some milliseconds on one at most.
 const CHECK_EVERY: usize = 8;
 /// A thread keeps this many heaps behind the one on the slab before, so that they share no cache line.
 const STRIDE: usize = 64;
-/// A search outside the table whose stack passes this many bytes is taken for play that never ends.
+/// A search outside the table whose stack passes this many bytes, or a quarter of the memory, is taken for play that never ends.
 const DEEPEST: u64 = 1 << 30;
 
 /// A game's values so far.
@@ -68,7 +68,8 @@ impl Table {
     pub(crate) fn search(&self, heaps: &Heaps, monitor: &dyn Monitor) -> Result<u32> {
         let game = &Outside { game: &*self.game, coordinates: self.shape.sides.len(), monitor };
         let given = &|heap: &Heaps| self.cell(heap);
-        Search { game, play: self.play, monitor, memo: &self.outside, given, deepest: DEEPEST }.value(heaps)
+        let deepest = DEEPEST.min(monitor.memory_limit() / 4);
+        Search { game, play: self.play, monitor, memo: &self.outside, given, deepest }.value(heaps)
     }
 
     #[inline(always)]
@@ -85,16 +86,10 @@ impl Table {
         monitor.check()?;
         worker.seen.clear();
         let known = |heap: &[u64]| self.cell(heap).or_else(|| self.outside.get(&Heaps::from_slice(heap)));
-        let mut waiting = Vec::new();
-        self.game.options(heap, monitor, &mut |option| match option
-            .chunks(heap.len())
-            .try_fold(0, |sum, part| Some(sum ^ known(part)?))
-        {
-            Some(value) => worker.mark(value),
-            None if waiting.len() <= MAX_WAITING => waiting.push(Heaps::from_slice(option)),
-            None => {}
+        let waiting = waiting_options(&*self.game, heap, monitor, |option| {
+            let value = option.chunks(heap.len()).try_fold(0, |sum, part| Some(sum ^ known(part)?));
+            value.map(|value| worker.mark(value)).is_some()
         })?;
-        require_few(&waiting, heap)?;
         for option in &waiting {
             self.has_searched.store(true, Relaxed);
             worker.mark(self.search(option, monitor)?);

@@ -1,10 +1,10 @@
 //! A heap game as the memoised solver sees it, for the options that a table does not have yet.
 
-use mexlab_core::{HeapGame, ImpartialGame, Monitor, Result, heap_label, too_large};
+use mexlab_core::{Enough, HeapGame, ImpartialGame, Monitor, Result, heap_label, too_large};
 use smallvec::SmallVec;
 
-/// The most options of one heap that may wait for their values.
-pub(crate) const MAX_WAITING: usize = 1 << 24;
+/// The most numbers in the options of one heap that wait for their values.
+const MAX_WAITING: usize = 1 << 25;
 
 /// The coordinates of a sum of heaps, in one list.
 pub(crate) type Heaps = SmallVec<[u64; 2]>;
@@ -15,11 +15,33 @@ pub(crate) struct Outside<'a> {
     pub(crate) monitor: &'a dyn Monitor,
 }
 
-pub(crate) fn require_few(waiting: &[Heaps], heap: &[u64]) -> Result<()> {
-    if waiting.len() > MAX_WAITING {
-        too_large!("{} has over {MAX_WAITING} options that no table holds", heap_label(heap));
+/// The options of `heap` that must wait for a search, as `settle` could not deal with them.
+#[inline]
+pub(crate) fn waiting_options(
+    game: &dyn HeapGame,
+    heap: &[u64],
+    monitor: &dyn Monitor,
+    mut settle: impl FnMut(&[u64]) -> bool,
+) -> Result<Vec<Heaps>> {
+    let enough = Enough::new(monitor);
+    let mut waiting = Vec::new();
+    let mut numbers = 0;
+    let listed = game.options(heap, &enough, &mut |option| {
+        if numbers > MAX_WAITING {
+            enough.stop();
+        } else if !settle(option) {
+            numbers += option.len().max(2);
+            waiting.push(Heaps::from_slice(option));
+        }
+    });
+    if enough.is_reached() {
+        too_large!(
+            "{} is too large: it has over {} options that no table holds",
+            heap_label(heap),
+            waiting.len()
+        );
     }
-    Ok(())
+    listed.map(|()| waiting)
 }
 
 impl ImpartialGame for Outside<'_> {
@@ -27,14 +49,7 @@ impl ImpartialGame for Outside<'_> {
 
     fn options(&self, heap: &Heaps) -> Result<Vec<Heaps>> {
         debug_assert_eq!(heap.len(), self.coordinates, "sums fall into parts, and misère tables have none");
-        let mut options = Vec::new();
-        self.game.options(heap, self.monitor, &mut |option| {
-            if options.len() <= MAX_WAITING {
-                options.push(Heaps::from_slice(option));
-            }
-        })?;
-        require_few(&options, heap)?;
-        Ok(options)
+        waiting_options(self.game, heap, self.monitor, |_| false)
     }
 
     fn parts(&self, heaps: &Heaps) -> Option<Vec<Heaps>> {

@@ -4,9 +4,11 @@
 //! heaps' signs. Its mean over all masks is 1 if the nim-sum is zero, and 0 otherwise.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU64;
 
-use mexlab_core::{Monitor, Result};
+use mexlab_core::{Monitor, Result, Share};
 use num_bigint::{BigInt, BigUint};
+use rayon::prelude::*;
 
 use crate::stats::Occurrence;
 
@@ -21,6 +23,8 @@ fn signed_count(sizes: i64, excess: i64, k: u32, ordered: bool, monitor: &dyn Mo
     let mut current = BigInt::from(1);
     for j in 0..i64::from(k) {
         monitor.check()?;
+        // The numbers grow with each step, so the work grows as its square.
+        monitor.progress((j * j) as u64, u64::from(k).pow(2));
         let next = (&current * excess + before * (sizes + j - 1)) / (j + 1);
         before = std::mem::replace(&mut current, next);
     }
@@ -49,12 +53,15 @@ pub fn count_sums(
     let sizes = excesses[0];
     let mut repeats = BTreeMap::<i64, u64>::new();
     excesses.into_iter().for_each(|excess| *repeats.entry(excess).or_default() += 1);
-    let mut total = BigInt::ZERO;
-    for (excess, times) in repeats {
+    let done = AtomicU64::new(0);
+    let passes = repeats.len() as u64 + 1;
+    let count = |excess| {
         monitor.check()?;
-        total += signed_count(sizes, excess, k, ordered, monitor)? * times;
-    }
-    Ok((signed_count(sizes, sizes, k, ordered, monitor)?.into_parts().1, (total / masks).into_parts().1))
+        signed_count(sizes, excess, k, ordered, &Share::new(monitor, &done, passes * u64::from(k), k.into()))
+    };
+    let total =
+        repeats.into_par_iter().map(|(excess, times)| Ok(count(excess)? * times)).sum::<Result<BigInt>>()?;
+    Ok((count(sizes)?.into_parts().1, (total / masks).into_parts().1))
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ impl Horizon {
         match mask.rare_heaps(store, store.len()).last() {
             Some(&(heap, value)) if heap >= depth => Err(Error::Failed(format!(
                 "heap {heap} has the rare value {value}, and lies beyond the window, so the heaps from {} on cannot be \
-                 proved within it; use a wider window, or none",
+                 proved within it; use a wider window",
                 store.len()
             ))),
             _ => Ok(Self { depth, mask }),
@@ -32,7 +32,7 @@ impl Horizon {
 pub(crate) fn unwitnessed(store: &Store, place: usize, value: u32) -> Error {
     Error::Failed(format!(
         "heap {} has no witness for the value {value} within the window, so it may be a new rare heap; all before it are \
-         proved; use a wider window, or none",
+         proved; use a wider window",
         store.heap(place)
     ))
 }

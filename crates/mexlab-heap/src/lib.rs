@@ -33,7 +33,7 @@ mod tally;
 mod tests;
 mod wide;
 
-pub use checkpoint::CheckpointInfo;
+pub use checkpoint::{CheckpointInfo, check_folder, guard_mapped_files};
 pub use counting::count_sums;
 pub use listed::Listed;
 pub use mexlab_misere::Genus;
@@ -43,7 +43,7 @@ pub use period::{Pattern, Period, Periodicity, Theorem};
 pub use rules::Ruleset;
 pub use sequence::{Cost, DEFAULT_PERIOD_LIMIT, Method, Options, Sequence};
 pub use small_sets::SmallSets;
-pub use stats::{Occurrence, Stats, rare_mask};
+pub use stats::{Occurrence, Stats};
 pub use sum::{
     Component, MAX_MISERE_HEAP, Misere, Solution, Step, SumOptions, SumSolution, Term, genera, misere_genera,
     misere_quotient, misere_values, solve_sum, solve_terms,

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
+use mexlab_core::notation::{self, MAX_MEMBERS};
 use mexlab_core::{Error, Result, bad_input};
 
 use crate::rules::{Digit, Family, Modifier, Ruleset};
@@ -22,8 +23,6 @@ const NAMED: [(&str, &str); 8] = [
 const ALIASES: [(&str, &str); 3] =
     [("grundysgame", "grundy"), ("dawsonskayles", "dawson-kayles"), ("dawsonschess", "dawson-chess")];
 
-/// The most members of a set, and the largest member of an `allbut` set, whose digits are all stored.
-const MAX_SET: u64 = 1_000_000;
 /// The largest member of a subtraction set. Sums of a few places and heaps then fit in 64 bits.
 const MAX_PLACE: u64 = 1 << 48;
 /// The most digits after the point of a code. The plain method keeps sets of values for each.
@@ -44,8 +43,11 @@ impl FromStr for Ruleset {
         let name = name.trim_start_matches("game.heap.");
         let name = ALIASES.iter().find(|&&(alias, _)| alias == name).map_or(name, |&(_, name)| name);
         let code = NAMED.iter().find(|&&(known, _)| known == name).map_or(&*lower, |&(_, code)| code);
-        let parsed = match code.split_once(['{', '(']) {
-            Some((kind, body)) if !kind.contains('.') => parse_set(kind.trim(), body),
+        let parsed = match code.find(['{', '(']).map(|bracket| code.split_at(bracket)) {
+            Some((kind, set)) if !kind.contains('.') => parse_set(kind.trim(), set),
+            _ if code.ends_with("..") || code.ends_with('…') => {
+                Err("digits that repeat for ever go in brackets: 0.3777... is 0.3[7]".into())
+            }
             _ if code.contains('.') => parse_code(code),
             _ => Err(format!(
                 "it is no known name ({}), no code such as 0.77, and no set such as sub{{1,3,4}}{}",
@@ -134,43 +136,29 @@ fn from_digits(mut digits: Vec<Digit>, mut tail: Vec<Digit>) -> Ruleset {
     Ruleset { places, tail, tail_start, families: Vec::new() }
 }
 
-fn parse_set(kind: &str, body: &str) -> Result<Ruleset, String> {
+fn parse_set(kind: &str, text: &str) -> Result<Ruleset, String> {
     let all_but = match kind {
         "sub" | "s" | "subtraction" | "" => false,
         "allbut" => true,
         _ => return Err(format!("'{kind}' is no kind of set; use sub{{...}} or allbut{{...}}")),
     };
-    let body = body.strip_suffix(['}', ')']).ok_or("the set has no closing bracket")?.trim();
-    let limit = if all_but { MAX_SET } else { MAX_PLACE };
-    let number = |text: &str| match text.replace('_', "").parse::<u128>() {
-        Ok(0) => Err("a set cannot hold 0: removing nothing allows endless play".to_string()),
-        Ok(n) if n <= limit.into() => Ok(n as u64),
-        Ok(n) => Err(format!("{n} is too large: the limit is {limit}")),
-        Err(_) => Err(format!(
-            "'{text}' is not a positive whole number, nor one of the sets {}",
-            Family::NAMES.map(|(name, _)| format!("sub{{{name}}}")).join(", ")
-        )),
-    };
-    let mut set = Vec::new();
-    let mut families = Vec::new();
-    for item in body.split([',', ';', ' ']).filter(|item| !item.is_empty()) {
-        if let Some(&(_, family)) = Family::NAMES.iter().find(|&&(name, _)| name == item && !all_but) {
-            families.push(family);
-            continue;
-        }
-        let (low, high) = item.split_once("..").unwrap_or((item, item));
-        let low = number(low)?;
-        let high = number(high.trim_start_matches('='))?;
-        if low > high {
-            return Err(format!("the range {item} is empty"));
-        }
-        if set.len() as u64 + high - low >= MAX_SET {
-            return Err(format!("a set may have at most {MAX_SET} members"));
-        }
-        set.extend(low..=high);
+    if notation::without_brackets(text) == text {
+        return Err("the set has no closing bracket".into());
     }
-    set.sort_unstable();
-    set.dedup();
+    let items = notation::items(text).map_err(|error| error.to_string())?;
+    let family = |item: &String| Family::NAMES.iter().find(|&&(name, _)| name == item && !all_but);
+    let mut families: Vec<_> = items.iter().filter_map(family).map(|&(_, family)| family).collect();
+    let set = notation::members(items.iter().filter(|item| family(item).is_none())).map_err(|error| {
+        let names = Family::NAMES.map(|(name, _)| format!("sub{{{name}}}")).join(", ");
+        format!("{error}; a member is a positive whole number, or the set is one of {names}")
+    })?;
+    // All digits of an `allbut` set are stored.
+    let limit = if all_but { MAX_MEMBERS } else { MAX_PLACE };
+    match set[..] {
+        [0, ..] => return Err("a set cannot hold 0: removing nothing allows endless play".into()),
+        [.., last] if last > limit => return Err(format!("{last} is too large: the limit is {limit}")),
+        _ => {}
+    }
     families.sort_unstable();
     families.dedup();
     if all_but {

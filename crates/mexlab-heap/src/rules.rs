@@ -4,7 +4,7 @@ use std::any::Any;
 use std::convert::Infallible;
 use std::fmt;
 
-use mexlab_core::{HeapGame, Monitor, Result};
+use mexlab_core::{HeapGame, Monitor, Result, too_large};
 
 /// A restriction on the heaps that a split leaves. It does not affect moves that leave fewer than two.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -109,6 +109,15 @@ impl Family {
         Self::NAMES[self as usize].0
     }
 
+    /// The heap up to which its members are listed at once. They are some millions.
+    fn largest_listed(self) -> u64 {
+        match self {
+            Self::Primes => 1 << 28,
+            Self::Squares | Self::Triangular => 1 << 46,
+            Self::Cubes | Self::Fibonacci => u64::MAX,
+        }
+    }
+
     fn members(self, max: u64) -> Vec<u64> {
         let up_to_max = |term: fn(u128) -> u128| {
             (1..).map(term).take_while(|&x| x <= max.into()).map(|x| x as u64).collect()
@@ -147,6 +156,9 @@ pub struct Ruleset {
 
 impl HeapGame for Ruleset {
     fn options(&self, heap: &[u64], monitor: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
+        if self.families.iter().any(|family| heap[0] > family.largest_listed()) {
+            too_large!("heap {} is too large: it has too many moves to list", heap[0]);
+        }
         let mut count = 0u32;
         self.try_for_each_option(heap[0], |parts| {
             visit(parts);

@@ -57,6 +57,12 @@ impl Stats {
         (value & self.mask).count_ones().is_multiple_of(2)
     }
 
+    /// The same with the mask of Grundy's game, for values that are known to be its own.
+    #[must_use]
+    pub fn of_grundys_game(self) -> Self {
+        Self { mask: grundys_mask(self.max().value as usize + 1), ..self }
+    }
+
     /// The rare values that occur.
     pub fn rare(&self) -> impl Iterator<Item = &Occurrence> {
         self.histogram.iter().filter(|entry| self.is_rare(entry.value))
@@ -75,11 +81,15 @@ impl Stats {
     }
 }
 
+/// Every bit but the lowest of so many `values`.
+fn grundys_mask(values: usize) -> u32 {
+    values.next_power_of_two().saturating_sub(2) as u32
+}
+
 /// The [`mask`](Stats::mask) for values that occur so many times each.
-#[doc(hidden)]
-pub fn rare_mask(counts: impl ExactSizeIterator<Item = u64>, is_grundys_game: bool) -> u32 {
+pub(crate) fn rare_mask(counts: impl ExactSizeIterator<Item = u64>, is_grundys_game: bool) -> u32 {
     if is_grundys_game {
-        return counts.len().next_power_of_two().saturating_sub(2) as u32;
+        return grundys_mask(counts.len());
     }
     least_excess(counts.map(|count| count as i64).collect()).0
 }

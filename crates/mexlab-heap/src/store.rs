@@ -13,6 +13,9 @@ use crate::wide::{WIDE, count_wide, narrow};
 /// Heaps per entry of the rank directory: it costs under 1% of the table, and a short scan.
 pub(crate) const PAGE: usize = 1024;
 
+/// The values of a checkpoint that are in memory at once as it is opened.
+const LOADED_AT_ONCE: usize = 1 << 24;
+
 enum Bytes {
     Memory(Vec<u8>),
     Disk(Checkpoint),
@@ -35,7 +38,10 @@ impl Store {
 
     pub(crate) fn on_disk(checkpoint: Checkpoint, wide: Vec<u32>) -> Self {
         let mut store = Self { bytes: Bytes::Disk(checkpoint), wide, ranks: vec![0], gap: 0..0 };
-        store.extend_ranks();
+        for end in (0..store.len()).step_by(LOADED_AT_ONCE).skip(1).chain([store.len()]) {
+            store.extend_ranks(end);
+            store.checkpoint().into_iter().for_each(Checkpoint::release);
+        }
         store
     }
 
@@ -148,13 +154,15 @@ impl Store {
 
     /// Makes room for `len` values, so that growth does not overshoot.
     pub(crate) fn reserve(&mut self, len: usize) -> Result<()> {
-        if let Bytes::Memory(bytes) = &mut self.bytes
-            && bytes.capacity() < len
-        {
-            if bytes.try_reserve_exact(len - bytes.len()).is_err() {
-                too_large!("the system refused memory for {len} values");
+        match &mut self.bytes {
+            Bytes::Disk(checkpoint) => checkpoint.reserve(len)?,
+            Bytes::Memory(bytes) if bytes.capacity() >= len => {}
+            Bytes::Memory(bytes) => {
+                if bytes.try_reserve_exact(len - bytes.len()).is_err() {
+                    too_large!("the system refused memory for {len} values");
+                }
+                mexlab_core::prefer_huge_pages(bytes);
             }
-            mexlab_core::prefer_huge_pages(bytes);
         }
         Ok(())
     }
@@ -171,12 +179,12 @@ impl Store {
             Bytes::Disk(checkpoint) => checkpoint.append(bytes)?,
         }
         self.wide.extend(wide);
-        self.extend_ranks();
+        self.extend_ranks(self.len());
         Ok(())
     }
 
-    fn extend_ranks(&mut self) {
-        for page in self.ranks.len() - 1..self.len() / PAGE {
+    fn extend_ranks(&mut self, len: usize) {
+        for page in self.ranks.len() - 1..len / PAGE {
             self.ranks.push(self.ranks[page] + count_wide(&self.bytes()[page * PAGE..][..PAGE]));
         }
     }

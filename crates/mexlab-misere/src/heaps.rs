@@ -8,6 +8,17 @@ use crate::sums::{Part, Position, Sums, position};
 /// The most options that the heaps of one game may have together.
 const MAX_OPTIONS: usize = 20_000_000;
 
+/// Refuses so many `options`, which the heaps up to `last` have, if they are past the limit.
+pub fn require_few(options: usize, last: &[u64]) -> Result<()> {
+    if options > MAX_OPTIONS {
+        too_large!(
+            "misère play has over {MAX_OPTIONS} moves up to heap {}; choose a smaller heap",
+            heap_label(last)
+        );
+    }
+    Ok(())
+}
+
 /// The heaps of one game that have been added to some [`Sums`].
 pub struct Heaps<'a> {
     game: &'a dyn HeapGame,
@@ -47,12 +58,7 @@ impl<'a> Heaps<'a> {
             if !path.remove(&heap) {
                 self.options += found.count;
             }
-            if self.options > MAX_OPTIONS {
-                let root = heap_label(root);
-                too_large!(
-                    "misère play has over {MAX_OPTIONS} moves up to heap {root}; choose a smaller heap"
-                );
-            }
+            require_few(self.options, root)?;
             if found.missing.is_empty() {
                 self.parts.insert(heap, sums.add(found.options));
                 continue;

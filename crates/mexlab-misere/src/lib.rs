@@ -19,6 +19,6 @@ pub use breadth::breadth;
 pub use genus::Genera;
 pub use genus::Genus;
 #[doc(hidden)]
-pub use heaps::Heaps;
+pub use heaps::{Heaps, require_few};
 #[doc(hidden)]
 pub use sums::{Part, Position, Sums, position};

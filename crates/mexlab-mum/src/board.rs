@@ -48,7 +48,7 @@ pub(crate) struct Board {
 impl Board {
     /// For positions of `most_heaps` at most.
     pub(crate) fn new(game: &Game, max_heap: u64, most_heaps: usize, monitor: &dyn Monitor) -> Result<Self> {
-        let units = Units::new(&game.algebra)?;
+        let units = Units::up_to(&game.algebra, if most_heaps == 1 { max_heap } else { u64::MAX })?;
         let mut heaps = Vec::<Heap>::new();
         let mut latest = vec![None; units.ranks.len()];
         let mut first = 0;

@@ -298,13 +298,17 @@ fn check_factors(
     };
     let units = &solved.board.units.list;
     // For each unit, the rank that its residue has in a factor.
-    let ranks_in =
-        |factor: &Solved| {
-            let units_there = &factor.board.units;
-            Vec::from_iter(units.iter().map(|&unit| {
-                u64::from(units_there.ranks[units_there.algebra.element(&unit.into()) as usize])
-            }))
+    let ranks_in = |factor: &Solved| {
+        let units_there = &factor.board.units;
+        // Lone heaps need only the first units, and the list may end in one that none of them reaches.
+        let rank = |&unit: &u32| {
+            units_there
+                .ranks
+                .get(units_there.algebra.element(&unit.into()) as usize)
+                .map(|&rank| u64::from(rank))
         };
+        Vec::from_iter(units.iter().map_while(rank))
+    };
     let maps: Vec<_> = factors.iter().map(|factor| (factor, places_in(factor), ranks_in(factor))).collect();
     each(solved, k, progress, check, |position| {
         maps.iter().all(|(factor, places, ranks)| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mexlab_core::{Monitor, Needs, Outcome, Result, bad_input, schedule_all, too_large};
+use mexlab_core::{Monitor, Needs, Outcome, Play, Result, bad_input, schedule_all, too_large};
 use num_bigint::BigUint;
 
 use crate::board::{BIG, Board, REPORT_EVERY};
@@ -47,6 +47,12 @@ pub struct Position<'a> {
 }
 
 impl Position<'_> {
+    /// Its game, in normal play.
+    #[doc(hidden)]
+    pub fn game(&self) -> &Game {
+        &self.solved.board.game
+    }
+
     /// Its algebra.
     pub fn algebra(&self) -> &Algebra {
         &self.solved.board.game.algebra
@@ -90,10 +96,14 @@ impl Position<'_> {
         Outcome::of_zero(self.grundy == 0)
     }
 
-    /// Its winning moves, each as the heap that is lowered and what that becomes, after any merging at the start.
+    /// Its winning moves, each as the heap that is lowered and what that becomes, after any merging at the start. Only a game
+    /// in misère play has them for that `play`.
     #[doc(hidden)]
-    pub fn winning_moves(&self) -> Vec<[BigUint; 2]> {
-        let solved = self.solved.as_played();
+    pub fn winning_moves(&self, play: Play) -> Vec<[BigUint; 2]> {
+        let (solved, is_won) = match play {
+            Play::Normal => (self.solved, self.grundy != 0),
+            Play::Misere => (self.solved.as_played(), !self.is_lost()),
+        };
         let Board { game, units, heaps: legal, lone } = &solved.board;
         let is_lost = |heaps: &[BigUint]| match game
             .merged(heaps, false)
@@ -113,9 +123,7 @@ impl Position<'_> {
         let heaps: Vec<_> = self.heaps().map(BigUint::from).collect();
         let heaps = game.merged(&heaps, true).map_or(heaps, |heap| vec![heap]);
         let mut moves = Vec::new();
-        for (i, heap) in
-            heaps.iter().enumerate().filter(|&(i, heap)| !self.is_lost() && !heaps[..i].contains(heap))
-        {
+        for (i, heap) in heaps.iter().enumerate().filter(|&(i, heap)| is_won && !heaps[..i].contains(heap)) {
             let wins =
                 |to: &BigUint| is_lost(&[&heaps[..i], std::slice::from_ref(to), &heaps[i + 1..]].concat());
             moves.extend(game.moves(heap).filter(wins).map(|to| [heap.clone(), to]));

@@ -29,12 +29,20 @@ pub(crate) struct Units {
 
 impl Units {
     pub(crate) fn new(algebra: &Algebra) -> Result<Self> {
+        Self::up_to(algebra, u64::MAX)
+    }
+
+    /// For a modulus, only those up to `largest`, and the next. That serves where no larger heap or product occurs.
+    pub(crate) fn up_to(algebra: &Algebra, largest: u64) -> Result<Self> {
         let order = algebra.order();
         if order > MAX_ORDER {
             too_large!("a search of {algebra} is too large: the order may be at most {MAX_ORDER}");
         }
-        let list: Vec<_> = (1..order as u32).filter(|&element| algebra.is_unit(element.into())).collect();
-        let mut ranks = vec![0; order as usize];
+        let is_unit = |&element: &u64| algebra.is_unit(element);
+        let next = (largest.saturating_add(1)..order).find(is_unit).filter(|_| !algebra.is_polynomial());
+        let end = next.map_or(order, |unit| unit + 1);
+        let list: Vec<_> = (1..end).filter(is_unit).map(|unit| unit as u32).collect();
+        let mut ranks = vec![0; end as usize];
         let mut logs = Vec::new();
         let mut powers = Vec::new();
         list.iter().zip(0..).for_each(|(&unit, rank)| ranks[unit as usize] = rank);

@@ -7,10 +7,11 @@ mod supervise;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use mexlab::{Job, Report, Settings, thread_pool};
-use mexlab_core::Account;
-use mexlab_table::Target;
+use mexlab_core::{Account, Monitor};
+use mexlab_table::{Cell, Column, Kind, Target};
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
@@ -35,7 +36,7 @@ impl Frame {
     }
 }
 
-/// Runs a job, by the threads, the choice of portable code and the memory of a `config`. Gives its JSON, its words, its table and its notes.
+/// Runs a job, by the threads, the choice of portable code and the memory of a `config`. Gives its JSON, its words and its table.
 #[pyfunction]
 fn run(
     py: Python<'_>,
@@ -44,7 +45,7 @@ fn run(
     games: Vec<Py<Given>>,
     config: (Option<usize>, bool, Option<String>),
     progress: Option<Py<PyAny>>,
-) -> PyResult<(String, String, Option<Frame>, Vec<String>)> {
+) -> PyResult<(String, String, Option<Frame>)> {
     let (threads, portable, memory) = config;
     let mut settings = Settings::default();
     settings.portable = portable;
@@ -58,13 +59,67 @@ fn run(
     });
     let answer =
         answer.map_err(|error| games.iter().fold(error, |error, game| game.function.reraise(error)))?;
-    Ok((answer.json.to_string(), answer.text, answer.frame.map(Frame), answer.notes))
+    Ok((answer.json.to_string(), answer.text, answer.frame.map(Frame)))
 }
 
-/// The mask that `stats` reports for values that occur so many times each.
+/// The coordinates and the values in a file from `mexlab table`, each coordinate up to its limit, until there are `most` rows.
 #[pyfunction]
-fn rare_mask(counts: Vec<u64>, is_grundys_game: bool) -> u32 {
-    mexlab_heap::rare_mask(counts.into_iter(), is_grundys_game)
+fn read_grid(py: Python<'_>, path: PathBuf, limits: Vec<u64>, most: usize) -> PyResult<Frame> {
+    let read = |watch: &Watch| {
+        let (names, rows) = mexlab_table::read_grid(&path)?;
+        let coordinates = names.iter().take_while(|name| !name.eq_ignore_ascii_case("grundy")).count();
+        let columns: Vec<_> = names.into_iter().map(|name| Column::new(name, Kind::Int)).collect();
+        let mut table = Target::Memory.open(&columns, "")?;
+        let mut kept = 0;
+        for (place, row) in rows.enumerate() {
+            let row = row?;
+            if place % (1 << 12) == 0 {
+                watch.check()?;
+            }
+            if kept < most
+                && row[..coordinates].iter().zip(limits.iter().cycle()).all(|(x, limit)| x <= limit)
+            {
+                table.push(&row.into_iter().map(Cell::Int).collect::<Vec<_>>())?;
+                kept += 1;
+            }
+        }
+        Ok(Frame(table.finish()?.frame.expect("the table went to memory")))
+    };
+    Watch::for_call(None)?.supervise(py, None, read)
+}
+
+/// A file that appears whole or not at all, as a table does.
+#[pyclass(frozen, module = "mexlab._native")]
+struct Draft(Mutex<Option<mexlab_table::Draft>>);
+
+#[pymethods]
+impl Draft {
+    /// For a program that `reads` these files.
+    #[new]
+    fn new(path: PathBuf, reads: Vec<PathBuf>) -> PyResult<Self> {
+        mexlab::guarded_draft(&path, &reads).map(|draft| Self(Some(draft).into())).map_err(exception)
+    }
+
+    fn finish(&self, bytes: &[u8]) -> PyResult<()> {
+        let draft = self.0.lock().ok().and_then(|mut draft| draft.take());
+        let written = draft.map(|draft| draft.finish(|out| out.write_all(bytes))).transpose();
+        written.map(drop).map_err(|error| exception(error.into()))
+    }
+}
+
+#[pyfunction]
+fn command_name(name: &str) -> PyResult<&'static str> {
+    mexlab::command_name(name).map_err(exception)
+}
+
+#[pyfunction]
+fn printable(text: &str) -> String {
+    mexlab::printable(text)
+}
+
+#[pyfunction]
+fn lacked_memory(result: &str) -> PyResult<bool> {
+    mexlab::Batch::lacked_memory(result).map_err(exception)
 }
 
 /// Whether `text` is meant as a file and not as a game.
@@ -140,13 +195,17 @@ impl Batch {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Batch>()?;
+    module.add_class::<Draft>()?;
     module.add_class::<Frame>()?;
     module.add_class::<Given>()?;
     module.add_class::<game::Solver>()?;
     module.add_function(wrap_pyfunction!(abandon_task, module)?)?;
+    module.add_function(wrap_pyfunction!(command_name, module)?)?;
+    module.add_function(wrap_pyfunction!(lacked_memory, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(names_file, module)?)?;
-    module.add_function(wrap_pyfunction!(rare_mask, module)?)?;
+    module.add_function(wrap_pyfunction!(printable, module)?)?;
+    module.add_function(wrap_pyfunction!(read_grid, module)?)?;
     module.add_function(wrap_pyfunction!(run, module)?)?;
     module.add_function(wrap_pyfunction!(run_task, module)?)
 }

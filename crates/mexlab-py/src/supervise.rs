@@ -12,6 +12,9 @@ use pyo3::prelude::*;
 
 const POLL: Duration = Duration::from_millis(50);
 
+/// The level of the stack that a warning points at: past the package's `run` and its function for the command.
+const CALLER: u32 = 3;
+
 static MEMORY_LIMIT: LazyLock<u64> = LazyLock::new(mexlab::default_memory_limit);
 
 /// The bytes that `mexlab.config.memory` stands for.
@@ -72,9 +75,9 @@ impl Watch {
     fn pass_on_warnings(&self, py: Python<'_>) -> PyResult<()> {
         let waiting =
             self.warnings.lock().map(|mut warnings| std::mem::take(&mut *warnings)).unwrap_or_default();
-        waiting
-            .into_iter()
-            .try_for_each(|message| py.import("warnings")?.call_method1("warn", (message,)).map(drop))
+        waiting.into_iter().try_for_each(|message| {
+            py.import("warnings")?.call_method1("warn", (message, py.None(), CALLER)).map(drop)
+        })
     }
 
     /// Runs `work` without the GIL. `progress` is called with the work done and its total.

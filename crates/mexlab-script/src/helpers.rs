@@ -1,12 +1,13 @@
 //! The Rhai engine that rules and conjectures share: its limits, and mexlab's functions.
 
 use std::any::TypeId;
+use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
-use mexlab_core::{Error, Result};
 use rhai::packages::{Package, StandardPackage};
 use rhai::{
-    Array, Dynamic, Engine, EvalAltResult, FnPtr, ImmutableString, NativeCallContext, Position, Scope,
+    Array, Dynamic, Engine, EvalAltResult, FnPtr, ImmutableString, Map, NativeCallContext, OptimizationLevel,
+    Position,
 };
 
 use crate::arithmetic::{Fault, Op, SPELLINGS, Spelling, divisors};
@@ -16,6 +17,13 @@ const MAX_ITEMS: usize = 1_000_000;
 /// The deepest nesting of an expression, and of calls. Rhai recurses for each level.
 const MAX_NESTING: usize = 400;
 const MAX_CALLS: usize = 100;
+
+/// Rhai recurses for each call and each bracket, and their limits together allow more than a stack holds.
+const STACK_MARGIN: usize = 256 << 10;
+
+pub(crate) const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
+pub(crate) const NO_ORDER: &str =
+    "null has no order; test for it first, as in x != null && x < 9, or x == null || x < 9";
 
 static STANDARD: LazyLock<StandardPackage> = LazyLock::new(StandardPackage::new);
 
@@ -56,23 +64,51 @@ fn register_arithmetic(engine: &mut Engine) {
     engine.set_fast_operators(false);
 }
 
-/// Rhai finds values of different types unequal and says nothing, so `1 <= k <= 3` would silently be false.
-pub(crate) fn refuse_mixed_comparisons(engine: &mut Engine) {
+/// Rhai finds values of different types unequal and says nothing, so a false conjecture could hold.
+fn refuse_mixed_comparisons(engine: &mut Engine) {
     let types = [
         (TypeId::of::<bool>(), "a Boolean"),
         (TypeId::of::<i64>(), "a number"),
         (TypeId::of::<ImmutableString>(), "text"),
         (TypeId::of::<char>(), "text"),
         (TypeId::of::<Array>(), "a list"),
+        (TypeId::of::<Range<i64>>(), "a range"),
+        (TypeId::of::<RangeInclusive<i64>>(), "a range"),
+        (TypeId::of::<FnPtr>(), "a function"),
+        (TypeId::of::<Map>(), "a map"),
+        (TypeId::of::<()>(), "null"),
     ];
-    for ((a, first), (b, second)) in
-        types.into_iter().flat_map(|a| types.map(|b| (a, b))).filter(|(a, b)| a.1 != b.1)
-    {
-        for comparison in ["==", "!=", "<", "<=", ">", ">="] {
-            let hint = if first == "a Boolean" { "; for a <= k <= b, write a <= k && k <= b" } else { "" };
+    for ((a, first), (b, second)) in types.into_iter().flat_map(|a| types.map(|b| (a, b))) {
+        let (refused, cause) = match (first, second) {
+            ("null", _) | (_, "null") => (&COMPARISONS[2..], NO_ORDER.into()),
+            _ if first == second => continue,
+            _ => (&COMPARISONS[..], format!("{first} is compared with {second}")),
+        };
+        for &comparison in refused {
+            let cause = cause.clone();
             engine.register_raw_fn(comparison, [a, b], move |_, _| {
-                Fallible::<bool>::Err(format!("{first} is compared with {second}{hint}").into())
+                Fallible::<bool>::Err(cause.as_str().into())
             });
+        }
+    }
+}
+
+/// What stops the interpreter before it overflows the stack.
+pub(crate) fn stack_exhaustion() -> Option<Dynamic> {
+    stacker::remaining_stack().filter(|&left| left < STACK_MARGIN).map(|_| true.into())
+}
+
+/// The cause of a failure of the interpreter, without its place.
+pub(crate) fn cause_of(error: &EvalAltResult) -> String {
+    match error.unwrap_inner() {
+        EvalAltResult::ErrorArithmetic(message, _) => message.clone(),
+        EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
+        EvalAltResult::ErrorStackOverflow(_) | EvalAltResult::ErrorTerminated(..) => {
+            "functions call each other too deeply, or for ever".into()
+        }
+        cause => {
+            let message = cause.to_string();
+            message.strip_suffix(&format!(" ({})", cause.position())).unwrap_or(&message).into()
         }
     }
 }
@@ -83,7 +119,9 @@ pub(crate) fn parser() -> Engine {
     engine
         .set_max_expr_depths(MAX_NESTING, MAX_NESTING)
         .set_max_call_levels(MAX_CALLS)
-        .disable_symbol("eval");
+        .set_optimization_level(OptimizationLevel::None);
+    // A caught error could hide an overflow, or a loop that never ends.
+    engine.disable_symbol("eval").disable_symbol("try");
     engine.set_max_array_size(MAX_ITEMS).set_max_map_size(MAX_ITEMS).set_max_string_size(MAX_ITEMS);
     engine
 }
@@ -93,6 +131,8 @@ pub(crate) fn engine() -> Engine {
     let mut engine = parser();
     STANDARD.register_into_engine(&mut engine);
     register_arithmetic(&mut engine);
+    refuse_mixed_comparisons(&mut engine);
+    engine.on_progress(|_| stack_exhaustion());
     engine
         .register_fn("sleep", |_: i64| Fallible::<()>::Err("an expression may not sleep".into()))
         .register_fn("divisors", |n: i64| {
@@ -101,25 +141,9 @@ pub(crate) fn engine() -> Engine {
         .register_fn("sum", |items: Array| fold(&items, Op::Add, Some(0)))
         .register_fn("prod", |items: Array| fold(&items, Op::Multiply, Some(1)))
         .register_fn("xor", |items: Array| fold(&items, Op::Xor, Some(0)))
+        .register_fn("xor", |a: i64, b: i64| a ^ b)
         .register_fn("max", |items: Array| fold(&items, Op::Max, None))
         .register_fn("min", |items: Array| fold(&items, Op::Min, None))
         .register_fn("any", any);
     engine
-}
-
-/// The value of an integer expression, such as `A+1`, in these `variables`.
-pub fn evaluate(text: &str, variables: &[(String, i64)]) -> Result<i64> {
-    static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
-        let mut engine = engine();
-        engine.set_max_operations(1_000_000);
-        engine
-    });
-    let mut scope = Scope::new();
-    for (name, value) in variables {
-        scope.push_constant(name, *value);
-    }
-    ENGINE.eval_expression_with_scope(&mut scope, text).map_err(|mut error| {
-        error.clear_position();
-        Error::Input(format!("cannot work out '{text}': {error}"))
-    })
 }

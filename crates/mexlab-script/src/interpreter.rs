@@ -6,18 +6,19 @@ use std::sync::Arc;
 
 use mexlab_core::{Error, MAX_COORDINATES, Result};
 use rhai::{
-    AST, ASTNode, Array, CallFnOptions, Dynamic, Engine, EvalAltResult, NativeCallContext, OptimizationLevel,
-    Position, Scope, Stmt,
+    AST, ASTNode, Array, CallFnOptions, Dynamic, Engine, EvalAltResult, NativeCallContext, Position, Scope,
+    Stmt,
 };
 
-use crate::helpers::{Fallible, engine, refuse_mixed_comparisons};
-use crate::parse::{Parsed, line_of, provide, walk, without_position};
-use crate::run::{MAX_TURNS, Run};
+use crate::check::{assigned_variables, check_interpretable, walk};
+use crate::helpers::{Fallible, cause_of, engine, stack_exhaustion};
+use crate::parse::{Parsed, line_of, objection, provide};
+use crate::run::Run;
 
 /// The function that each loop is made to call first, so that turns count as they do in compiled code.
 const TURN: &str = "mexlab_turn";
-/// Recursion needs no loop to go on for ever. It is stopped after this many of Rhai's steps.
-const MAX_STEPS: u64 = 100 * MAX_TURNS;
+/// The most of Rhai's steps for one position, which take a few seconds.
+const MAX_STEPS: u64 = 50_000_000;
 /// Steps between looks at the monitor.
 const CHECK_EVERY: u64 = 1 << 14;
 /// The most parts of a `split` that are given one by one.
@@ -56,11 +57,19 @@ fn with_run(act: impl FnOnce(&mut Run) -> Result<()>) -> Fallible<()> {
 
 /// The text with a call of [`TURN`] at the start of each loop's body. Lines keep their numbers.
 fn with_counted_turns(parsed: &Parsed) -> String {
+    let turn = |at: &Position| format!("{TURN}({});", line_of(*at));
+    let assigned = assigned_variables(&parsed.ast, true);
+    let is_assigned = |name: &str| assigned.iter().any(|known| known == name);
     let mut bodies = Vec::new();
     walk(&parsed.ast, |node| match node {
-        ASTNode::Stmt(Stmt::For(parts, at)) => bodies.push((parts.2.body.position(), line_of(*at))),
+        // The items of a constant list are constants too, and a copy is not.
+        ASTNode::Stmt(Stmt::For(parts, at)) if is_assigned(&parts.0.name) => {
+            let name = &parts.0.name;
+            bodies.push((parts.2.body.position(), format!("{}let {name} = {name};", turn(at))))
+        }
+        ASTNode::Stmt(Stmt::For(parts, at)) => bodies.push((parts.2.body.position(), turn(at))),
         ASTNode::Stmt(Stmt::While(parts, at) | Stmt::Do(parts, _, at)) => {
-            bodies.push((parts.body.position(), line_of(*at)))
+            bodies.push((parts.body.position(), turn(at)))
         }
         _ => {}
     });
@@ -68,10 +77,10 @@ fn with_counted_turns(parsed: &Parsed) -> String {
     for (line, number) in parsed.text.split_inclusive('\n').zip(1..) {
         for (symbol, column) in line.chars().zip(1..) {
             text.push(symbol);
-            if let Some((_, line)) =
+            if let Some((_, start)) =
                 bodies.iter().find(|(body, _)| symbol == '{' && *body == Position::new(number, column))
             {
-                text += &format!("{TURN}({line});");
+                text += start;
             }
         }
     }
@@ -127,18 +136,23 @@ pub(crate) struct Interpreter {
 
 impl Interpreter {
     pub(crate) fn new(parsed: &Arc<Parsed>) -> Result<Self> {
+        check_interpretable(&parsed.ast).map_err(|found| objection(&parsed.name, found))?;
         let mut engine = engine();
-        engine.set_optimization_level(OptimizationLevel::None);
         provide(&mut engine, parsed.constants.clone());
         register_options(&mut engine, parsed);
-        refuse_mixed_comparisons(&mut engine);
+
         engine.register_fn(TURN, |line: i64| with_run(|run| run.turn(line as u32)));
         engine.on_progress(|steps| {
             let check = |run: &mut Run| match steps > MAX_STEPS {
-                true => Err(run.failure(0, "the rules never end")),
+                true => Err(run.failure(
+                    0,
+                    format!("a loop never ends, or takes over {MAX_STEPS} steps of the interpreter"),
+                )),
                 false => run.monitor.check(),
             };
-            (steps % CHECK_EVERY == 0 && with_run(check).is_err()).then_some(Dynamic::UNIT)
+            (steps % CHECK_EVERY == 0 && with_run(check).is_err())
+                .then_some(Dynamic::UNIT)
+                .or_else(stack_exhaustion)
         });
         let program = engine.compile(with_counted_turns(parsed));
         Ok(Self {
@@ -164,16 +178,7 @@ impl Interpreter {
             (Some(error), _) => Err(error),
             (None, Ok(_)) => Ok(()),
             (None, Err(error)) => {
-                let cause = error.unwrap_inner();
-                let message = match cause {
-                    EvalAltResult::ErrorArithmetic(message, _) => message.clone(),
-                    EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
-                    EvalAltResult::ErrorStackOverflow(_) => {
-                        "functions call each other too deeply, or for ever".into()
-                    }
-                    _ => without_position(cause),
-                };
-                Err(current.run.failure(line_of(cause.position()), message))
+                Err(current.run.failure(line_of(error.unwrap_inner().position()), cause_of(&error)))
             }
         }
     }

@@ -16,12 +16,14 @@
 //! Rhai's interpreter runs everything else, and is the twin of both. Conjectures go the same way.
 
 mod arithmetic;
+mod check;
 mod formula;
 mod helpers;
 mod interpreter;
 mod lower;
 mod native;
 mod parse;
+mod rounding;
 mod rules;
 mod run;
 mod shortcut;
@@ -30,8 +32,6 @@ mod tests;
 mod tree;
 mod variable;
 
-#[doc(hidden)]
-pub use helpers::evaluate;
 pub use rules::Rules;
 #[doc(hidden)]
 pub use {

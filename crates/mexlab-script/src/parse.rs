@@ -1,17 +1,12 @@
 //! Reading a rule file, and the checks that need no position.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
 
 use mexlab_core::{Error, MAX_COORDINATES, Result, bad_input};
-use rhai::{
-    AST, ASTFlags, ASTNode, Dynamic, Expr, FnCallExpr, OptimizationLevel, Position, Scope, Stmt, Token,
-};
+use rhai::{AST, ASTFlags, ASTNode, Dynamic, Expr, FnCallExpr, Position, Scope, Stmt};
 
-use crate::helpers::{engine, parser};
-
-/// The longest rule file, in bytes. Rhai counts lines and columns in 16 bits.
-const MAX_TEXT: usize = 65_000;
+use crate::check::{self, Objection, Purpose, walk};
+use crate::helpers::{cause_of, engine};
 /// The steps that a constant may take.
 const CONSTANT_STEPS: u64 = 10_000_000;
 
@@ -40,39 +35,8 @@ fn refusal(name: &str, position: Position, cause: impl std::fmt::Display) -> Err
     Error::Input(format!("{name}, line {}{column}: {cause}", line_of(position).max(1)))
 }
 
-/// The syntax tree as it was written.
-fn read_tree(name: &str, text: &str) -> Result<AST> {
-    if text.trim_end_matches('\n').len() > MAX_TEXT {
-        bad_input!("{name} has over {MAX_TEXT} bytes, which is too long for rules");
-    }
-    let open_range = Arc::new(Mutex::new(None));
-    let found = open_range.clone();
-    let mut parser = parser();
-    // A caught error could hide an overflow, or a loop that never ends.
-    parser.set_optimization_level(OptimizationLevel::None).disable_symbol("try");
-    #[allow(deprecated, reason = "the mark only says that this API may change")]
-    parser.on_parse_token(move |token, position, _| {
-        if let (Token::ExclusiveRange, Ok(mut found)) = (&token, found.lock()) {
-            found.get_or_insert(position);
-        }
-        token
-    });
-    let tree = parser.compile(text).map_err(|error| {
-        let hint = if text.contains(['“', '”', '−', '–', '…', '\u{a0}']) {
-            "; a word processor may have changed its symbols"
-        } else {
-            ""
-        };
-        refusal(name, error.1, format!("syntax error: {}{hint}", error.0))
-    })?;
-    match open_range.lock().ok().and_then(|found| *found) {
-        Some(position) => Err(refusal(
-            name,
-            position,
-            "a..b would leave out b; write a..=b, which has both ends, or a..=b - 1",
-        )),
-        None => Ok(tree),
-    }
+pub(crate) fn objection(name: &str, Objection { position, cause, is_syntax }: Objection) -> Error {
+    refusal(name, position, if is_syntax { format!("syntax error: {cause}") } else { cause })
 }
 
 fn coordinates(name: &str, tree: &AST) -> Result<Vec<String>> {
@@ -92,17 +56,9 @@ fn coordinates(name: &str, tree: &AST) -> Result<Vec<String>> {
     }
 }
 
-/// Calls `visit` with each node of `tree`.
-pub(crate) fn walk(tree: &AST, mut visit: impl FnMut(&ASTNode)) {
-    tree.walk(&mut |path| {
-        path.last().into_iter().for_each(&mut visit);
-        true
-    });
-}
-
 impl Parsed {
     pub(crate) fn new(name: &str, text: &str, parameters: &[(&str, i64)]) -> Result<Self> {
-        let ast = read_tree(name, text)?;
+        let ast = check::read(text, Purpose::Rules).map_err(|found| objection(name, found))?;
         let mut parsed = Self {
             name: name.into(),
             text: text.into(),
@@ -197,10 +153,9 @@ impl Parsed {
         engine.set_max_operations(CONSTANT_STEPS);
         provide(&mut engine, constants.clone());
         let program = AST::new([Stmt::Expr(expression.clone().into())], self.ast.shared_lib().clone());
-        engine.eval_ast_with_scope(&mut Scope::new(), &program).map_err(|error| {
-            let cause = error.unwrap_inner();
-            self.refusal(expression.start_position(), without_position(cause))
-        })
+        engine
+            .eval_ast_with_scope(&mut Scope::new(), &program)
+            .map_err(|error| self.refusal(expression.start_position(), cause_of(&error)))
     }
 
     /// Refuses an option that visibly has the wrong number of coordinates.
@@ -250,10 +205,4 @@ pub(crate) fn provide(engine: &mut rhai::Engine, constants: BTreeMap<String, Dyn
     engine.on_var(move |name, _, context| {
         Ok(constants.get(name).filter(|_| !context.scope().contains(name)).cloned())
     });
-}
-
-/// Rhai's message for `error`, which ends with its place unless that is taken off.
-pub(crate) fn without_position(error: &rhai::EvalAltResult) -> String {
-    let message = error.to_string();
-    message.strip_suffix(&format!(" ({})", error.position())).unwrap_or(&message).into()
 }

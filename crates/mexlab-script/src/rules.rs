@@ -3,12 +3,13 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use mexlab_core::{HeapGame, Monitor, Result, Shortcut, ShortcutUse, bad_input, heap_label};
+use mexlab_core::{HeapGame, Monitor, ROUNDS_DOWN, Result, Shortcut, ShortcutUse, bad_input, heap_label};
 
 use crate::interpreter::Interpreter;
 use crate::lower::{Unsupported, lower};
 use crate::native::Listing;
 use crate::parse::{Parsed, is_parameter};
+use crate::rounding::{divides, may_divide_negative};
 use crate::run::{MAX_TURNS, Run};
 use crate::shortcut::Compiled;
 use crate::tree::Program;
@@ -69,6 +70,13 @@ impl Rules {
             "{}, line {line}, has {what}; so the rules run in the interpreter, about 1000 times slower",
             self.parsed.name
         ))
+    }
+
+    /// Whether the direction in which `/` and `%` round may matter, in a move or in a constant.
+    #[doc(hidden)]
+    pub fn may_divide_negative(&self) -> bool {
+        let Parsed { ast, .. } = &*self.parsed;
+        divides(&ast.clone_statements_only()) || may_divide_negative(ast, self.program.as_ref().as_ref().ok())
     }
 
     fn compilable(&self) -> Option<&Program> {
@@ -132,6 +140,10 @@ impl HeapGame for Rules {
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.parsed.text.trim())?;
-        Some(self.parameters()).filter(|list| !list.is_empty()).map_or(Ok(()), |list| write!(f, "({list})"))
+        let parameters = self.parameters();
+        if !parameters.is_empty() {
+            write!(f, "({parameters})")?;
+        }
+        f.write_str(if self.may_divide_negative() { ROUNDS_DOWN } else { "" })
     }
 }

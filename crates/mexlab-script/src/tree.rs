@@ -73,7 +73,9 @@ impl Node {
     /// `op` on `a` and `b`, worked out now if it can be.
     pub(crate) fn apply(op: Op, a: Self, b: Self, line: u32) -> Self {
         if let (&Self::Constant(a), &Self::Constant(b)) = (&a, &b)
-            && let Ok(value) = op.apply(a, b)
+            // A division of a negative number stays in sight, as stored results are marked by it.
+&& (a.min(b) >= 0 || !matches!(op, Op::Divide | Op::Remainder))
+&& let Ok(value) = op.apply(a, b)
         {
             return Self::Constant(value);
         }

@@ -7,14 +7,25 @@ use std::ops::Range;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Kind {
-    /// Unsigned 32-bit integers.
-    U32,
-    /// Unsigned 64-bit integers.
-    U64,
+    /// Integers below 2^63, which are stored with a sign, so that a difference cannot wrap.
+    Int,
+    /// Integers that may reach 2^63, and so are stored without one.
+    Unsigned,
     /// `true` or `false`.
     Bool,
     /// Text.
     Text,
+}
+
+impl Kind {
+    /// That of integers up to `largest`.
+    pub fn up_to(largest: u64) -> Self {
+        if largest >> 63 == 0 { Self::Int } else { Self::Unsigned }
+    }
+
+    pub(crate) fn is_integer(self) -> bool {
+        matches!(self, Self::Int | Self::Unsigned)
+    }
 }
 
 /// A column's name and type. Any cell may be null.
@@ -48,7 +59,7 @@ impl Column {
 pub enum Cell<'a> {
     /// No value.
     Null,
-    /// An integer of either width.
+    /// An integer.
     Int(u64),
     /// A truth value.
     Bool(bool),
@@ -95,14 +106,13 @@ impl Cells {
     }
 
     pub(crate) fn accepts(&self, cell: Cell) -> bool {
-        match (cell, self.column.kind) {
-            (Cell::Int(value), Kind::U32) => u32::try_from(value).is_ok(),
+        matches!(
+            (cell, self.column.kind),
             (Cell::Null, _)
-            | (Cell::Int(_), Kind::U64)
-            | (Cell::Bool(_), Kind::Bool)
-            | (Cell::Text(_), Kind::Text) => true,
-            _ => false,
-        }
+                | (Cell::Int(_), Kind::Int | Kind::Unsigned)
+                | (Cell::Bool(_), Kind::Bool)
+                | (Cell::Text(_), Kind::Text)
+        )
     }
 
     pub(crate) fn push(&mut self, cell: Cell) {
@@ -122,8 +132,7 @@ impl Cells {
     pub(crate) fn accepts_run(&self, run: &Run) -> bool {
         let bits = || run.codes.iter().fold(0, |bits, code| bits | code);
         match (self.column.kind, run.texts.len() as u64) {
-            (Kind::U64, 0) => true,
-            (Kind::U32, 0) => bits() >> 32 == 0,
+            (Kind::Int | Kind::Unsigned, 0) => true,
             (Kind::Text, texts) => bits() < texts || run.codes.iter().all(|&code| code < texts),
             _ => false,
         }
@@ -147,6 +156,11 @@ impl Cells {
         })
     }
 
+    /// The OR of its codes.
+    pub(crate) fn bits(&self) -> u64 {
+        self.codes.iter().fold(0, |bits, code| bits | code)
+    }
+
     pub(crate) fn has_nulls(&self) -> bool {
         !self.nulls.is_empty()
     }
@@ -160,7 +174,7 @@ impl Cells {
     pub(crate) fn get(&self, row: usize) -> Cell<'_> {
         match self.column.kind {
             _ if self.is_null(row) => Cell::Null,
-            Kind::U32 | Kind::U64 => Cell::Int(self.codes[row]),
+            Kind::Int | Kind::Unsigned => Cell::Int(self.codes[row]),
             Kind::Bool => Cell::Bool(self.codes[row] == 1),
             Kind::Text => Cell::Text(&self.texts[self.codes[row] as usize]),
         }

@@ -6,17 +6,17 @@ use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use atomic_write_file::AtomicWriteFile;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Result, io_error};
+use crate::replacement::Replacement;
 
 const BUFFER: usize = 1 << 18;
 
 enum Sink {
-    Atomic(BufWriter<AtomicWriteFile>),
+    Atomic(Replacement),
     /// A draft, and the file that gets its bytes at the end. That has other names, which replacing it would cut off.
-    Linked(BufWriter<AtomicWriteFile>, File),
+    Linked(Replacement, File),
     /// Standard output, a pipe or a device, which cannot be replaced.
     Stream(Box<dyn Write + Send>),
 }
@@ -33,12 +33,6 @@ impl Output {
     }
 
     pub(crate) fn create(path: &Path) -> io::Result<Self> {
-        let draft = |path| {
-            AtomicWriteFile::options()
-                .read(true)
-                .open(path)
-                .map(|file| BufWriter::with_capacity(BUFFER, file))
-        };
         let sink = match follow(path)? {
             End::Descriptor(descriptor) => Sink::Stream(Box::new(duplicate(descriptor)?)),
             End::Path(path) => match fs::metadata(&path) {
@@ -46,9 +40,9 @@ impl Output {
                     Sink::Stream(Box::new(File::options().write(true).open(path)?))
                 }
                 Ok(found) if found.nlink() > 1 => {
-                    Sink::Linked(draft(path.clone())?, File::options().write(true).open(path)?)
+                    Sink::Linked(Replacement::create(path.clone())?, File::options().write(true).open(path)?)
                 }
-                _ => Sink::Atomic(draft(path)?),
+                _ => Sink::Atomic(Replacement::create(path)?),
             },
         };
         Ok(Self { sink, digest: Sha256::new() })
@@ -57,7 +51,7 @@ impl Output {
     pub(crate) fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.digest.update(bytes);
         match &mut self.sink {
-            Sink::Atomic(file) | Sink::Linked(file, _) => file.write_all(bytes),
+            Sink::Atomic(draft) | Sink::Linked(draft, _) => draft.file.write_all(bytes),
             Sink::Stream(stream) => stream.write_all(bytes),
         }
     }
@@ -65,12 +59,12 @@ impl Output {
     /// Gives a file its name, and returns its digest.
     pub(crate) fn commit(self) -> io::Result<String> {
         match self.sink {
-            Sink::Atomic(file) => file.into_inner().map_err(io::IntoInnerError::into_error)?.commit()?,
-            Sink::Linked(draft, mut file) => {
-                let mut draft = draft.into_inner().map_err(io::IntoInnerError::into_error)?;
-                draft.rewind()?;
-                let len = io::copy(&mut draft, &mut file)?;
+            Sink::Atomic(draft) => draft.commit()?,
+            Sink::Linked(mut draft, mut file) => {
+                draft.file.rewind()?;
+                let len = io::copy(&mut draft.file, &mut file)?;
                 file.set_len(len)?;
+                file.sync_all()?;
             }
             Sink::Stream(mut stream) => stream.flush()?,
         }
@@ -111,6 +105,13 @@ fn duplicate(descriptor: RawFd) -> io::Result<File> {
             new => Ok(File::from_raw_fd(new)),
         }
     }
+}
+
+/// The file that a write to `path` would replace or create, after all links. There is none if its folder is missing.
+#[doc(hidden)]
+pub fn destination(path: &Path) -> Option<PathBuf> {
+    let Ok(End::Path(end)) = follow(path) else { return None };
+    Some(end.parent()?.canonicalize().ok()?.join(end.file_name()?))
 }
 
 /// Whether `path` is another name for standard output.

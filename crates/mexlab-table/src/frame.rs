@@ -10,8 +10,8 @@ use crate::block::{Cell, Cells, Column, Kind, rows};
 pub(crate) fn fields(columns: &[Column]) -> impl Iterator<Item = Field> + '_ {
     columns.iter().map(|column| {
         let kind = match column.kind {
-            Kind::U32 => ArrowDataType::UInt32,
-            Kind::U64 => ArrowDataType::UInt64,
+            Kind::Int => ArrowDataType::Int64,
+            Kind::Unsigned => ArrowDataType::UInt64,
             Kind::Bool => ArrowDataType::Boolean,
             Kind::Text => ArrowDataType::LargeUtf8,
         };
@@ -69,10 +69,10 @@ pub(crate) fn array(cells: &Cells) -> Box<dyn Array> {
     let valid = validity(cells);
     let text = |row| if let Cell::Text(text) = cells.get(row) { Some(text) } else { None };
     match cells.column.kind {
-        Kind::U32 => {
-            PrimitiveArray::from_vec(codes.map(|&code| code as u32).collect()).with_validity(valid).boxed()
+        Kind::Int => {
+            PrimitiveArray::from_vec(codes.map(|&code| code as i64).collect()).with_validity(valid).boxed()
         }
-        Kind::U64 => PrimitiveArray::from_vec(cells.codes.clone()).with_validity(valid).boxed(),
+        Kind::Unsigned => PrimitiveArray::from_vec(cells.codes.clone()).with_validity(valid).boxed(),
         Kind::Bool => {
             BooleanArray::new(ArrowDataType::Boolean, codes.map(|&code| code == 1).collect(), valid).boxed()
         }

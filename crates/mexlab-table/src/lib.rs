@@ -5,7 +5,7 @@
 //!
 //! let folder = tempfile::tempdir()?;
 //! let path = folder.path().join("squares.csv");
-//! let columns = [Column::new("n", Kind::U64), Column::new("square", Kind::U64)];
+//! let columns = [Column::new("n", Kind::Int), Column::new("square", Kind::Int)];
 //! let mut table = Target::File(path.clone(), Format::Csv).open(&columns, "{}")?;
 //! table.push(&[Cell::Int(3), Cell::Int(9)])?;
 //! table.finish()?;
@@ -22,6 +22,7 @@ mod frame;
 mod preview;
 mod provenance;
 mod read;
+mod replacement;
 mod table;
 mod text;
 
@@ -30,12 +31,12 @@ pub use block::Run;
 pub use block::{Cell, Column, Kind};
 pub use encoder::Written;
 pub use error::{Error, Result};
-pub use file::{Draft, hex, is_stdout, sha256_of, write_atomically};
+pub use file::{Draft, destination, hex, is_stdout, sha256_of, write_atomically};
 pub use formats::Format;
 pub use frame::Frame;
 pub use provenance::Provenance;
 pub use read::{
-    Chosen, Line, ParquetInfo, SequenceFile, content_lines, find_header, parquet_texts, read_sequence,
-    read_text, split_cells, splits,
+    Chosen, Line, ParquetInfo, SequenceFile, Sheet, parquet_texts, read_grid, read_text, splits,
+    without_comment,
 };
 pub use table::{Table, Target};

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io;
 
-use crate::block::{Cell, Cells, Column, Kind, rows};
+use crate::block::{Cell, Cells, Column, rows};
 use crate::encoder::{Encoder, Written};
 
 pub(crate) struct Preview {
@@ -52,11 +52,7 @@ impl Encoder for Preview {
         for line in &lines {
             let pad = |((cell, &width), column): ((&String, &usize), &Column)| {
                 let fill = " ".repeat(width - cell.chars().count());
-                if matches!(column.kind, Kind::U32 | Kind::U64) {
-                    fill + cell
-                } else {
-                    format!("{cell}{fill}")
-                }
+                if column.kind.is_integer() { fill + cell } else { format!("{cell}{fill}") }
             };
             text += line.iter().zip(&widths).zip(&columns).map(pad).collect::<Vec<_>>().join("  ").trim_end();
             text += "\n";

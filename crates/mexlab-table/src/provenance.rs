@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use crate::file::{digest_reader, hex};
 
 /// The version of the metadata and the columns, which `docs/formats.md` specifies.
-pub(crate) const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 2;
 pub(crate) const KEYS: [&str; 4] = ["mexlab.format_version", "mexlab.version", "mexlab.job", "mexlab.digest"];
 pub(crate) const WRITER: &str = "mexlab";
 /// What stands in the digest's place while the file is hashed.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::block::{Cell, Cells, Column, Run, rows};
+use crate::block::{Cell, Cells, Column, Kind, Run, rows};
 use crate::encoder::{Encoder, Written};
 use crate::error::{Error, Result, io_error};
 use crate::file::Output;
@@ -50,12 +50,22 @@ impl Target {
         let encoder = opened.map_err(io_error("write", &name))?;
         let mut block: Vec<_> = columns.iter().cloned().map(Cells::new).collect();
         block.iter_mut().for_each(|cells| cells.codes.reserve(encoder.block_rows().min(1 << 16)));
-        Ok(Table { name, capacity: encoder.block_rows(), encoder, block, rows: 0 })
+        Ok(Table {
+            target: self.clone(),
+            job: job.into(),
+            name,
+            capacity: encoder.block_rows(),
+            encoder,
+            block,
+            rows: 0,
+        })
     }
 }
 
 /// A table being written. Dropping it unfinished leaves no file, and any older one as it was.
 pub struct Table {
+    target: Target,
+    job: String,
     name: PathBuf,
     encoder: Box<dyn Encoder>,
     block: Vec<Cells>,
@@ -64,6 +74,18 @@ pub struct Table {
 }
 
 impl Table {
+    /// Its format, if it goes to a file or to standard output.
+    pub fn format(&self) -> Option<Format> {
+        if let Target::File(_, format) | Target::Stdout(format) = self.target { Some(format) } else { None }
+    }
+
+    /// Gives a table without rows other columns, for a job that learns them only as it runs.
+    pub fn restart(&mut self, columns: &[Column]) -> Result<()> {
+        debug_assert_eq!(self.rows + rows(&self.block) as u64, 0);
+        *self = self.target.open(columns, &self.job)?;
+        Ok(())
+    }
+
     /// Adds a row.
     pub fn push(&mut self, row: &[Cell]) -> Result<()> {
         if row.len() != self.block.len()
@@ -114,6 +136,14 @@ impl Table {
 
     fn flush_at(&mut self, least: usize) -> Result<()> {
         if rows(&self.block) >= least {
+            if let Some(cells) =
+                self.block.iter().find(|cells| cells.column.kind == Kind::Int && cells.bits() >> 63 == 1)
+            {
+                return Err(Error::Input(format!(
+                    "the column '{}' does not fit 64 bits with a sign",
+                    cells.column.name
+                )));
+            }
             self.rows += rows(&self.block) as u64;
             self.encoder.write(&self.block).map_err(io_error("write", &self.name))?;
             self.block.iter_mut().for_each(Cells::clear);

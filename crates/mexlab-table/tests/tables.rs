@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use mexlab_table::{Cell, Column, Format, Kind, ParquetInfo, Result, Target, read_sequence};
+use mexlab_table::{Cell, Chosen, Column, Format, Kind, ParquetInfo, Result, SequenceFile, Target};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn read(path: &Path) -> Result<Vec<(u64, u64)>> {
-    read_sequence(path)?.collect()
+    SequenceFile::open(path, &Chosen::default())?.rows.collect()
 }
 
 fn read_bytes(bytes: impl AsRef<[u8]>) -> Result<Vec<(u64, u64)>> {
@@ -17,7 +17,8 @@ fn read_bytes(bytes: impl AsRef<[u8]>) -> Result<Vec<(u64, u64)>> {
 }
 
 fn write(path: &Path, format: Format, start: u64, values: &[u32]) {
-    let columns = [Column::new("n", Kind::U64), Column::new("grundy", Kind::U32)];
+    let columns =
+        [Column::new("n", Kind::up_to(start + values.len() as u64)), Column::new("grundy", Kind::Int)];
     let mut table = Target::File(path.into(), format).open(&columns, "{}").unwrap();
     table.push_sequence(start, values).unwrap();
     assert_eq!(table.finish().unwrap().rows, values.len() as u64);
@@ -117,10 +118,10 @@ fn text_stays_text() {
 #[cfg(feature = "dataframe")]
 #[test]
 fn a_table_in_memory_is_a_dataframe() {
-    let columns = [Column::new("n", Kind::U64), Column::new("grundy", Kind::U32)];
+    let columns = [Column::new("n", Kind::Int), Column::new("grundy", Kind::Int)];
     let mut table = Target::Memory.open(&columns, "{}").unwrap();
     table.push_sequence(5, &vec![2; 1_000_000]).unwrap();
     let frame = table.finish().unwrap().frame.unwrap().to_dataframe().unwrap();
     assert_eq!(frame.shape(), (1_000_000, 2));
-    assert_eq!(frame["n"].u64().unwrap().get(999_999), Some(1_000_004));
+    assert_eq!(frame["n"].i64().unwrap().get(999_999), Some(1_000_004));
 }

@@ -33,7 +33,7 @@ pub struct Answer {
     pub frame: Option<Frame>,
     /// Its table, if that went to a preview.
     pub preview: Option<String>,
-    /// What the user should know besides, such as damage that was repaired.
+    /// What its monitor was warned of, such as damage that was repaired.
     pub notes: Vec<String>,
     pub(crate) verdict: Option<Verdict>,
 }
@@ -60,15 +60,5 @@ impl Answer {
         self.text += &ruling.to_string();
         self.refuted = verdict == Verdict::Refuted;
         self.verdict = Some(verdict);
-    }
-
-    #[must_use]
-    pub(crate) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
-        for note in notes {
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
-            }
-        }
-        self
     }
 }

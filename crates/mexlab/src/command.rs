@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::conjecture::Conjecture;
 use crate::error::{Blame, Blamed};
 use crate::games::Games;
 use crate::prepared::{Output, Prepared};
@@ -22,6 +23,9 @@ pub(crate) trait Arguments: Args + DeserializeOwned {
     const ABOUT: &str;
     /// The options that may name a file to read, which a plan finds beside itself or among its outputs.
     const INPUTS: &[&str] = &[];
+
+    /// Whether it runs the rules of the games that it names.
+    const RUNS_RULES: bool = true;
 
     fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed>;
 }
@@ -68,7 +72,10 @@ impl<A: Arguments> With<A> {
             .try_for_each(|name| query.add_column(name, &task.describe()))
             .at_flag("with")?;
         let job = with_given(task.describe(), json!({"where": self.condition, "with": self.with}));
-        Ok(Prepared { task, job, query, output, rule_files: games.rule_files() })
+        let mut met = games.met().clone();
+        met.is_revised |= task.is_revised(&query) || query.expressions().any(Conjecture::is_revised);
+        met.note.take_if(|_| !A::RUNS_RULES);
+        Ok(Prepared { task, job, query, output, met })
     }
 }
 

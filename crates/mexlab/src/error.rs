@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::show::brief;
+
 /// Why a job gave no answer.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -55,9 +57,9 @@ impl From<mexlab_core::Error> for Error {
             mexlab_core::Error::Interrupted => Self::Interrupted,
             mexlab_core::Error::Closed => Self::Closed,
             mexlab_core::Error::Failed(message) | mexlab_core::Error::Damaged(message) => {
-                Self::Failed(message)
+                Self::Failed(brief(&message))
             }
-            other => Self::Input(other.to_string()),
+            other => Self::Input(brief(&other.to_string())),
         }
     }
 }

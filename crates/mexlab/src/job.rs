@@ -1,7 +1,7 @@
 //! Jobs: what to compute, as it was typed.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use mexlab_core::{HeapGame, Monitor, bad_input};
@@ -32,6 +32,11 @@ pub(crate) fn find_command(name: &str) -> mexlab_core::Result<(&'static Command,
     }
 }
 
+/// The command that `name` means, as manifests spell it.
+pub fn command_name(name: &str) -> Result<&'static str> {
+    Ok(find_command(name)?.0.name)
+}
+
 /// The option that `name` means, in any letter case and with `_` for `-`. `others` are valid besides.
 pub(crate) fn find_key<'a>(
     command: &str,
@@ -56,6 +61,9 @@ pub struct Job {
     /// The text of each rule file that has been read for it, by its path.
     #[serde(default, rename = "rule-files", skip_serializing_if = "BTreeMap::is_empty")]
     pub(crate) rule_files: BTreeMap<String, String>,
+    /// Where a plan has found the files that it names.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) places: BTreeMap<String, PathBuf>,
     #[serde(flatten)]
     options: Map<String, Value>,
     #[serde(skip)]
@@ -90,7 +98,14 @@ impl Job {
             Some((group, word)) => (group.into(), Some(word.into())),
             None => (command.name.into(), None),
         };
-        Ok(Self { command, subcommand, rule_files: BTreeMap::new(), options, given: Given::default() })
+        Ok(Self {
+            command,
+            subcommand,
+            rule_files: BTreeMap::new(),
+            places: BTreeMap::new(),
+            options,
+            given: Given::default(),
+        })
     }
 
     /// Lets the job's options call `game` by `name`. Such a game stays in this process: it is not serialised.
@@ -129,6 +144,7 @@ impl Job {
         let (command, _) =
             find_command(&format!("{} {}", self.command, self.subcommand.as_deref().unwrap_or_default()))?;
         let mut games = Games::new(folder, self.rule_files.clone(), self.given.clone());
+        games.places.clone_from(&self.places);
         games.awaited = awaited;
         (command.from_json)(self.options.clone().into(), &games)
     }

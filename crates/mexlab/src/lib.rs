@@ -19,6 +19,7 @@ mod commands;
 mod conjecture;
 mod error;
 mod games;
+mod guard;
 mod input;
 mod job;
 mod machine;
@@ -49,3 +50,5 @@ pub use mexlab_table::{Format, Frame, Target};
 #[doc(hidden)]
 pub use source::names_file;
 pub use task::Settings;
+#[doc(hidden)]
+pub use {job::command_name, prepared::guarded_draft, show::printable};

@@ -26,6 +26,9 @@ pub(crate) enum Status {
 #[serde(default)]
 pub(crate) struct Record {
     pub(crate) format_version: u32,
+    /// The file name of the plan whose job it is. Release cc82f52 and earlier ones kept none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) plan: Option<String>,
     pub(crate) output: String,
     pub(crate) format: String,
     pub(crate) job: Value,
@@ -40,6 +43,13 @@ pub(crate) struct Record {
     pub(crate) inputs: Vec<String>,
     /// The answer in words.
     pub(crate) summary: Option<String>,
+    /// The JSON answer, if it has a verdict and the output is a table.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub(crate) answer: Value,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) vacuous: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) warnings: Vec<String>,
     pub(crate) error: Option<String>,
 }
 
@@ -47,21 +57,31 @@ impl Record {
     /// Whether it is done with another verdict than expected. Unless the plan says, anything but a refutation is.
     pub(crate) fn is_unexpected(&self) -> bool {
         match (&self.verdict, &self.expect) {
-            (Some(verdict), Some(expect)) => verdict != expect && expect != "any",
+            (Some(verdict), Some(expect)) => {
+                (verdict != expect || self.vacuous && expect == "holds") && expect != "any"
+            }
             (verdict, _) => verdict.as_deref() == Some("refuted"),
         }
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Manifest {
     format_version: u32,
     version: String,
-    jobs: Vec<Record>,
+    pub(crate) jobs: Vec<Record>,
 }
 
 impl Manifest {
+    /// That of `folder`, unless it has none, or one of another program.
+    pub(crate) fn read(folder: &Path) -> Option<Self> {
+        serde_json::from_reader(std::io::BufReader::new(fs::File::open(folder.join(MANIFEST)).ok()?)).ok()
+    }
+    /// Whether `text` starts as every manifest does, as far as it goes.
+    pub(crate) fn is_remnant(text: &[u8]) -> bool {
+        b"{\n  \"format_version\": ".iter().zip(text).all(|(expected, found)| expected == found)
+    }
+
     pub(crate) fn write(jobs: Vec<Record>, folder: &Path) -> mexlab_core::Result<()> {
         let manifest = Self { format_version: VERSION, version: env!("CARGO_PKG_VERSION").into(), jobs };
         let text = serde_json::to_string_pretty(&manifest).expect("a manifest is plain data") + "\n";
@@ -74,7 +94,7 @@ impl Manifest {
 pub(crate) fn record_of(file: &Path) -> Option<Record> {
     let file = fs::canonicalize(file).ok()?;
     file.ancestors().skip(1).find_map(|folder| {
-        let manifest: Manifest = serde_json::from_slice(&fs::read(folder.join(MANIFEST)).ok()?).ok()?;
+        let manifest = Manifest::read(folder)?;
         let output = file.strip_prefix(folder).ok()?.to_str()?;
         manifest.jobs.into_iter().find(|record| record.output == output && record.status == Status::Done)
     })

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use mexlab_core::{Monitor, Result, too_large};
+use mexlab_core::{Monitor, Result, bad_input};
 use mexlab_heap::Period;
+use mexlab_table::{Cell, Column, Format, Kind, Table};
 use serde::Serialize;
 
 use crate::source::Values;
@@ -36,8 +37,8 @@ impl PeriodRows {
         let first = *source.heaps().start();
         let last = last.min((period.preperiod.div_ceil(period.period) + 1) * period.period - 1);
         if last - first >= MAX_VALUES {
-            too_large!(
-                "--show prints at most {MAX_VALUES} values, and the period {} from heap {} needs more",
+            bad_input!(
+                "--show prints at most {MAX_VALUES} values, and the period {} from heap {} needs more; leave it out, or see `mexlab plot wrapped`",
                 period.period,
                 period.preperiod
             );
@@ -56,6 +57,52 @@ impl PeriodRows {
         let exceptions = (first..period.preperiod).filter(is_exception).collect();
         Ok(Self { values, values_from: first, exceptions, period, outcomes })
     }
+
+    /// The first heap of each row.
+    fn starts(&self) -> impl Iterator<Item = u64> {
+        let period = self.period.period;
+        (self.values_from / period * period..self.values_from + self.values.len() as u64)
+            .step_by(period as usize)
+    }
+
+    fn value(&self, heap: u64) -> Option<u32> {
+        self.values.get(heap.checked_sub(self.values_from)? as usize).copied()
+    }
+
+    /// The value or the outcome of `heap`, and whether it is an exception.
+    fn entry(&self, heap: u64) -> (String, bool) {
+        let text = match self.value(heap) {
+            Some(value) if self.outcomes => if value == 0 { "P" } else { "N" }.into(),
+            value => value.map(|value| value.to_string()).unwrap_or_default(),
+        };
+        (text, self.exceptions.binary_search(&heap).is_ok())
+    }
+
+    /// Makes `table` the array: a row's first heap, and a column for each residue. For a page, exceptions are marked.
+    pub(crate) fn write(&self, table: &mut Table) -> Result<()> {
+        const MAX_COLUMNS: u64 = 1000;
+        let period = self.period.period;
+        if period > MAX_COLUMNS {
+            bad_input!(
+                "a table of --show has at most {MAX_COLUMNS} columns, and the period is {period}; `mexlab sequence` lists the values"
+            );
+        }
+        let is_page = matches!(table.format(), Some(Format::Latex | Format::Markdown));
+        let kind = if is_page || self.outcomes { Kind::Text } else { Kind::Int };
+        let residues = (0..period).map(|residue| Column::new(residue.to_string(), kind));
+        let first = Column::new("n", Kind::up_to(self.starts().last().unwrap_or(0)));
+        table.restart(&[first].into_iter().chain(residues).collect::<Vec<_>>())?;
+        for start in self.starts() {
+            let marked = |(text, is_exception)| if is_exception && is_page { text + "*" } else { text };
+            let texts: Vec<String> = (start..start + period).map(|heap| marked(self.entry(heap))).collect();
+            let cells = (start..).zip(&texts).map(|(heap, text)| match self.value(heap) {
+                Some(_) if kind == Kind::Text => Cell::Text(text),
+                value => value.map(u64::from).into(),
+            });
+            table.push(&[Cell::Int(start)].into_iter().chain(cells).collect::<Vec<_>>())?;
+        }
+        Ok(())
+    }
 }
 
 impl fmt::Display for PeriodRows {
@@ -66,16 +113,12 @@ impl fmt::Display for PeriodRows {
             self.values.iter().fold(period - 1, |most, &value| most.max(value.into())).to_string().len();
         let margin = end.to_string().len() + 1;
         let cell = |heap: u64| {
-            let text =
-                match heap.checked_sub(self.values_from).and_then(|place| self.values.get(place as usize)) {
-                    Some(&value) if self.outcomes => if value == 0 { "P" } else { "N" }.into(),
-                    value => value.map(u32::to_string).unwrap_or_default(),
-                };
-            format!(" {text:>width$}{}", if self.exceptions.binary_search(&heap).is_ok() { '*' } else { ' ' })
+            let (text, is_exception) = self.entry(heap);
+            format!(" {text:>width$}{}", if is_exception { '*' } else { ' ' })
         };
         let header: String = (0..period).map(|residue| format!(" {residue:>width$} ")).collect();
         writeln!(f, "\n{:margin$} {}", "", header.trim_end())?;
-        for start in (self.values_from / period * period..end).step_by(period as usize) {
+        for start in self.starts() {
             let row: String = (start..start + period).map(cell).collect();
             writeln!(f, "{start:>margin$}+{}", row.trim_end())?;
         }

@@ -9,9 +9,9 @@ use crate::show::grouped;
 pub(crate) const COLUMNS: [(&str, Kind); 5] = [
     ("game", Kind::Text),
     ("status", Kind::Text),
-    ("period", Kind::U64),
-    ("preperiod", Kind::U64),
-    ("saltus", Kind::U64),
+    ("period", Kind::Int),
+    ("preperiod", Kind::Int),
+    ("saltus", Kind::Int),
 ];
 
 pub(crate) fn cells<'a>(game: &'a str, status: &'a str, numbers: Option<[u64; 3]>) -> [Cell<'a>; 5] {

@@ -1,18 +1,29 @@
 //! A task with its output, ready to run.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use mexlab_core::{Error, Monitor, Result, bad_input};
-use mexlab_table::{Column, Draft, Format, Target};
+use mexlab_table::{Column, Draft, Format, Target, sha256_of};
 use serde_json::{Value, json};
 
 use crate::answer::Answer;
+use crate::games::Met;
+use crate::guard::require_unread;
 use crate::machine::require_disk;
 use crate::query::Query;
 use crate::rows::{Destination, Rows};
+use crate::show::printable;
 use crate::task::{Settings, Task};
 use crate::watch::Watch;
+
+/// What any job takes at the least, and a little more.
+const LEAST_MEMORY: u64 = 25_000_000;
+
+/// A draft of the file `output`, for a program that `reads` these files to make it.
+pub fn guarded_draft(output: &Path, reads: &[PathBuf]) -> crate::Result<Draft> {
+    require_unread(output, reads)?;
+    Ok(Draft::create(output)?)
+}
 
 /// Where a job's own options send its output.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,18 +57,34 @@ pub(crate) struct Prepared {
     pub(crate) job: Value,
     pub(crate) query: Query,
     pub(crate) output: Output,
-    /// The text of each rule file that the task's games come from, by its path.
-    pub(crate) rule_files: BTreeMap<String, String>,
+    pub(crate) met: Met,
 }
 
 impl Prepared {
     /// The job in one spelling, which tells whether an earlier run's output is still its own.
     pub(crate) fn describe(&self) -> Value {
         let mut job = self.job.clone();
-        if !self.rule_files.is_empty() {
-            job["rule-texts"] = json!(self.rule_files.values().collect::<Vec<_>>());
+        if !self.met.rule_files.is_empty() {
+            job["rule-texts"] = json!(self.met.rule_files.values().collect::<Vec<_>>());
         }
         job
+    }
+
+    /// Its description with the digests of the files that it reads, as a Parquet table keeps it.
+    fn provenance(&self) -> Result<String> {
+        let mut job = self.describe();
+        if let Output::Table(Target::File(_, Format::Parquet) | Target::Stdout(Format::Parquet)) = self.output
+        {
+            for (name, path) in self.met.inputs.iter().filter(|(_, path)| path.is_file()) {
+                job["inputs"][name] = sha256_of(path)?.into();
+            }
+        }
+        Ok(job.to_string())
+    }
+
+    /// What its finished parts are kept under.
+    fn subject(&self) -> String {
+        self.describe().to_string() + if self.met.is_revised { "revised" } else { "" }
     }
 
     /// The bytes that its file is expected to take.
@@ -89,8 +116,9 @@ impl Prepared {
     }
 
     /// Adds the task's advice to a refusal for size.
-    fn advise(&self, error: Error) -> Error {
-        match (error, self.task.way_out()) {
+    fn advise(&self, error: Error, monitor: &dyn Monitor) -> Error {
+        let is_scant = monitor.memory_limit() < LEAST_MEMORY;
+        match (error, if is_scant { Some("raise --memory".into()) } else { self.task.way_out() }) {
             (Error::TooLarge(cause), Some(way_out)) => Error::TooLarge(format!("{cause}; {way_out}")),
             (error, _) => error,
         }
@@ -98,7 +126,10 @@ impl Prepared {
 
     /// Refuses the job if it is past a limit, or its table cannot go where it should.
     pub(crate) fn check(&self, monitor: &dyn Monitor) -> Result<()> {
-        self.task.check(monitor).map_err(|error| self.advise(error))?;
+        if let Output::Table(Target::File(path, _)) | Output::Answer(path) = &self.output {
+            require_unread(path, &self.met.reads)?;
+        }
+        self.task.check(monitor).map_err(|error| self.advise(error, monitor))?;
         if let writer @ 1.. = self.writer_memory() {
             let what = "the job with its Parquet writer";
             monitor.require_memory(
@@ -119,6 +150,7 @@ impl Prepared {
             if self.query.columns.is_empty() {
                 bad_input!("this command gives an answer and no table; end the output's name in .json");
             }
+            self.task.check_target(target)?;
             target.check(&self.query.columns)?;
             if let Target::File(path, _) = target {
                 require_disk(path, self.output_bytes(self.rows()))?;
@@ -140,7 +172,7 @@ impl Prepared {
             (Output::Unnamed, Some(Target::Memory)) if !columns.is_empty() && self.task.holds().is_none() => {
                 let estimate = self.task.estimate();
                 let rows = self.rows();
-                let bytes = estimate.memory + 6.0 * rows * columns.len() as f64;
+                let bytes = estimate.memory + 8.0 * rows * columns.len() as f64;
                 monitor.require_memory(bytes, "the table", "ask for fewer rows, or write it to a file")?;
                 Some(&Target::Memory)
             }
@@ -152,21 +184,23 @@ impl Prepared {
     pub(crate) fn run(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Answer> {
         self.check(monitor)?;
         let columns = &self.query.columns;
-        let job = self.describe().to_string();
         let destination = match self.target(columns, settings, monitor)? {
-            Some(target) => Destination::Table(target.open(columns, &job)?),
+            Some(target) => Destination::Table(target.open(columns, &self.provenance()?)?),
             None if self.task.makes_table() => Destination::Json(Vec::new()),
             None => Destination::Nowhere,
         };
         let draft = if let Output::Answer(path) = &self.output { Some(Draft::create(path)?) } else { None };
         let monitor = &Watch::new(monitor, self.writer_memory());
         let mut rows = Rows::new(&self.query, destination, monitor);
-        let settings = Settings { job, ..settings.clone() };
-        let answer = self.task.run(&settings, monitor, &mut rows).map_err(|error| self.advise(error))?;
-        let mut answer = answer.with_notes(
-            self.query.expressions().flat_map(|expression| expression.formula().warnings.clone()),
-        );
+        let settings = Settings { job: self.subject(), ..settings.clone() };
+        self.met.note.iter().for_each(|note| monitor.warn(note));
+        let mut answer = self
+            .task
+            .run(&settings, monitor, &mut rows)
+            .map_err(|error| self.advise(error, monitor.outer().unwrap_or(monitor)))?;
         rows.finish(&mut answer)?;
+        answer.text = printable(&answer.text);
+        answer.notes = monitor.warnings();
         answer.sha256 = draft
             .map(|draft| draft.finish(|out| writeln!(out, "{:#}", answer.json)))
             .transpose()?

@@ -51,7 +51,7 @@ fn parameter(name: &str, value: &Value) -> (Column, Origin) {
     let (kind, value) = match value {
         Value::Bool(_) => (Kind::Bool, value.clone()),
         Value::Null | Value::String(_) => (Kind::Text, value.clone()),
-        _ if value.is_u64() => (Kind::U64, value.clone()),
+        _ if let Some(number) = value.as_u64() => (Kind::up_to(number), value.clone()),
         Value::Array(items) => {
             let items = items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), Into::into));
             (Kind::Text, items.collect::<Vec<_>>().join(",").into())

@@ -20,11 +20,11 @@ const LEAST_TIME: Duration = Duration::from_millis(50);
 pub(crate) const COLUMNS: [(&str, Kind); 7] = [
     ("game", Kind::Text),
     ("status", Kind::Text),
-    ("order", Kind::U64),
-    ("p_portion", Kind::U64),
-    ("period", Kind::U64),
-    ("preperiod", Kind::U64),
-    ("heap", Kind::U64),
+    ("order", Kind::Int),
+    ("p_portion", Kind::Int),
+    ("period", Kind::Int),
+    ("preperiod", Kind::Int),
+    ("heap", Kind::Int),
 ];
 
 pub(crate) fn require_within_limit(to: u64) -> Result<u64> {

@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use mexlab_core::{Monitor, Result, bad_input};
 use mexlab_script::Values;
-use mexlab_table::{Cell, Run, Table};
+use mexlab_table::{Cell, Column, Kind, Run, Table};
 use serde_json::Value;
 
 use crate::answer::Answer;
 use crate::conjecture::{Conjecture, Row, Trial};
 use crate::query::{Origin, Query};
-use crate::show::row_object;
+use crate::show::{counted, row_object};
 
 /// The most cells of a table that go into a JSON answer.
 const MAX_JSON_CELLS: usize = 5_000_000;
+
+const UNKNOWN_VALUE: &str = "as G was asked for a position that is negative, or beyond --to";
 
 pub(crate) enum Destination {
     Nowhere,
@@ -27,6 +29,8 @@ pub(crate) struct Rows<'a> {
     condition: Option<Conjecture>,
     trial: Option<Trial>,
     destination: Destination,
+    /// The rows on which the condition could not be tested.
+    untested: u64,
     /// Whether the written columns are the first of each row.
     is_plain: bool,
 }
@@ -39,6 +43,7 @@ impl<'a> Rows<'a> {
             condition: query.condition.as_ref().map(|condition| condition.start(None)),
             trial: query.conjecture.as_ref().map(Trial::new),
             destination,
+            untested: 0,
             is_plain: query
                 .origins
                 .iter()
@@ -57,7 +62,25 @@ impl<'a> Rows<'a> {
     #[inline]
     pub(crate) fn keeps(&mut self, cells: &[Cell], set: &[u64]) -> Result<bool> {
         let Some(condition) = &mut self.condition else { return Ok(true) };
-        Ok(condition.holds(&Row { columns: &self.query.given, cells, set })? == Some(true))
+        let holds = condition.holds(&Row { columns: &self.query.given, cells, set })?;
+        self.untested += u64::from(holds.is_none());
+        Ok(holds == Some(true))
+    }
+
+    /// Its table, if it has one.
+    pub(crate) fn table(&mut self) -> Option<&mut Table> {
+        if let Destination::Table(table) = &mut self.destination { Some(table) } else { None }
+    }
+
+    /// Lets the columns of `heaps` hold those up to `last`. A file's are known only once it has been read.
+    pub(crate) fn widen(&mut self, heaps: &[&str], last: u64) -> Result<()> {
+        let query = self.query;
+        let Some(table) = self.table().filter(|_| Kind::up_to(last) == Kind::Unsigned) else { return Ok(()) };
+        let widened = |column: &Column| match heaps.contains(&column.name()) {
+            true => Column::new(column.name(), Kind::Unsigned),
+            false => column.clone(),
+        };
+        Ok(table.restart(&query.columns.iter().map(widened).collect::<Vec<_>>())?)
     }
 
     /// Adds a row, with its extra cells, if it meets the condition.
@@ -102,11 +125,7 @@ impl<'a> Rows<'a> {
     fn direct(&mut self, width: usize) -> Option<&mut Table> {
         let is_direct =
             self.is_plain && self.query.columns.len() == width && self.query.expressions().next().is_none();
-        if let (Destination::Table(table), true) = (&mut self.destination, is_direct) {
-            Some(table)
-        } else {
-            None
-        }
+        if is_direct { self.table() } else { None }
     }
 
     pub(crate) fn push_sequence(&mut self, start: u64, values: &[u32]) -> Result<()> {
@@ -131,8 +150,16 @@ impl<'a> Rows<'a> {
 
     /// Completes the table, and adds it and any verdict to `answer`.
     pub(crate) fn finish(self, answer: &mut Answer) -> Result<()> {
-        if let Some(ruling) = self.trial.map(|trial| trial.ruling("row")) {
+        if let Some(mut trial) = self.trial {
+            trial.skip(self.untested);
+            let ruling = trial.ruling("row", UNKNOWN_VALUE);
             answer.add(&ruling, ruling.verdict);
+        } else if self.untested > 0 {
+            answer.json["skipped"] = self.untested.into();
+            self.monitor.warn(&format!(
+                "--where skipped {}, which it could not test {UNKNOWN_VALUE}",
+                counted(self.untested, "row")
+            ));
         }
         match self.destination {
             Destination::Nowhere => {}

@@ -1,5 +1,6 @@
 //! Sums as they are typed: `kayles:11,3 wythoff:(3,5)`.
 
+use mexlab_core::notation::{items, without_brackets};
 use mexlab_core::{Result, bad_input};
 use mexlab_heap::Term;
 use num_bigint::BigUint;
@@ -29,7 +30,7 @@ fn pieces(arguments: &[String]) -> Vec<String> {
     let split = |run: &[String]| {
         let mut depth = 0;
         let is_gap = |c| {
-            depth += i32::from("{(".contains(c)) - i32::from("})".contains(c));
+            depth += i32::from("{([".contains(c)) - i32::from("})]".contains(c));
             c == ' ' && depth == 0 && !has_rules(&run[0])
         };
         run.join(" ")
@@ -43,17 +44,15 @@ fn pieces(arguments: &[String]) -> Vec<String> {
 
 /// The heaps of `game` in `text`. Where a heap is several numbers, each is in brackets, unless there is just one.
 fn heaps(text: &str, game: &Game) -> Result<Vec<Vec<BigUint>>> {
+    let numbers = |text: &str| number::heaps(&[text.into()]);
     if game.rules.coordinates().len() == 1 {
-        return Ok(number::heaps(&[text.replace(['(', ')'], " ")])?
-            .into_iter()
-            .map(|size| vec![size])
-            .collect());
+        return Ok(numbers(text)?.into_iter().map(|size| vec![size]).collect());
     }
-    let groups = text
-        .split([')', ']'])
-        .map(|group| group.trim_start_matches([',', ' ']))
-        .filter(|group| !group.is_empty());
-    groups.map(|group| game.position(number::heaps(&[group.into()])?)).collect()
+    let groups = items(&text.replace(")(", "),("))?;
+    if groups.iter().any(|group| without_brackets(group) == group) {
+        return Ok(vec![game.position(numbers(text)?)?]);
+    }
+    groups.iter().map(|group| game.position(numbers(group)?)).collect()
 }
 
 /// The heaps of `GAME:HEAP,HEAP ...`. A heap without a game belongs to the game before it, or to `game`.

@@ -7,6 +7,7 @@ use mexlab_table::{Column, Target};
 use serde_json::Value;
 
 use crate::answer::Answer;
+use crate::query::Query;
 use crate::rows::Rows;
 
 /// How a job is run. Nothing here changes its results.
@@ -107,6 +108,11 @@ pub(crate) trait Task: Send + Sync {
         None
     }
 
+    /// Whether what release cc82f52 stored for it under this `query` may be wrong.
+    fn is_revised(&self, _query: &Query) -> bool {
+        false
+    }
+
     /// What to change if it is too large. Solvers give only the cause, as they know no flags.
     fn way_out(&self) -> Option<String> {
         None
@@ -114,6 +120,11 @@ pub(crate) trait Task: Send + Sync {
 
     fn estimate(&self) -> Estimate {
         Estimate::default()
+    }
+
+    /// Refuses a `target` that its rows will not suit, though its columns do.
+    fn check_target(&self, _target: &Target) -> Result<()> {
+        Ok(())
     }
 
     /// Refuses the job if it is past a limit.

@@ -117,15 +117,29 @@ fn land(folder: &Path, header: &Header, state: &State) -> io::Result<()> {
 }
 
 impl Blocks {
-    /// Opens or creates a checkpoint, and hands its values to `visit`. Those from the state's `len` on do not count.
+    /// Opens or creates a checkpoint, and hands its values to `visit`. Only so many count as it says that it has.
     pub(crate) fn open(
         folder: &Path,
         game: &str,
         window: u64,
         visit: Visit,
     ) -> Result<(Self, State, CheckpointInfo)> {
-        let (journal, _) = Journal::open(folder, Header { game: game.into(), window: Some(window) })?;
-        let (state, info) = scan(folder, &journal.header, visit)?;
+        let (mut journal, _) = Journal::open(folder, Header { game: game.into(), window: Some(window) })?;
+        let (mut state, mut info) = scan(folder, &journal.header, visit)?;
+        if let Some(wider) = journal.successor.take() {
+            let whole = if state.gap.is_empty() { state.len } else { state.gap.start };
+            info.restart = Some(format!(
+                "the wider window goes on from heap {whole}, so {} of the checkpoint's values are computed again",
+                state.len - whole
+            ));
+            info.values = whole as u64;
+            state = State::default();
+            let blocks = list(folder).map_err(failure(folder))?;
+            journal.restart(
+                wider,
+                [folder.join(STATE)].into_iter().chain(blocks.iter().map(|heaps| block_path(folder, heaps))),
+            )?;
+        }
         if !journal.is_read_only {
             land(folder, &journal.header, &state).map_err(failure(folder))?;
         }
@@ -165,12 +179,13 @@ impl Blocks {
                 let parts =
                     [&header.bytes()[..], &heaps.start.to_le_bytes(), bytes, bytemuck::cast_slice(wide)];
                 write_frame(&file, &parts).map_err(failure(&folder))?;
-                files.push(block_path(&folder, &heaps));
+                files.push(file);
             }
         }
         self.committed = state.len;
         self.landing = Some(thread::spawn(move || {
-            files.iter().try_for_each(|path| File::open(path)?.sync_all())?;
+            // NFS may report a full disk only to the handle that wrote.
+            files.iter().try_for_each(File::sync_all)?;
             land(&folder, &header, &state)
         }));
         Ok(())

@@ -14,6 +14,10 @@ pub struct CheckpointInfo {
     pub values: u64,
     /// Whether a recorded block is cut short or fails its checksum.
     pub damaged: bool,
+    /// Its window, if it keeps only the first and the latest values.
+    pub window: Option<u64>,
+    /// Why it had to start again when it was opened, and what that costs.
+    pub restart: Option<String>,
 }
 
 /// For the functions that promise [`Error::Failed`] for a damaged checkpoint.

@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mexlab_core::{Error, Lock, Result, bad_input};
+use mexlab_core::{Error, Lock, ROUNDS_DOWN, Result, bad_input};
 
 use super::frames::{frame, unframe, write_frame};
 use super::info::CheckpointInfo;
@@ -61,10 +61,15 @@ impl Header {
         Ok((Self { game: String::from_utf8_lossy(game).into_owned(), window }, rest))
     }
 
-    /// Refuses a checkpoint whose header was `found` to be another.
-    fn check(&self, found: &Self, folder: &Path) -> Result<()> {
+    /// Refuses a checkpoint whose header was `found` to be another. Tells whether it must start again under this one, as it
+    /// has a narrower window, or values that rounding towards zero may have made.
+    fn check(&self, found: &Self, folder: &Path) -> Result<bool> {
         let folder = folder.display();
-        let (game, other) = (&self.game, &found.game);
+        // Spaces change no rules.
+        let [game, other] = [&self.game, &found.game].map(|text| text.replace(' ', ""));
+        if game.strip_suffix(&ROUNDS_DOWN.replace(' ', "")) == Some(&other) {
+            return Ok(true);
+        }
         if game != other && (game.contains('\n') || other.contains('\n')) {
             bad_input!("the checkpoint {folder} belongs to another game, or other rules; use another folder");
         }
@@ -73,14 +78,13 @@ impl Header {
                 "the checkpoint {folder} belongs to another game, {other}, not {game}; use another folder"
             );
         }
-        match found.window {
-            window if window == self.window => Ok(()),
-            Some(window) => {
-                bad_input!(
-                    "the checkpoint {folder} keeps a window of {window}; give that window, or use another folder"
-                )
-            }
-            None => {
+        match (found.window, self.window) {
+            (None, None) => Ok(false),
+            (Some(kept), Some(wanted)) if wanted >= kept => Ok(wanted > kept),
+            (Some(kept), _) => bad_input!(
+                "the checkpoint {folder} keeps only a window of {kept}; stats and sequence go on from it with that window or a wider one, and anything else needs another folder"
+            ),
+            (None, Some(_)) => {
                 bad_input!("the checkpoint {folder} keeps all values; give no window, or use another folder")
             }
         }
@@ -88,7 +92,14 @@ impl Header {
 
     /// That of a checkpoint with no values.
     pub(super) fn info(&self) -> CheckpointInfo {
-        CheckpointInfo { version: self.version(), game: self.game.clone(), values: 0, damaged: false }
+        CheckpointInfo {
+            version: self.version(),
+            game: self.game.clone(),
+            values: 0,
+            damaged: false,
+            window: self.window,
+            restart: None,
+        }
     }
 
     /// The words that [`keep`](Self::keep) last put in the file at `path`, if they are intact.
@@ -117,6 +128,8 @@ pub(super) struct Journal {
     pub(super) lock: Lock,
     /// Such a checkpoint gives its values, but takes no more.
     pub(super) is_read_only: bool,
+    /// The header that must take the place of the one that was found.
+    pub(super) successor: Option<Header>,
 }
 
 impl Journal {
@@ -125,12 +138,7 @@ impl Journal {
         let name = folder.display();
         let failed = failure(folder);
         let path = folder.join(JOURNAL);
-        require_folder(folder)?;
-        if folder.join(VALUES).exists() && !path.exists() {
-            return Err(Error::Damaged(format!(
-                "{name} has a file '{VALUES}' but no journal; remove it or use another folder"
-            )));
-        }
+        require_own(folder)?;
         fs::create_dir_all(folder).map_err(&failed)?;
         let writable = File::options().read(true).write(true).create(true).truncate(false).open(&path);
         let is_denied = |error: &io::Error| {
@@ -153,8 +161,26 @@ impl Journal {
             text = start;
         }
         let (found, records) = Header::read(folder, &text)?;
-        header.check(&found, folder)?;
-        Ok((Self { folder: folder.into(), header, file, lock, is_read_only }, records.to_vec()))
+        let successor = header.check(&found, folder)?.then_some(header);
+        Ok((
+            Self { folder: folder.into(), header: found, file, lock, is_read_only, successor },
+            records.to_vec(),
+        ))
+    }
+
+    /// Removes the checkpoint's other `files`, and makes the journal an empty one under its `successor`.
+    pub(super) fn restart(
+        &mut self,
+        successor: Header,
+        files: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<()> {
+        self.require_writable()?;
+        let failed = failure(&self.folder);
+        files.into_iter().filter(|file| file.exists()).try_for_each(fs::remove_file).map_err(&failed)?;
+        let written = self.file.set_len(0).and_then(|()| self.file.write_all_at(&successor.bytes(), 0));
+        written.and_then(|()| self.file.sync_all()).map_err(failed)?;
+        self.header = successor;
+        Ok(())
     }
 
     pub(super) fn require_writable(&self) -> Result<()> {
@@ -168,30 +194,44 @@ impl Journal {
     }
 }
 
-fn require_folder(folder: &Path) -> Result<()> {
+/// Refuses a `folder` that is not new, empty or a checkpoint, as a run would replace files there. Gives the start of its journal.
+fn require_own(folder: &Path) -> Result<Vec<u8>> {
+    /// More than the header of any rules.
+    const LONGEST: u64 = 1 << 24;
     if folder.exists() && !folder.is_dir() {
         bad_input!("the checkpoint {} must be a folder, but is a file", folder.display());
     }
-    Ok(())
+    let names: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()).collect();
+    let mut text = Vec::new();
+    File::open(folder.join(JOURNAL)).and_then(|file| file.take(LONGEST).read_to_end(&mut text)).ok();
+    // Damage may strike the magic number or the frame after it.
+    let is_journal = text.starts_with(MAGIC)
+        || text.get(MAGIC.len()..).is_some_and(|mut rest| unframe(&mut rest).is_some());
+    let is_begun = MAGIC.starts_with(&text) && names.iter().all(|name| name == JOURNAL);
+    if !is_journal && !is_begun {
+        bad_input!(
+            "{} holds other files, and is no checkpoint; one starts only in a new or empty folder",
+            folder.display()
+        );
+    }
+    Ok(text)
 }
 
 /// Refuses a `folder` that could not be the checkpoint of `game` with this `window`, and changes nothing.
-pub(crate) fn check_folder(folder: &Path, game: &str, window: Option<u64>) -> Result<()> {
-    /// More than the header of any rules.
-    const LONGEST: u64 = 1 << 24;
-    require_folder(folder)?;
-    let mut text = Vec::new();
-    File::open(folder.join(JOURNAL)).and_then(|file| file.take(LONGEST).read_to_end(&mut text)).ok();
-    match Header::read(folder, &text) {
+#[doc(hidden)]
+pub fn check_folder(folder: &Path, game: &str, window: Option<u64>) -> Result<()> {
+    match Header::read(folder, &require_own(folder)?) {
         Err(Error::Damaged(_)) => Ok(()),
-        found => Header { game: game.into(), window }.check(&found?.0, folder),
+        found => Header { game: game.into(), window }.check(&found?.0, folder).map(drop),
     }
 }
 
 /// Waits until the names in `folder` are on the disk, where the file system can tell.
 pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
-    match File::open(folder)?.sync_all() {
-        Err(error) if error.kind() == ErrorKind::InvalidInput => Ok(()),
+    use ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    match File::open(folder).and_then(|folder| folder.sync_all()) {
+        Err(error) if [InvalidInput, PermissionDenied, Unsupported].contains(&error.kind()) => Ok(()),
         result => result,
     }
 }

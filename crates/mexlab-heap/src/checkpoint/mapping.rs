@@ -10,7 +10,7 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
-use memmap2::{Mmap, MmapOptions};
+use memmap2::{Mmap, MmapOptions, UncheckedAdvice};
 use mexlab_core::Account;
 
 /// The maps that can be guarded at once. Each running job has one.
@@ -36,7 +36,6 @@ pub(super) struct Mapping {
 impl Mapping {
     /// Maps `len` bytes of `file`, which may be fewer so far.
     pub(super) fn new(file: &File, len: usize) -> io::Result<Self> {
-        EARLIER_HANDLER.get_or_init(install_handler);
         Account::expect_mapped_data();
         // SAFETY: other runs are locked out, and this one changes the file only while nothing borrows the map. A program
         // that ignores the lock and rewrites the file breaks this, as it would any mapping.
@@ -45,6 +44,12 @@ impl Mapping {
         let slot = GUARDED.iter().find(|slot| slot.start.compare_exchange(0, start, SeqCst, SeqCst).is_ok());
         slot.inspect(|slot| slot.len.store(len, SeqCst));
         Ok(Self { map, slot })
+    }
+
+    /// Lets go of its pages, which count towards the process's size until then. A later read brings them back.
+    pub(super) fn release(&self) {
+        // SAFETY: the map is shared and never written, so the pages come back from the file as they were.
+        unsafe { self.map.unchecked_advise(UncheckedAdvice::DontNeed) }.ok();
     }
 
     /// Whether zeros have taken the file's place.
@@ -72,6 +77,14 @@ impl Drop for Mapping {
     }
 }
 
+/// Sets the process's handler of SIGBUS, so that a checkpoint which is cut short in mid-run is an error. That is for a program
+/// to decide, and not for a library.
+#[doc(hidden)]
+pub fn guard_mapped_files() {
+    EARLIER_HANDLER.get_or_init(install_handler);
+}
+
+/// Gives the one that was there before.
 fn install_handler() -> libc::sigaction {
     // SAFETY: all zeros is a valid `sigaction`, and the handler has the signature that `SA_SIGINFO` asks for.
     unsafe {
@@ -84,7 +97,7 @@ fn install_handler() -> libc::sigaction {
     }
 }
 
-extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
+extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the system passes a valid `info`. Only a live map of ours is replaced, by as many readable bytes. The calls
     // take no lock, and the faulting read is tried again on return.
     unsafe {
@@ -98,6 +111,33 @@ extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void
                 return;
             }
         }
-        libc::sigaction(signal, EARLIER_HANDLER.get().unwrap_or(&std::mem::zeroed()), std::ptr::null_mut());
+        pass_on(signal, info, context);
+    }
+}
+
+/// Does what the earlier handler would. The arguments must be those that the system gave.
+unsafe fn pass_on(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+    // SAFETY: a handler is called in the form that its flags declare.
+    unsafe {
+        let earlier = EARLIER_HANDLER.get().copied().unwrap_or(std::mem::zeroed());
+        let is_fault = [libc::BUS_ADRALN, libc::BUS_ADRERR, libc::BUS_OBJERR].contains(&(*info).si_code);
+        match earlier.sa_sigaction {
+            libc::SIG_IGN if !is_fault => {}
+            libc::SIG_IGN | libc::SIG_DFL => {
+                libc::signal(signal, libc::SIG_DFL);
+                libc::raise(signal);
+                return;
+            }
+            handler if earlier.sa_flags & libc::SA_SIGINFO == 0 => {
+                std::mem::transmute::<usize, extern "C" fn(c_int)>(handler)(signal)
+            }
+            handler => std::mem::transmute::<usize, extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void)>(
+                handler,
+            )(signal, info, context),
+        }
+        // Rust's own handler puts back the default, so that a fault ends the process when it recurs. A stray signal does not recur.
+        if !is_fault {
+            install_handler();
+        }
     }
 }

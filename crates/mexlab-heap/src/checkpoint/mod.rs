@@ -11,5 +11,6 @@ mod whole;
 pub(crate) use self::blocks::{Blocks, State};
 pub use self::info::CheckpointInfo;
 pub(crate) use self::info::as_failure;
-pub(crate) use self::journal::check_folder;
+pub use self::journal::check_folder;
+pub use self::mapping::guard_mapped_files;
 pub(crate) use self::whole::Checkpoint;

@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::time::Instant;
 
-use mexlab_core::{Error, Lock, Result};
+use mexlab_core::{Error, Lock, Result, too_large};
 
 use super::frames::{frame, unframe};
 use super::info::CheckpointInfo;
@@ -68,8 +68,13 @@ pub(super) fn scan(folder: &Path, header: &Header, records: &[u8]) -> Result<Sca
 }
 
 /// Maps `values` with room to grow, so that appending seldom maps it again.
-fn map(values: &File, len: usize) -> io::Result<Mapping> {
-    Mapping::new(values, (2 * len).max(1 << 26))
+fn map(values: &File, len: usize) -> Result<Mapping> {
+    match Mapping::new(values, len + len / 16 + (1 << 25)) {
+        Ok(map) => Ok(map),
+        Err(error) => too_large!(
+            "the system refused to map {len} values of the checkpoint ({error}), as under `ulimit -v`"
+        ),
+    }
 }
 
 impl Checkpoint {
@@ -77,8 +82,18 @@ impl Checkpoint {
     /// Returns it with its wide values, and what was found.
     pub(crate) fn open(folder: &Path, game: &str) -> Result<(Self, Vec<u32>, CheckpointInfo)> {
         let failed = failure(folder);
-        let (journal, records) = Journal::open(folder, Header { game: game.into(), window: None })?;
+        let (mut journal, mut records) = Journal::open(folder, Header { game: game.into(), window: None })?;
+        let mut restart = None;
+        if let Some(successor) = journal.successor.take() {
+            journal.restart(successor, [VALUES, SETS].map(|name| folder.join(name)))?;
+            records.clear();
+            restart = Some(
+                "the checkpoint was made when / and % rounded towards zero, so its values are computed again"
+                    .into(),
+            );
+        }
         let Scan { info, wide, records_len } = scan(folder, &journal.header, &records)?;
+        let info = CheckpointInfo { restart, ..info };
         let journal_len = (journal.header.bytes().len() + records_len) as u64;
         let writes = !journal.is_read_only;
         // Appending, so that a file that was cut short stays short, and does not get a hole of zeros.
@@ -91,7 +106,7 @@ impl Checkpoint {
         }
         let len = info.values as usize;
         let checkpoint = Self {
-            map: map(&values, len).map_err(&failed)?,
+            map: map(&values, len)?,
             journal,
             journal_len,
             values,
@@ -145,11 +160,25 @@ impl Checkpoint {
         }
         let len = self.len + bytes.len();
         if len > self.map.len() {
-            self.map = map(&self.values, len).map_err(&failed)?;
+            self.map = map(&self.values, len)?;
         }
         self.len = len;
         self.file_len = len;
         Ok(())
+    }
+
+    /// Maps room for `len` values, so that a lack of address space shows before the work.
+    pub(crate) fn reserve(&mut self, len: usize) -> Result<()> {
+        if len > self.map.len() {
+            self.check()?;
+            self.map = map(&self.values, len)?;
+        }
+        Ok(())
+    }
+
+    /// Lets go of the pages that have been read.
+    pub(crate) fn release(&self) {
+        self.map.release();
     }
 
     pub(crate) fn truncate(&mut self, len: usize) {

@@ -7,6 +7,7 @@ use mexlab_core::{Error, Monitor, Result};
 
 use super::timings::Timings;
 use super::window::Window;
+use crate::checkpoint::Checkpoint;
 use crate::engine::Driver;
 use crate::store::Store;
 use crate::tally::Tally;
@@ -57,6 +58,7 @@ impl Run<'_> {
 
     pub(super) fn rounds(&mut self, monitor: &dyn Monitor) -> Result<()> {
         let mut block = Vec::new();
+        let mut released = self.done();
         while self.done() < self.end {
             let before = self.known();
             let started = Instant::now();
@@ -73,6 +75,11 @@ impl Run<'_> {
                 self.save()?;
             }
             self.window.iter().for_each(|window| window.slide(done, self.store, self.driver));
+            // Whoever watches the process's size, as Dask does, counts the mapped pages too.
+            if done.saturating_sub(released) as u64 > monitor.memory_limit() / 8 {
+                self.store.checkpoint().into_iter().for_each(Checkpoint::release);
+                released = done;
+            }
             monitor.progress(done.min(self.end) as u64, self.end as u64);
         }
         Ok(())

@@ -93,15 +93,18 @@ impl Window {
             store.append_bytes(bytes, wide.iter().copied())
         };
         let (blocks, state, info) = Blocks::open(folder, game, widths.asked, &mut load)?;
-        if info.damaged {
+        if info.damaged || info.restart.is_some() {
             store.close_gap();
-            store.truncate(state.len);
+            store.truncate(info.values as usize);
         }
         if let Some((&mask, mut words)) = state.words.split_first() {
             self.mask = Mask::from_word(mask);
             self.tallies = std::iter::from_fn(|| Tally::read(&mut words)).collect();
         }
         self.blocks = Some(blocks);
+        if info.restart.is_some() {
+            self.save(store.len(), store, None)?;
+        }
         Ok(info)
     }
 

@@ -28,6 +28,20 @@ pub(super) fn require_small(game: &dyn HeapGame, heap: &BigUint) -> Result<()> {
     Ok(())
 }
 
+/// Counting the moves of `heaps` is far quicker than keeping them until they prove too many.
+fn require_few_moves(
+    game: &dyn HeapGame,
+    heaps: impl Iterator<Item = Vec<u64>>,
+    monitor: &dyn Monitor,
+) -> Result<()> {
+    let mut count = 0;
+    for heap in heaps.take_while(|_| !is_nim(game)) {
+        game.options(&heap, monitor, &mut |_| count += 1)?;
+        mexlab_misere::require_few(count, &heap)?;
+    }
+    Ok(())
+}
+
 /// The parts that the heaps of one game are. Those of Nim need no search.
 struct Parts<'a>(Option<Heaps<'a>>);
 
@@ -118,9 +132,10 @@ pub(super) fn solve(
 #[doc(hidden)]
 pub fn misere_values(
     game: &dyn HeapGame,
-    heaps: impl Iterator<Item = Vec<u64>>,
+    heaps: impl Iterator<Item = Vec<u64>> + Clone,
     monitor: &dyn Monitor,
 ) -> Result<Vec<u32>> {
+    require_few_moves(game, heaps.clone(), monitor)?;
     let mut sums = Sums::default();
     let mut parts = Parts::new(game);
     let parts: Vec<_> = heaps.map(|heap| parts.of(&mut sums, &heap, monitor)).collect::<Result<_>>()?;
@@ -143,6 +158,7 @@ pub fn misere_genera(game: Arc<dyn HeapGame>, to: u64, monitor: &dyn Monitor) ->
     if sequence.code().is_none() {
         sequence.extend(to, monitor)?;
     }
+    require_few_moves(&*game, (0..=to).map(|heap| vec![heap]), monitor)?;
     let mut sums = Sums::default();
     let mut parts = Parts::new(&*game);
     let parts: Vec<_> = (0..=to).map(|heap| parts.of(&mut sums, &[heap], monitor)).collect::<Result<_>>()?;

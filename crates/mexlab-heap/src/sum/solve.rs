@@ -48,6 +48,9 @@ pub fn solve_terms(terms: &[Term], options: &SumOptions, monitor: &dyn Monitor) 
     let is_huge = is_misere && misere::is_huge(terms)?;
     for (index, term) in terms.iter().enumerate().filter(|_| options.all_moves) {
         all.add_from_rules(index, term, monitor, |_| Ok(true))?;
+        if !all.is_complete && !all.is_full() {
+            bad_input!("heap {} is too large to list its moves; choose a smaller one", index + 1);
+        }
     }
     // Normal play comes first, as it shows a cycle in the rules, unless its huge heaps would delay a refusal.
     let mut solve_misere = || misere::solve(terms, &all.found, options.patience, &mut moves, monitor);

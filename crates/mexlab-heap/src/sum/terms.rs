@@ -1,10 +1,9 @@
 //! Sums, and their solutions.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use mexlab_core::nim::Move;
-use mexlab_core::{Error, HeapGame, Monitor, Outcome, Play, Result, too_large};
+use mexlab_core::{Enough, Error, HeapGame, Monitor, Outcome, Play, Result, bad_input};
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 use rustc_hash::FxHashSet;
@@ -86,7 +85,10 @@ impl Term {
     pub fn words(&self) -> Result<Vec<u64>> {
         match self.heap.iter().map(BigUint::to_u64).collect() {
             Some(words) => Ok(words),
-            None => too_large!("only a game with an octal or hexadecimal code takes numbers from 2^64 up"),
+            None if Ruleset::of(&*self.game).is_some() => {
+                bad_input!("all moves are listed only for heaps below 2^64; the winning ones are for any")
+            }
+            None => bad_input!("only a game with an octal or hexadecimal code takes numbers from 2^64 up"),
         }
     }
 }
@@ -147,22 +149,6 @@ impl From<Move> for Step {
     }
 }
 
-/// Stops a listing of options once no more are wanted.
-struct Enough<'a> {
-    whole: &'a dyn Monitor,
-    is_reached: AtomicBool,
-}
-
-impl Monitor for Enough<'_> {
-    fn should_stop(&self) -> bool {
-        self.is_reached.load(Relaxed) || self.whole.should_stop()
-    }
-
-    fn outer(&self) -> Option<&dyn Monitor> {
-        Some(self.whole)
-    }
-}
-
 /// The winning moves so far.
 pub(super) struct Moves {
     pub(super) found: Vec<Step>,
@@ -193,10 +179,10 @@ impl Moves {
         }
         let mut listed = FxHashSet::default();
         let mut outcome = Ok(());
-        let enough = Enough { whole: monitor, is_reached: self.is_full().into() };
+        let enough = Enough::new(monitor);
         let listing = term.game.options(&heap, &enough, &mut |option| {
             if outcome.is_err() || self.is_full() {
-                enough.is_reached.store(true, Relaxed);
+                enough.stop();
                 return;
             }
             match wins(option) {

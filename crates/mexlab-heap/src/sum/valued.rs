@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mexlab_core::{Error, HeapGame, Monitor, Result};
+use mexlab_core::{Enough, Error, HeapGame, Monitor, Result, heap_label, too_large};
 use mexlab_grid::{Grid, Setup, Shape};
 use num_bigint::BigUint;
 
@@ -40,6 +40,43 @@ impl Monitor for Short<'_> {
     }
 }
 
+/// The count of the numbers in the options of `heap`, up to `MANY`, and the heaps of an option from their midst.
+fn count_options(game: &dyn HeapGame, heap: &[u64], monitor: &dyn Monitor) -> Result<(u64, Vec<u64>)> {
+    const MANY: u64 = 1 << 20;
+    let enough = Enough::new(monitor);
+    let mut count = 0;
+    let mut next_sample = 0;
+    let mut samples = [Vec::new(), Vec::new()];
+    let listed = game.options(heap, &enough, &mut |option| {
+        count += option.len() as u64;
+        if count > next_sample {
+            samples = [std::mem::take(&mut samples[1]), option.to_vec()];
+            next_sample = 2 * count;
+        }
+        if count >= MANY {
+            enough.stop();
+        }
+    });
+    if !enough.is_reached() {
+        listed?;
+    }
+    Ok((count, std::mem::take(&mut samples[0])))
+}
+
+/// Refuses a `heap` that no table holds, for this `cause`, if just its options and theirs would take a search too long.
+fn require_searchable(game: &dyn HeapGame, heap: &[u64], cause: &str, monitor: &dyn Monitor) -> Result<()> {
+    const MOST_STEPS: u64 = 10_000_000_000;
+    let (first, option) = count_options(game, heap, monitor)?;
+    let Some(next) = option.chunks(heap.len()).max() else { return Ok(()) };
+    if first.saturating_mul(count_options(game, next, monitor)?.0) > MOST_STEPS {
+        too_large!(
+            "{} is too large: it has too many options for a search, and {cause}; choose a smaller position",
+            heap_label(heap)
+        );
+    }
+    Ok(())
+}
+
 /// A table up to the `heaps` is far quicker for each heap than a search, but play may reach very few of them.
 fn grid_for(game: &Arc<dyn HeapGame>, heaps: &[Vec<u64>], monitor: &dyn Monitor) -> Result<Grid> {
     let grid = |last: &[u64]| Grid::new(game, Shape::up_to(last)?, Setup::default(), [].into_iter(), monitor);
@@ -47,15 +84,21 @@ fn grid_for(game: &Arc<dyn HeapGame>, heaps: &[Vec<u64>], monitor: &dyn Monitor)
     let search = grid(&last)?;
     let short = Short { whole: monitor, asked: 0.into() };
     match heaps.iter().try_for_each(|heap| search.value(heap, &short).map(drop)) {
-        Err(Error::Interrupted | Error::TooLarge(_)) => monitor.check()?,
-        ended => return ended.map(|()| search),
+        Ok(()) => return Ok(search),
+        // Under so little memory, play that is merely deep passes for endless. A true fault shows again.
+        Err(Error::Interrupted | Error::TooLarge(_) | Error::Input(_)) => monitor.check()?,
+        Err(error) => return Err(error),
     }
     for heap in heaps {
         last.iter_mut().zip(heap).for_each(|(last, &x)| *last = x.max(*last));
     }
     match grid(&last).and_then(|mut table| table.stream(monitor, |_, _| Ok(())).map(|()| table)) {
-        // The table is too large, or the rules fail at a heap that play may never reach.
-        Err(Error::TooLarge(_) | Error::Input(_)) => Ok(search),
+        Err(Error::TooLarge(cause)) => heaps
+            .iter()
+            .try_for_each(|heap| require_searchable(&**game, heap, &cause, monitor))
+            .map(|()| search),
+        // The rules fail at a heap that play may never reach.
+        Err(Error::Input(_)) => Ok(search),
         table => table,
     }
 }

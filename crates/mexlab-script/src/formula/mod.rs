@@ -1,14 +1,16 @@
 //! An expression that is true or false of some variables: checked, and compiled as rules are.
 
-mod check;
+mod premise;
 
 use mexlab_core::{Error, Result};
-use rhai::{AST, Engine, Expr, OptimizationLevel, Scope, Stmt, Token};
+use rhai::{AST, Engine};
 
-use crate::helpers::{engine, refuse_mixed_comparisons};
+use crate::check::{self, Objection, Purpose};
+use crate::helpers::engine;
 use crate::lower::lower_formula;
 use crate::native::{Testing, Truth};
 use crate::parse::Parsed;
+use crate::rounding::may_divide_negative;
 use crate::variable::{Values, Variable};
 
 /// A checked expression.
@@ -16,9 +18,8 @@ pub struct Formula {
     parsed: Parsed,
     /// The variables that it mentions, with their places among all.
     pub used: Vec<(usize, Variable)>,
-    /// What it says, but may not mean.
-    pub warnings: Vec<String>,
     code: Option<Testing>,
+    may_divide_negative: bool,
 }
 
 /// The words of `text`.
@@ -31,19 +32,25 @@ impl Formula {
     pub fn new(text: &str, variables: &[Variable], coordinates: usize) -> Result<Self> {
         let is_used = |(_, variable): &(usize, Variable)| words(text).any(|word| word == variable.name);
         let used: Vec<_> = variables.iter().cloned().enumerate().filter(is_used).collect();
-        let mut scope = Scope::new();
-        for (_, variable) in &used {
-            scope.push(&variable.name, ());
-        }
-        let ast = Self::engine().compile_with_scope(&scope, text).map_err(|error| {
-            let names: Vec<_> = variables.iter().map(|variable| &*variable.name).collect();
-            let names = names.join(", ");
-            Error::Input(format!(
-                "the expression does not parse: {error}. It may use {names}, and text goes in double quotes"
-            ))
-        })?;
         let inputs: Vec<_> = used.iter().map(|(_, variable)| variable.clone()).collect();
-        let warnings = check::check(&ast, text, &inputs, coordinates)?;
+        let refusal = |Objection { position, cause, is_syntax }| {
+            if !is_syntax {
+                return Error::Input(format!("in the expression, {cause}"));
+            }
+            let names: Vec<_> = variables.iter().map(|variable| &*variable.name).collect();
+            Error::Input(format!(
+                "the expression does not parse: {cause} ({position}). It may use {}, and text goes in double quotes",
+                names.join(", ")
+            ))
+        };
+        let ast = check::read(text, Purpose::Conjecture(&inputs, coordinates)).map_err(refusal)?;
+        // Any row may fall to the interpreter.
+        check::check_interpretable(&ast).map_err(refusal)?;
+        Ok(Self::compile(text, ast, used))
+    }
+
+    fn compile(text: &str, ast: AST, used: Vec<(usize, Variable)>) -> Self {
+        let inputs: Vec<_> = used.iter().map(|(_, variable)| variable.clone()).collect();
         let parsed = Parsed {
             name: String::new(),
             text: text.into(),
@@ -51,23 +58,19 @@ impl Formula {
             coordinates: Vec::new(),
             constants: Default::default(),
         };
-        let code = lower_formula(&parsed, &inputs).ok().and_then(|program| Testing::new(&program));
-        Ok(Self { parsed, used, warnings, code })
+        let program = lower_formula(&parsed, &inputs).ok();
+        Self {
+            code: program.as_ref().and_then(Testing::new),
+            may_divide_negative: may_divide_negative(&parsed.ast, program.as_ref()),
+            parsed,
+            used,
+        }
     }
 
     /// An interpreter for formulas, which runs what cannot be compiled, and names each fault.
     pub fn engine() -> Engine {
         let mut engine = engine();
-        engine
-            .set_optimization_level(OptimizationLevel::None)
-            .set_strict_variables(true)
-            .set_max_call_levels(16);
-        refuse_mixed_comparisons(&mut engine);
-        #[allow(deprecated, reason = "the mark only says that this API may change")]
-        engine.on_parse_token(|token, _, _| match token {
-            Token::Reserved(word) if *word == "null" => Token::Unit,
-            token => token,
-        });
+        engine.set_max_call_levels(16);
         engine
     }
 
@@ -79,6 +82,16 @@ impl Formula {
     /// Whether it calls `G`.
     pub fn looks_up(&self) -> bool {
         words(&self.parsed.text).any(|word| word == "G")
+    }
+
+    /// Whether it may ask which of two values is the greater.
+    pub fn has_order(&self) -> bool {
+        self.parsed.text.contains(['<', '>'])
+    }
+
+    /// Whether the direction in which `/` and `%` round may matter to it.
+    pub fn may_divide_negative(&self) -> bool {
+        self.may_divide_negative
     }
 
     /// Whether [`run`](Self::run) can ever tell.
@@ -93,16 +106,9 @@ impl Formula {
         self.code.as_ref().map_or(Truth::Unknown, |code| code.run(codes, values))
     }
 
-    /// If it is an implication, written `!A || B`, the text `!A`.
-    pub fn negated_premise(&self) -> Option<&str> {
-        let [Stmt::Expr(expression)] = self.parsed.ast.statements() else { return None };
-        let Expr::Or(terms, _) = &**expression else { return None };
-        let is_negation = |term: &&Expr| matches!(term, Expr::FnCall(call, _) if call.name == "!");
-        let count = terms[..terms.len() - 1].iter().take_while(is_negation).count();
-        let text = &self.parsed.text;
-        // The text before an `||` parses only where that stands outside all brackets and quotes.
-        let parser = crate::helpers::parser();
-        let starts = text.match_indices("||").map(|(at, _)| &text[..at]);
-        starts.filter(|start| parser.compile(start.replace("null", "()")).is_ok()).nth(count.checked_sub(1)?)
+    /// If it has a premise, as `A || B` does, a formula that is true where it holds without its conclusion B.
+    pub fn without_conclusion(&self) -> Option<Self> {
+        let ast = premise::without_conclusion(&self.parsed.ast)?;
+        Some(Self::compile(&self.parsed.text, ast, self.used.clone()))
     }
 }

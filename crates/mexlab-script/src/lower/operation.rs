@@ -15,6 +15,7 @@ pub(super) fn operation(name: &str, operands: Vec<Typed>, position: Position) ->
         SPELLINGS.iter().find(|spelling| spelling.name == name && spelling.arity == operands.len());
     let (op, kind) = match spelling {
         None if name == "!" && all_are(Type::Boolean) => (Op::Equal, Type::Boolean),
+        None if name == "xor" && operands.len() == 2 && all_are(Type::Integer) => (Op::Xor, Type::Integer),
         None if name == "+" && all_are(Type::Integer) => (Op::Add, Type::Integer),
         Some(spelling) if all_are(Type::Integer) => {
             (spelling.op, if spelling.is_test { Type::Boolean } else { Type::Integer })

@@ -1,9 +1,10 @@
 //! Statements, and the inlining of functions.
 
-use rhai::{ASTFlags, ASTNode, Expr, FlowControl, FnCallExpr, Ident, Position, Stmt};
+use rhai::{ASTFlags, Expr, FlowControl, FnCallExpr, Ident, Position, Stmt};
 
 use super::operation::operation;
 use super::state::{Frame, Lowering, Result, STATEMENT, Type, Typed, unsupported};
+use crate::check::function;
 use crate::parse::line_of;
 use crate::tree::{Loop, Node, Over, Slot};
 
@@ -21,17 +22,9 @@ impl Lowering<'_> {
         if self.frames.len() >= MAX_CALLS || self.frames.iter().any(|frame| frame.name == name) {
             return unsupported(position, "recursion");
         }
-        let mut function = self.parsed.ast.clone_functions_only();
-        function.retain_functions(|_, _, known, arity| known == name && arity == arguments.len());
-        let names = function.iter_functions().flat_map(|function| function.params);
-        let variables = names.zip(arguments).map(|(name, &(slot, kind))| (name.into(), slot, kind)).collect();
-        let mut statements = Vec::new();
-        function.walk(&mut |path| {
-            if let [ASTNode::Stmt(statement)] = path {
-                statements.push((*statement).clone());
-            }
-            true
-        });
+        let (statements, names) = function(&self.parsed.ast, name, arguments.len()).unwrap_or_default();
+        let variables =
+            names.into_iter().zip(arguments).map(|(name, &(slot, kind))| (name.into(), slot, kind)).collect();
         self.frames.push(Frame {
             name: name.into(),
             variables,

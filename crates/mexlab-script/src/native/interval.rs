@@ -4,36 +4,38 @@ use crate::arithmetic::Op;
 
 /// Both ends are included. They are wider than a value, so that they show whether an operation may overflow.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Interval {
-    pub(super) low: i128,
-    pub(super) high: i128,
+pub(crate) struct Interval {
+    pub(crate) low: i128,
+    pub(crate) high: i128,
 }
 
 impl Interval {
-    pub(super) const ANY: Self = Self::new(i64::MIN as i128, i64::MAX as i128);
+    pub(crate) const ANY: Self = Self::new(i64::MIN as i128, i64::MAX as i128);
 
-    pub(super) const fn new(low: i128, high: i128) -> Self {
+    pub(crate) const NATURAL: Self = Self::new(0, i64::MAX as i128);
+
+    pub(crate) const fn new(low: i128, high: i128) -> Self {
         Self { low, high }
     }
 
-    pub(super) fn only(value: i64) -> Self {
+    pub(crate) fn only(value: i64) -> Self {
         Self::new(value.into(), value.into())
     }
 
-    pub(super) fn is_within(self, other: Self) -> bool {
+    pub(crate) fn is_within(self, other: Self) -> bool {
         other.low <= self.low && self.high <= other.high
     }
 
-    pub(super) fn contains(self, value: i64) -> bool {
+    pub(crate) fn contains(self, value: i64) -> bool {
         Self::only(value).is_within(self)
     }
 
-    pub(super) fn or(self, other: Self) -> Self {
+    pub(crate) fn or(self, other: Self) -> Self {
         Self::new(self.low.min(other.low), self.high.max(other.high))
     }
 
     /// The part that fits 64 bits, which is all that a check lets by.
-    pub(super) fn fitted(self) -> Self {
+    pub(crate) fn fitted(self) -> Self {
         let fit = |end: i128| end.clamp(Self::ANY.low, Self::ANY.high);
         Self::new(fit(self.low), fit(self.high))
     }
@@ -43,7 +45,7 @@ impl Interval {
     }
 
     /// Bounds on the exact result of `op`, where it has one.
-    pub(super) fn after(op: Op, a: Self, b: Self) -> Self {
+    pub(crate) fn after(op: Op, a: Self, b: Self) -> Self {
         let are_natural = a.low >= 0 && b.low >= 0;
         match op {
             Op::Add => Self::new(a.low + b.low, a.high + b.high),
@@ -58,12 +60,11 @@ impl Interval {
             Op::Abs => Self::new(0, a.magnitude()),
             Op::Min => Self::new(a.low.min(b.low), a.high.min(b.high)),
             Op::Max => Self::new(a.low.max(b.low), a.high.max(b.high)),
-            Op::Divide if b.low > 0 => Self::new((a.low / b.low).min(0), (a.high / b.low).max(0)),
+            Op::Divide if b.low > 0 => Self::new(a.low.div_euclid(b.low).min(0), (a.high / b.low).max(0)),
             Op::Divide => Self::new(-a.magnitude(), a.magnitude()),
-            Op::Remainder => {
-                let most = (b.magnitude() - 1).clamp(0, a.magnitude());
-                Self::new(if a.low < 0 { -most } else { 0 }, most)
-            }
+            Op::Remainder if are_natural => Self::new(0, (b.high - 1).clamp(0, a.high)),
+            // It has the sign of the divisor.
+            Op::Remainder => Self::new((b.low + 1).min(0), (b.high - 1).max(0)),
             Op::ShiftRight if b.low >= 0 => Self::new(a.low.min(0), a.high.max(0)),
             Op::ShiftLeft if b.low >= 0 && b.high < 64 => {
                 Self::new(a.low.min(0) << b.high, a.high.max(0) << b.high)

@@ -11,6 +11,7 @@ mod marks;
 mod operations;
 mod testing;
 
+pub(crate) use self::interval::Interval;
 pub(crate) use self::listing::Listing;
 pub(crate) use self::marking::{Marking, Stop};
 pub(crate) use self::marks::{Marks, Segment, Segments};

@@ -100,13 +100,27 @@ impl<F: Form> Emitter<'_, '_, F> {
             let overflows = self.builder.ins().band(is_least, is_minus_one);
             self.fail_if(overflows, Fault::Overflow, line);
         }
-        let instructions = self.builder.ins();
         match (op, a.bounds.low >= 0 && b.bounds.low >= 0) {
-            (Op::Divide, true) => instructions.udiv(a.value, b.value),
-            (Op::Divide, false) => instructions.sdiv(a.value, b.value),
-            (_, true) => instructions.urem(a.value, b.value),
-            (_, false) => instructions.srem(a.value, b.value),
+            (Op::Divide, true) => self.builder.ins().udiv(a.value, b.value),
+            (_, true) => self.builder.ins().urem(a.value, b.value),
+            (_, false) => self.divide_signed(op, a.value, b.value),
         }
+    }
+
+    /// The machine rounds towards zero, which is one too high where the remainder and the divisor differ in sign.
+    fn divide_signed(&mut self, op: Op, a: Value, b: Value) -> Value {
+        let quotient = self.builder.ins().sdiv(a, b);
+        let product = self.builder.ins().imul(quotient, b);
+        let remainder = self.builder.ins().isub(a, product);
+        let signs = self.builder.ins().bxor(remainder, b);
+        let differs = self.builder.ins().sshr_imm_u(signs, 63);
+        // It is -1 where the quotient must fall, and else 0.
+        let correction = self.builder.ins().select(remainder, differs, remainder);
+        if op == Op::Divide {
+            return self.builder.ins().iadd(quotient, correction);
+        }
+        let lacking = self.builder.ins().band(b, correction);
+        self.builder.ins().iadd(remainder, lacking)
     }
 
     fn call_apply(&mut self, op: Op, a: Bounded, b: Bounded, line: u32) -> Value {

@@ -1,7 +1,9 @@
 //! The b-files of the OEIS: an index and a value on each line.
 
-use crate::block::{Column, Kind};
-use crate::encoder::Spec;
+use std::io;
+
+use crate::block::{Cells, Column};
+use crate::encoder::{Encoder, Spec, Written};
 use crate::text::Style;
 
 pub(super) const SPEC: Spec = Spec {
@@ -9,12 +11,40 @@ pub(super) const SPEC: Spec = Spec {
     extension: "txt",
     cell_bytes: 5.0,
     objection,
-    open: |output, columns, _| Ok(Style::rows(columns, ["", " ", "\n"], str::to_owned).encoder(output)),
+    open: |output, columns, _| {
+        let lines = Style::rows(columns, ["", " ", "\n"], str::to_owned).encoder(output);
+        Ok(Box::new(BFile { lines, last: None }))
+    },
 };
 
+struct BFile {
+    lines: Box<dyn Encoder>,
+    last: Option<u64>,
+}
+
+impl Encoder for BFile {
+    fn write(&mut self, block: &[Cells]) -> io::Result<()> {
+        let refusal = |cause| io::Error::new(io::ErrorKind::InvalidInput, cause);
+        if block.iter().any(Cells::has_nulls) {
+            return Err(refusal("a b-file has no missing values; write this table as CSV".into()));
+        }
+        for &index in &block[0].codes {
+            if let Some(last) = self.last.replace(index).filter(|last| last.checked_add(1) != Some(index)) {
+                return Err(refusal(format!(
+                    "the OEIS forbids gaps in the index of a b-file, and {index} follows {last}; `stats --list` numbers the heaps from 1, and CSV holds any rows"
+                )));
+            }
+        }
+        self.lines.write(block)
+    }
+
+    fn finish(self: Box<Self>, written: &mut Written) -> io::Result<()> {
+        self.lines.finish(written)
+    }
+}
+
 fn objection(columns: &[Column]) -> Option<&'static str> {
-    let is_sequence =
-        matches!(columns, [n, value] if n.kind == Kind::U64 && matches!(value.kind, Kind::U32 | Kind::U64));
+    let is_sequence = matches!(columns, [n, value] if n.kind.is_integer() && value.kind.is_integer());
     (!is_sequence)
         .then_some("a b-file holds only heaps and their values; write this table as .csv, .jsonl or .parquet")
 }

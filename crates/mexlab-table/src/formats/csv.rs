@@ -17,12 +17,13 @@ fn style(columns: &[Column]) -> Style {
     Style { header: names.join(",") + "\n", ..Style::rows(columns, ["", ",", "\n"], quote) }
 }
 
-/// Quotes text that holds a separator or would be read as a number, such as the game 0.10.
+/// Quotes text that holds a separator or would be read as a comment or a number, such as the game 0.10.
 /// An apostrophe keeps a spreadsheet from running text as a formula.
 fn quote(text: &str) -> String {
     let guard = if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
     let plain = guard.is_empty()
         && !text.is_empty()
+        && !text.starts_with('#')
         && !text.contains([',', '"', '\n', '\r'])
         && text.trim().parse::<f64>().is_err();
     if plain { text.into() } else { format!("\"{guard}{}\"", text.replace('"', "\"\"")) }

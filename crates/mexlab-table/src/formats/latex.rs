@@ -1,6 +1,6 @@
 //! A LaTeX `tabular` that needs no package, for `\input`.
 
-use crate::block::{Column, Kind};
+use crate::block::Column;
 use crate::encoder::Spec;
 use crate::text::Style;
 
@@ -14,15 +14,41 @@ pub(super) const SPEC: Spec = Spec {
 
 fn style(columns: &[Column]) -> Style {
     let names: Vec<_> = columns.iter().map(|column| escape(column.name())).collect();
-    let alignment: String = columns
-        .iter()
-        .map(|column| if matches!(column.kind, Kind::U32 | Kind::U64) { 'r' } else { 'l' })
-        .collect();
+    let alignment: String =
+        columns.iter().map(|column| if column.kind.is_integer() { 'r' } else { 'l' }).collect();
     Style {
         header: format!("\\begin{{tabular}}{{{alignment}}}\n\\hline\n{} \\\\\n\\hline\n", names.join(" & ")),
         footer: "\\hline\n\\end{tabular}\n",
         ..Style::rows(columns, ["", " & ", " \\\\\n"], escape)
     }
+}
+
+/// What LaTeX's own fonts set as text, beyond ASCII.
+const TEXT_LETTERS: &str =
+    "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĚěŁłŃńŐőŒœŘřŚśŠšŰűŹźŻżŽž–—‘’“”…§\u{a0}";
+
+/// Symbols, and in the same order how mathematics sets them.
+const SYMBOLS: [(&str, &str); 6] = [
+    (
+        "αβγδεζηθικλμνξπρστυφϕχψω",
+        r"\alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi \pi \rho \sigma \tau \upsilon \varphi \phi \chi \psi \omega",
+    ),
+    ("ΓΔΘΛΞΠΣΥΦΨΩ", r"\Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Upsilon \Phi \Psi \Omega"),
+    (
+        "≤≥≠≡≈∈∉⊂⊆→←↔⇒⇔",
+        r"\leq \geq \neq \equiv \approx \in \notin \subset \subseteq \to \leftarrow \leftrightarrow \Rightarrow \Leftrightarrow",
+    ),
+    ("−×·⋅±⊕⊗∗∪∩∧∨¬", r"- \times \cdot \cdot \pm \oplus \otimes \ast \cup \cap \wedge \vee \neg"),
+    (
+        "⌊⌋⌈⌉⟨⟩√∞∅∀∃∑∏",
+        r"\lfloor \rfloor \lceil \rceil \langle \rangle \surd \infty \emptyset \forall \exists \sum \prod",
+    ),
+    ("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ₀₁₂₃₄₅₆₇₈₉", "^0 ^1 ^2 ^3 ^4 ^5 ^6 ^7 ^8 ^9 ^n _0 _1 _2 _3 _4 _5 _6 _7 _8 _9"),
+];
+
+fn mathematics(symbol: char) -> Option<&'static str> {
+    let mut all = SYMBOLS.iter().flat_map(|(symbols, commands)| symbols.chars().zip(commands.split(' ')));
+    all.find(|&(known, _)| known == symbol).map(|(_, command)| command)
 }
 
 fn escape(text: &str) -> String {
@@ -35,11 +61,13 @@ fn escape(text: &str) -> String {
         '>' => "\\textgreater{}".into(),
         '|' => "\\textbar{}".into(),
         '"' => "\\texttt{\"}".into(),
-        '→' => "$\\to$".into(),
+
         // At the start of a row these would be read as arguments of the line break before; the last joins ! and ?.
         '[' | '*' | '`' => format!("{{}}{symbol}"),
         _ if symbol.is_control() => " ".into(),
-        _ => symbol.to_string(),
+        _ if symbol.is_ascii() || TEXT_LETTERS.contains(symbol) => symbol.to_string(),
+        _ => mathematics(symbol)
+            .map_or_else(|| format!("{{}}[U+{:04X}]", u32::from(symbol)), |command| format!("${command}$")),
     };
     text.chars().map(spell).collect::<String>().replace("--", "-{}-")
 }

@@ -1,6 +1,6 @@
 //! A table in GitHub's Markdown, with numbers aligned to the right.
 
-use crate::block::{Column, Kind};
+use crate::block::Column;
 use crate::encoder::Spec;
 use crate::text::Style;
 
@@ -14,10 +14,8 @@ pub(super) const SPEC: Spec = Spec {
 
 fn style(columns: &[Column]) -> Style {
     let names: Vec<_> = columns.iter().map(|column| escape(column.name())).collect();
-    let rule: String = columns
-        .iter()
-        .map(|column| if matches!(column.kind, Kind::U32 | Kind::U64) { " ---: |" } else { " --- |" })
-        .collect();
+    let rule: String =
+        columns.iter().map(|column| if column.kind.is_integer() { " ---: |" } else { " --- |" }).collect();
     Style {
         header: format!("| {} |\n|{rule}\n", names.join(" | ")),
         ..Style::rows(columns, ["| ", " | ", " |\n"], escape)

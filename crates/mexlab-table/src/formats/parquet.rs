@@ -100,16 +100,12 @@ fn prepare(cells: &Cells, bits: u64, top: u64) -> io::Result<(Box<dyn Array>, En
         }
         Kind::Text | Kind::Bool => Ok((array(cells), Encoding::Plain)),
         // Small integers need no hashing: they are their own keys.
-        Kind::U32 if is_few => {
-            dictionary(cells, PrimitiveArray::from_vec((0..=top as u32).collect()).boxed())
+        Kind::Int if is_few => {
+            dictionary(cells, PrimitiveArray::<i64>::from_vec((0..=top as i64).collect()).boxed())
         }
-        Kind::U64 if is_few => {
-            dictionary(cells, PrimitiveArray::<u64>::from_vec((0..=top).collect()).boxed())
-        }
-        Kind::U64 if !cells.has_nulls() && codes.is_sorted() => {
-            Ok((array(cells), Encoding::DeltaBinaryPacked))
-        }
-        Kind::U32 | Kind::U64 => Ok((array(cells), Encoding::Plain)),
+        // Differences take only the bits that they need, where a plain number takes 64.
+        Kind::Int | Kind::Unsigned if !cells.has_nulls() => Ok((array(cells), Encoding::DeltaBinaryPacked)),
+        Kind::Int | Kind::Unsigned => Ok((array(cells), Encoding::Plain)),
     }
 }
 
@@ -127,18 +123,12 @@ fn add_bounds(cells: &Cells, whole: [u64; 2], pages: &mut [Page]) {
             false => cells.codes[rows.clone()].into(),
         };
         let ends = if present.len() == cells.codes.len() { whole } else { ends(&present, whole[1]) };
-        let [min_value, max_value] = ends.map(|end| (!present.is_empty()).then_some(end));
+        let [min_value, max_value] = ends.map(|end| (!present.is_empty()).then_some(end as i64));
         let null_count = Some((rows.len() - present.len()) as i64);
         let primitive_type = page.descriptor.primitive_type.clone();
-        macro_rules! statistics {
-            ($signed:ty) => {{
-                let [min_value, max_value] = [min_value, max_value].map(|end| end.map(|end| end as $signed));
-                PrimitiveStatistics { primitive_type, null_count, distinct_count: None, min_value, max_value }
-                    .serialize()
-            }};
-        }
-        header.statistics =
-            Some(if cells.column.kind == Kind::U32 { statistics!(i32) } else { statistics!(i64) });
+        let statistics =
+            PrimitiveStatistics { primitive_type, null_count, distinct_count: None, min_value, max_value };
+        header.statistics = Some(statistics.serialize());
         let bytes = CowBuffer::Owned(std::mem::take(page.buffer_mut()));
         *page = DataPage::new(DataPageHeader::V1(header), bytes, page.descriptor.clone(), rows.len());
     }
@@ -158,15 +148,11 @@ impl Encoder for Parquet {
         };
         let mut columns = Vec::new();
         for (cells, field) in block.iter().zip(self.writer.schema().fields()) {
-            let bits = cells.codes.iter().fold(0, |bits, code| bits | code);
+            let bits = cells.bits();
             let whole = ends(&cells.codes, bits);
             let (array, encoding) = prepare(cells, bits, whole[1])?;
-            let has_bounds = match cells.column.kind {
-                // polars merges the pages' bounds as signed numbers, so a column with a top bit set gets none.
-                Kind::U32 => bits >> 31 == 0,
-                Kind::U64 => bits >> 63 == 0,
-                Kind::Bool | Kind::Text => false,
-            };
+            // polars merges the pages' bounds as signed numbers, so a column with a top bit set gets none.
+            let has_bounds = cells.column.kind.is_integer() && bits >> 63 == 0;
             for pages in
                 array_to_columns(array, field.clone(), options, &[encoding]).map_err(io::Error::other)?
             {

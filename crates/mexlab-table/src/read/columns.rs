@@ -22,6 +22,10 @@ fn plain(name: &str) -> String {
     name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
 }
 
+pub(super) fn is_heap_name(name: &str) -> bool {
+    HEAP_NAMES.contains(&&*plain(name))
+}
+
 impl Chosen {
     pub(super) fn is_given(&self) -> bool {
         self.heap.is_some() || self.value.is_some()

@@ -1,14 +1,25 @@
-//! Tables that come in.
+//! Tables that come in. One rule holds for all: every token of a file is accounted for, or the file is refused.
+//!
+//! `sequence` and `grid` tell the forms apart. `parquet` and `pandas` read one of them. The others are `text`, looked at as a
+//! `sheet`: under its `heading` stands a `table` of cells, or a `list` of `tokens`, unless there are `doubts`.
 
 mod columns;
-mod lines;
+mod doubts;
+mod grid;
+mod heading;
 mod list;
+mod number;
+mod pandas;
 mod parquet;
 mod sequence;
 mod sheet;
+mod table;
+mod text;
+mod tokens;
 
 pub use self::columns::Chosen;
-pub use self::lines::read_text;
+pub use self::grid::read_grid;
 pub use self::parquet::{ParquetInfo, parquet_texts};
-pub use self::sequence::{SequenceFile, read_sequence};
-pub use self::sheet::{Line, content_lines, find_header, split_cells, splits};
+pub use self::sequence::SequenceFile;
+pub use self::sheet::{Sheet, splits, without_comment};
+pub use self::text::{Line, read_text};

@@ -11,9 +11,12 @@ use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field};
 use polars_arrow::types::NativeType;
 use polars_parquet::read::{BasicDecompressor, FileMetadata, PageReader};
 
+use polars_parquet_format::PageHeader;
+use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
+
 use crate::error::{Error, Result, io_error};
 use crate::formats::Format;
-use crate::provenance::{KEYS, Provenance, WRITER, has_digest};
+use crate::provenance::{FORMAT_VERSION, KEYS, Provenance, WRITER, has_digest};
 
 /// A description of a Parquet file.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -42,6 +45,21 @@ fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
 fn decode<T, E: std::fmt::Display>(path: &Path, run: impl FnOnce() -> Result<T, E>) -> Result<T> {
     let result = catch_unwind(AssertUnwindSafe(run)).map_err(|_| damaged(path, "it cannot be decoded"))?;
     result.map_err(|error| damaged(path, error))
+}
+
+/// Checks the `pages` of a column against their checksums, where their writer has given any. polars does not.
+fn check_pages(mut pages: &[u8]) -> Result<(), Box<dyn std::error::Error>> {
+    while !pages.is_empty() {
+        let header = PageHeader::read_from_in_protocol(&mut TCompactInputProtocol::new(
+            &mut pages,
+            i32::MAX as usize,
+        ))?;
+        let page = pages.split_off(..header.compressed_page_size as usize).ok_or("a page is cut short")?;
+        if header.crc.is_some_and(|checksum| checksum as u32 != crc32fast::hash(page)) {
+            return Err("a page fails its checksum".into());
+        }
+    }
+    Ok(())
 }
 
 /// The file at `path`, or a copy of standard input if that is Parquet, which is read from its end.
@@ -131,6 +149,12 @@ impl Reader {
             Some(provenance) if !provenance.intact => {
                 Err(damaged(&self.path, "it does not match its digest"))
             }
+            Some(Provenance { format_version, .. }) if *format_version > FORMAT_VERSION => {
+                Err(Error::Input(format!(
+                    "{} has format version {format_version}; upgrade mexlab to read it",
+                    self.path.display()
+                )))
+            }
             _ => Ok(()),
         }
     }
@@ -147,12 +171,10 @@ impl Reader {
         before(group)..before(group + 1)
     }
 
-    /// The name, the start and the step of pandas' index, if that is a range.
-    pub(crate) fn range_index(&self) -> Option<(Option<String>, u64, u64)> {
+    /// What pandas says of the table.
+    pub(crate) fn pandas(&self) -> Option<serde_json::Value> {
         let entry = self.metadata.key_value_metadata.as_ref()?.iter().find(|entry| entry.key == "pandas")?;
-        let pandas: serde_json::Value = serde_json::from_str(entry.value.as_ref()?).ok()?;
-        let index = &pandas["index_columns"][0];
-        Some((index["name"].as_str().map(Into::into), index["start"].as_u64()?, index["step"].as_u64()?))
+        serde_json::from_str(entry.value.as_ref()?).ok()
     }
 
     fn field(&self, place: usize) -> &Field {
@@ -170,6 +192,7 @@ impl Reader {
             let mut bytes = Vec::new();
             (&self.file).seek(SeekFrom::Start(range.start))?;
             (&self.file).take(range.end - range.start).read_to_end(&mut bytes)?;
+            check_pages(&bytes)?;
             let pages = PageReader::new(
                 Cursor::new(polars_buffer::Buffer::from(bytes)),
                 column,
@@ -250,17 +273,17 @@ fn whole_numbers(array: &dyn Array) -> Option<Vec<u64>> {
         ArrowDataType::Decimal(_, scale) => convert(array, |value| decimal(value, scale)),
         ArrowDataType::Decimal64(_, scale) => convert(array, |value: i64| decimal(value.into(), scale)),
         ArrowDataType::Decimal32(_, scale) => convert(array, |value: i32| decimal(value.into(), scale)),
-        _ => [
-            widen::<u64>,
-            widen::<u32>,
-            widen::<u16>,
-            widen::<u8>,
-            widen::<i64>,
-            widen::<i32>,
-            widen::<i16>,
-            widen::<i8>,
-        ]
-        .iter()
-        .find_map(|widen| widen(array)),
+        ArrowDataType::Int8 => widen::<i8>(array),
+        ArrowDataType::Int16 => widen::<i16>(array),
+        ArrowDataType::Int32 => widen::<i32>(array),
+        ArrowDataType::Int64 => widen::<i64>(array),
+        ArrowDataType::Int128 => widen::<i128>(array),
+        ArrowDataType::UInt8 => widen::<u8>(array),
+        ArrowDataType::UInt16 => widen::<u16>(array),
+        ArrowDataType::UInt32 => widen::<u32>(array),
+        ArrowDataType::UInt64 => widen::<u64>(array),
+        ArrowDataType::UInt128 => widen::<u128>(array),
+        // Dates and times are stored as integers too.
+        _ => None,
     }
 }

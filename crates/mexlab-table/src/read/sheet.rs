@@ -1,89 +1,59 @@
-//! Finding the header and the cells of a text table, whatever separates them.
+//! A text file whose first lines have been looked at, and the cells of its rows, whatever separates them.
 
+use std::collections::VecDeque;
+use std::io::{self, Read};
 use std::path::Path;
 
-use super::lines::lines;
+use super::text::{Line, Lines, MAX_LINE, at_line, too_long};
 use crate::error::{Error, Result};
 
 /// The marks between cells, in order of preference.
-pub(super) const DELIMITERS: [u8; 4] = *b"\t;|,";
+const DELIMITERS: [u8; 4] = *b"\t;|,";
+/// The lines in which a header is looked for.
+const PREAMBLE: usize = 100;
+/// A last line that no text has. Only a quotation that is never closed takes it in.
+const END: &str = "\0";
 
-/// A line, and its number from 1.
-#[doc(hidden)]
-pub type Line = (usize, String);
-
-/// `line` without its `#` comment, which starts the line or follows a space.
-/// A spreadsheet's error, such as `#N/A` or `#REF!`, is no comment: dropping its row would hide it.
-fn without_comment(line: &str) -> &str {
+/// Whether `text` starts a `#` comment. A spreadsheet's error, such as `#N/A`, is none: dropping its row would hide it.
+pub(super) fn is_comment(text: &str) -> bool {
     const ERRORS: [&str; 8] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"];
+    text.starts_with('#') && !ERRORS.iter().any(|error| text.starts_with(error))
+}
+
+/// `line` without its comment, which starts the line or follows a space.
+#[doc(hidden)]
+pub fn without_comment(line: &str) -> &str {
     let starts_comment = |&(at, _): &(usize, &str)| {
         let (before, rest) = line.split_at(at);
-        (before.ends_with(' ') || before.trim_matches(['"', '\t']).is_empty())
-            && !ERRORS.iter().any(|error| rest.starts_with(error))
+        (before.ends_with(' ') || before.trim_matches(['"', '\t']).is_empty()) && is_comment(rest)
     };
     &line[..line.match_indices('#').find(starts_comment).map_or(line.len(), |(at, _)| at)]
 }
 
-/// Whether `line` ends within a quoted cell of CSV, which then goes on in the next.
-fn ends_in_quotes(line: &str) -> bool {
-    let is_odd = |text: &str| text.contains('"') && text.matches('"').count() % 2 == 1;
-    let opens_cell = |(at, _): (usize, &str)| {
-        !is_odd(&line[..at]) && (at == 0 || DELIMITERS.contains(&line.as_bytes()[at - 1]))
-    };
-    is_odd(line) && !line.starts_with(['#', '{']) && line.match_indices('"').any(opens_cell)
+/// Whether `text` is empty cells, or a rule such as Markdown has under its header.
+fn is_blank(text: &str) -> bool {
+    let marks = if text.contains("---") || text.contains("===") { ",;|\"-=:" } else { ",;|\"" };
+    text.chars().all(|symbol| symbol.is_whitespace() || marks.contains(symbol))
 }
 
-/// The lines of a text file that hold something, without their comments.
-#[doc(hidden)]
-pub fn content_lines(path: &Path) -> Result<impl Iterator<Item = Result<Line>> + Send + use<>> {
-    let content = |(number, line): (usize, Result<String>)| match line {
-        Ok(mut line) => {
-            line.truncate(without_comment(&line).len());
-            let is_blank = line.chars().all(|c| c.is_whitespace() || ",;|\"".contains(c));
-            (!is_blank).then_some(Ok((number, line)))
-        }
-        Err(error) => Some(Err(error)),
-    };
-    let mut lines = (1..).zip(lines(path)?);
-    let name = path.display().to_string();
-    let record = move || {
-        let (number, mut line) = lines.next()?;
-        while let Ok(start) = &line
-            && ends_in_quotes(start)
-        {
-            line = match lines.next() {
-                Some((_, rest)) => rest.map(|rest| format!("{start} {rest}")),
-                None => Err(Error::Input(format!("{name}, line {number}: a quotation mark is never closed"))),
-            };
-        }
-        Some((number, line))
-    };
-    Ok(std::iter::from_fn(record).filter_map(content))
+/// A spreadsheet keeps text as `="0.10"` or `'0.10`.
+fn clean(cell: &str) -> &str {
+    cell.trim().trim_start_matches('=').trim_matches(['"', '\'', '\u{200b}']).trim()
 }
 
-/// The trimmed cells of a line, with CSV's quotes removed. A space as the delimiter stands for any white space.
-#[doc(hidden)]
-pub fn split_cells(line: &str, delimiter: u8) -> Vec<String> {
-    // A spreadsheet keeps text as ="0.10" or '0.10.
-    let clean = |cell: &str| {
-        cell.trim().trim_start_matches('=').trim_matches(['"', '\'', '\u{200b}']).trim().to_owned()
-    };
+fn csv_reader<R: Read>(delimiter: u8, source: R) -> csv::Reader<R> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder.delimiter(delimiter).terminator(csv::Terminator::Any(b'\n')).has_headers(false).flexible(true);
+    builder.from_reader(source)
+}
+
+/// The cells of one line. A space as the delimiter stands for any white space.
+pub(super) fn split_cells(line: &str, delimiter: u8) -> Vec<String> {
     if delimiter == b' ' {
-        return line.split_whitespace().map(clean).collect();
+        return line.split_whitespace().map(|cell| clean(cell).into()).collect();
     }
-    if !line.contains('"') {
-        return line.split(char::from(delimiter)).map(clean).collect();
-    }
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .buffer_capacity(256)
-        .from_reader(line.as_bytes());
-    reader
-        .records()
-        .next()
-        .and_then(Result::ok)
-        .map_or_else(Vec::new, |record| record.iter().map(clean).collect())
+    let record = csv_reader(delimiter, line.as_bytes()).into_records().flatten().next().unwrap_or_default();
+    record.iter().map(|cell| clean(cell).into()).collect()
 }
 
 /// The ways to cut `line` into cells, each with its delimiter. The likeliest is first, and white space last.
@@ -93,13 +63,144 @@ pub fn splits(line: &str) -> impl Iterator<Item = (u8, Vec<String>)> + '_ {
     present.chain([b' ']).map(move |delimiter| (delimiter, split_cells(line, delimiter)))
 }
 
-/// The first of `lines` that is a header, with its delimiter and what `recognise` makes of that and its cells.
+/// A text file, of which nothing has been taken yet.
 #[doc(hidden)]
-pub fn find_header<'a, T>(
-    lines: impl IntoIterator<Item = &'a Line>,
-    recognise: impl Fn(u8, &[String]) -> Option<T>,
-) -> Option<(&'a Line, u8, T)> {
-    lines.into_iter().find_map(|line| {
-        splits(&line.1).find_map(|(delimiter, cells)| Some((line, delimiter, recognise(delimiter, &cells)?)))
-    })
+pub struct Sheet {
+    /// Its first lines that hold something, without their comments.
+    pub head: Vec<Line>,
+    /// The same as they stand, and those between them.
+    read: VecDeque<Line>,
+    rest: Lines,
+}
+
+impl Sheet {
+    /// `-` is standard input.
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut sheet = Self { head: Vec::new(), read: VecDeque::new(), rest: Lines::open(path)? };
+        let mut bytes = 0;
+        while sheet.head.len() < PREAMBLE && bytes < MAX_LINE / 2 {
+            let Some(line) = sheet.rest.next().transpose()? else { break };
+            let text = without_comment(&line.text);
+            if !is_blank(text) {
+                sheet.head.push(Line { text: text.into(), ..line });
+            }
+            bytes += line.text.len();
+            sheet.read.push_back(line);
+        }
+        Ok(sheet)
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.rest.name
+    }
+
+    /// Its lines from the one numbered `first` on, as they stand.
+    pub(super) fn lines_from(self, first: usize) -> Box<dyn Iterator<Item = Result<Line>> + Send> {
+        Box::new(self.read.into_iter().filter(move |line| line.number >= first).map(Ok).chain(self.rest))
+    }
+
+    /// Its lines that hold something, without their comments.
+    pub fn contents(self) -> impl Iterator<Item = Result<Line>> {
+        let name = self.name().to_owned();
+        self.lines_from(0).filter_map(move |line| match line {
+            Ok(line) if line.is_cut => Some(Err(too_long(&name, line.number))),
+            Ok(line) => Some(without_comment(&line.text))
+                .filter(|text| !is_blank(text))
+                .map(|text| Ok(Line { text: text.into(), ..line })),
+            Err(error) => Some(Err(error)),
+        })
+    }
+
+    /// Its rows from the line numbered `first` on.
+    pub fn rows_from(self, first: usize, delimiter: u8) -> Rows {
+        let name = self.name().to_owned();
+        let end = Line { number: 0, text: END.into(), is_cut: false };
+        let feed = Feed {
+            lines: Box::new(self.lines_from(first).chain([Ok(end)])),
+            name,
+            line: VecDeque::new(),
+            record: None,
+            error: None,
+            is_spaced: delimiter == b' ',
+        };
+        Rows {
+            reader: csv_reader(if delimiter == b' ' { b'\t' } else { delimiter }, feed),
+            record: csv::StringRecord::new(),
+        }
+    }
+}
+
+/// Hands lines to the CSV reader one at a time, and so knows where each record starts.
+struct Feed {
+    lines: Box<dyn Iterator<Item = Result<Line>> + Send>,
+    name: String,
+    line: VecDeque<u8>,
+    /// The first line of the record being read, and its bytes so far.
+    record: Option<(usize, usize)>,
+    error: Option<Error>,
+    /// Whether any white space separates cells. It is then made one tab.
+    is_spaced: bool,
+}
+
+impl Feed {
+    fn refill(&mut self) -> Result<()> {
+        let Some(line) = self.lines.next().transpose()? else { return Ok(()) };
+        let (number, bytes) = self.record.get_or_insert((line.number, 0));
+        *bytes += line.text.len();
+        if line.is_cut || *bytes > MAX_LINE {
+            return Err(too_long(&self.name, *number));
+        }
+        let text = if self.is_spaced {
+            line.text.split_whitespace().collect::<Vec<_>>().join("\t")
+        } else {
+            line.text
+        };
+        self.line.extend(text.as_bytes());
+        self.line.push_back(b'\n');
+        Ok(())
+    }
+}
+
+impl Read for Feed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.line.is_empty() {
+            self.error = self.refill().err();
+        }
+        if self.error.is_some() { Err(io::ErrorKind::Other.into()) } else { self.line.read(buffer) }
+    }
+}
+
+/// The rows of a table.
+#[doc(hidden)]
+pub struct Rows {
+    reader: csv::Reader<Feed>,
+    record: csv::StringRecord,
+}
+
+impl Rows {
+    /// Moves on to the next row that is not blank, and gives its line. It may be a comment.
+    pub fn advance(&mut self) -> Result<Option<usize>> {
+        loop {
+            let read = self.reader.read_record(&mut self.record);
+            let feed = self.reader.get_mut();
+            let number = feed.record.take().map_or(0, |(number, _)| number);
+            let text = self.record.as_slice();
+            match read {
+                Err(error) => {
+                    return Err(feed.error.take().unwrap_or_else(|| at_line(&feed.name, number, error)));
+                }
+                Ok(has_row) if !has_row || text == END => return Ok(None),
+                Ok(_) if text.contains(END) || is_comment(text.trim_start()) && text.contains('\n') => {
+                    return Err(at_line(&feed.name, number, "a quotation mark is never closed"));
+                }
+                Ok(_) if is_blank(text) => {}
+                Ok(_) => return Ok(Some(number)),
+            }
+        }
+    }
+
+    /// The cells of the present row.
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        self.record.iter().map(clean)
+    }
 }

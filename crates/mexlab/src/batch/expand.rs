@@ -7,11 +7,14 @@ use mexlab_core::{Error, Monitor, Result, bad_input};
 
 use super::chosen::{Chosen, count};
 use super::graph;
-use super::places::{Places, resolved};
+use super::places::Places;
 use super::plan::{Entry, Setting};
 use super::step::{Input, Step};
 use crate::error::{Blame, Blamed};
+use crate::games::is_game;
+use crate::guard::{identity, resolved};
 use crate::job::Job;
+use crate::manifest::{MANIFEST, Manifest, STATE, Status};
 use crate::prepared::Output;
 use crate::source::names_file;
 
@@ -32,6 +35,8 @@ struct Expansion<'a> {
     name: &'a str,
     plan_dir: &'a Path,
     out_dir: &'a Path,
+    /// The outputs that the folder's manifest has as done, each with its plan.
+    finished: HashMap<String, Option<String>>,
     monitor: &'a dyn Monitor,
 }
 
@@ -45,7 +50,7 @@ impl Expansion<'_> {
 
     fn is_file(&self, value: &str) -> bool {
         // The registry itself finds rule files, and the job then carries their text.
-        names_file(value) || self.plan_dir.join(value).is_file() && !value.ends_with(".rhai")
+        names_file(value) || self.plan_dir.join(value).exists() && !is_game(value)
     }
 
     /// The job, and the files that it reads, each as `find` has it.
@@ -61,18 +66,17 @@ impl Expansion<'_> {
             Vec::from_iter(checkpoint.map(|folder| ("checkpoint", folder.to_string_lossy().into_owned())));
         for (Setting { key, .. }, values) in chosen.options() {
             for value in *values {
-                match entry.command.inputs.iter().find(|&input| input == key).filter(|_| self.is_file(value))
+                if let Some(key) = entry.command.inputs.iter().find(|&input| input == key)
+                    && self.is_file(value)
                 {
-                    Some(key) => {
-                        let input = find(value).blame(key)?;
-                        options.push((key, input.path.clone()));
-                        inputs.push(input);
-                    }
-                    None => options.push((key, value.clone())),
+                    inputs.push(find(value).blame(key)?);
                 }
+                options.push((key, value.clone()));
             }
         }
-        Ok((Job::parse(entry.command.name, options)?, inputs))
+        let mut job = Job::parse(entry.command.name, options)?;
+        job.places = inputs.iter().map(|input| (input.name.clone(), input.path.clone())).collect();
+        Ok((job, inputs))
     }
 
     fn draft<'a>(&self, entry: &'a Entry, number: usize, index: usize) -> Result<Draft<'a>, Blamed> {
@@ -81,11 +85,11 @@ impl Expansion<'_> {
         if chosen.value("output").is_none() {
             // Which of its files other jobs write is not known yet, so none is read.
             let unread = |value: &str| {
-                Ok(Input { path: self.plan_dir.join(value).to_string_lossy().into(), writers: Vec::new() })
+                Ok(Input { name: value.into(), path: self.plan_dir.join(value), writers: Vec::new() })
             };
             let (job, inputs) = self.job(entry, &chosen, None, unread)?;
             extension = job
-                .prepare_in(self.plan_dir, inputs.into_iter().map(|input| input.path).collect())?
+                .prepare_in(self.plan_dir, inputs.into_iter().map(|input| input.name).collect())?
                 .task
                 .extension();
         }
@@ -110,27 +114,34 @@ impl Expansion<'_> {
         Ok(name.transpose().blame("checkpoint")?.map(|name| resolved(&self.out_dir.join(name))))
     }
 
-    /// The file that the job at `place` means by `value`: an earlier job's output, one beside the plan, or a later job's output.
-    fn input(&self, value: &str, place: usize, places: &Places) -> Result<Input> {
+    /// The file that a job means by `value`: a job's output, or one beside the plan.
+    fn input(&self, value: &str, places: &Places) -> Result<Input> {
         let [beside, output] = [self.plan_dir, self.out_dir].map(|folder| {
             let path = folder.join(value);
-            Input { writers: places.writers(&path), path: path.to_string_lossy().into() }
+            Input { name: value.into(), writers: places.writers(&path), path }
         });
-        let is_beside = !beside.writers.is_empty() || Path::new(&beside.path).exists();
-        match output.writers.first() {
-            Some(&writer) if writer < place || !is_beside => Ok(output),
-            _ if is_beside => Ok(beside),
+        let is_beside = !beside.writers.is_empty() || beside.path.exists();
+        let is_one_file = resolved(&beside.path) == resolved(&output.path)
+            || identity(&beside.path).is_some_and(|file| identity(&output.path) == Some(file));
+        match (!output.writers.is_empty(), is_beside) {
+            (true, true) if !is_one_file => {
+                bad_input!(
+                    "'{value}' is both a job's output and another file beside the plan; rename one of them"
+                )
+            }
+            (true, _) => Ok(output),
+            (_, true) => Ok(beside),
             _ => bad_input!("'{value}' is no file beside the plan, and no job's output"),
         }
     }
 
-    fn step(&self, draft: &Draft, place: usize, places: &mut Places) -> Result<Step, Blamed> {
+    fn step(&self, draft: &Draft, places: &mut Places) -> Result<Step, Blamed> {
         let Draft { entry, chosen, output, .. } = draft;
         let checkpoint = self.checkpoint(chosen)?;
         let (mut job, inputs) =
-            self.job(entry, chosen, checkpoint.as_deref(), |value| self.input(value, place, places))?;
+            self.job(entry, chosen, checkpoint.as_deref(), |value| self.input(value, places))?;
         let mut prepared = job.prepare_in(self.plan_dir, Input::awaited(&inputs))?;
-        job.rule_files.clone_from(&prepared.rule_files);
+        job.rule_files.clone_from(&prepared.met.rule_files);
 
         let path = self.out_dir.join(output);
         let format = chosen.value("format").and_then(|format| format.parse().ok());
@@ -142,8 +153,9 @@ impl Expansion<'_> {
         }
         prepared.check(self.monitor)?;
         let estimate = prepared.task.estimate();
-        Ok(Step {
+        let step = Step {
             job,
+            plan: Path::new(self.name).file_name().unwrap_or_default().to_string_lossy().into(),
             out_dir: self.out_dir.into(),
             output: output.clone(),
             expect,
@@ -153,7 +165,9 @@ impl Expansion<'_> {
             wave: 0,
             estimate,
             output_bytes: prepared.output_bytes(estimate.rows),
-        })
+        };
+        step.require_own_output(&self.finished).blame("output")?;
+        Ok(step)
     }
 
     /// Where the jobs write. It refuses any two that would get in each other's way.
@@ -193,7 +207,24 @@ pub(super) fn steps(
             "{name} expands to {total} jobs, and the limit is {MAX_JOBS}; split it, or use a survey or a range"
         );
     }
-    let expansion = Expansion { name, plan_dir, out_dir, monitor };
+    let manifest = Manifest::read(out_dir);
+    // Beside the folder of records, one that cannot be read is mexlab's own, and damaged.
+    let is_damaged = || {
+        out_dir.join(STATE).is_dir()
+            && std::fs::read(out_dir.join(MANIFEST)).is_ok_and(|text| Manifest::is_remnant(&text))
+    };
+    if manifest.is_none() && out_dir.join(MANIFEST).exists() && !is_damaged() {
+        bad_input!(
+            "{} is no manifest of mexlab, and would be replaced; use another --out-dir",
+            out_dir.join(MANIFEST).display()
+        );
+    }
+    let records = manifest
+        .into_iter()
+        .flat_map(|manifest| manifest.jobs)
+        .filter(|record| record.status == Status::Done);
+    let finished = records.map(|record| (record.output, record.plan)).collect();
+    let expansion = Expansion { name, plan_dir, out_dir, finished, monitor };
     let mut drafts = Vec::new();
     for (entry, number) in entries.iter().zip(1..) {
         for index in 0..count(entry) as usize {
@@ -206,12 +237,10 @@ pub(super) fn steps(
     expansion.tell_apart(&mut drafts)?;
     let mut places = expansion.places(&drafts)?;
     let mut steps = Vec::new();
-    for (place, draft) in drafts.iter().enumerate() {
+    for draft in &drafts {
         monitor.check()?;
         steps.push(
-            expansion
-                .step(draft, place, &mut places)
-                .map_err(|blamed| expansion.locate(draft.entry, blamed))?,
+            expansion.step(draft, &mut places).map_err(|blamed| expansion.locate(draft.entry, blamed))?,
         );
     }
     graph::order(&mut steps).map_err(|(place, error)| expansion.locate(drafts[place].entry, error))?;

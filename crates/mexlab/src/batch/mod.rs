@@ -176,7 +176,7 @@ impl Batch {
     pub fn run_task(task: &str, monitor: &dyn Monitor) -> Result<String> {
         each_step(task, |step| {
             let _turn = step.take_turn(monitor)?;
-            Ok(step.run(false, monitor)?.0)
+            step.run(false, monitor)
         })
     }
 
@@ -186,11 +186,17 @@ impl Batch {
         each_step(task, |step| {
             let record = step.prepare_or_describe().map(|prepared| step.record(&prepared));
             if let Some(record) = record.ok().filter(|record| step.is_intact(record)) {
-                return Ok((record, false));
+                return Ok(((record, false), false));
             }
             let record = step.failure(&mexlab_core::Error::Failed(cause.into()));
-            step.store(&record).map(|()| (record, true))
+            step.store(&record).map(|()| ((record, true), false))
         })
+    }
+
+    /// Whether a job of the task that gave this `result` lacked memory, which may have gone to the tasks beside it.
+    #[doc(hidden)]
+    pub fn lacked_memory(result: &str) -> Result<bool> {
+        Ok(read_result(result)?.iter().any(|&(_, (_, was_too_large))| was_too_large))
     }
 
     /// Writes the manifest, after the tasks that gave these `results`.
@@ -198,8 +204,7 @@ impl Batch {
         create_folder(&self.out_dir.join(STATE))?;
         let mut outcomes = HashMap::new();
         for result in results {
-            let parsed = serde_json::from_str::<Vec<(usize, Outcome)>>(result);
-            outcomes.extend(parsed.map_err(|error| Error::Input(format!("not a task's result: {error}")))?);
+            outcomes.extend(read_result(result)?.into_iter().map(|(place, (outcome, _))| (place, outcome)));
         }
         self.conclude(outcomes, &Unmonitored)
     }
@@ -235,8 +240,12 @@ impl Batch {
     }
 }
 
-/// The outcome of each job of a `task`, as text.
-fn each_step(task: &str, outcome: impl Fn(&Step) -> mexlab_core::Result<Outcome>) -> Result<String> {
+fn read_result(result: &str) -> Result<Vec<(usize, (Outcome, bool))>> {
+    serde_json::from_str(result).map_err(|error| Error::Input(format!("not a task's result: {error}")))
+}
+
+/// The outcome of each job of a `task`, and whether it lacked memory, as text.
+fn each_step(task: &str, outcome: impl Fn(&Step) -> mexlab_core::Result<(Outcome, bool)>) -> Result<String> {
     let steps: Vec<(usize, Step)> =
         serde_json::from_str(task).map_err(|error| Error::Input(format!("not a task: {error}")))?;
     let results: Result<Vec<_>> = steps.iter().map(|(i, step)| Ok((i, outcome(step)?))).collect();

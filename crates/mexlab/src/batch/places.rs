@@ -1,27 +1,13 @@
 //! Where a plan's jobs write, however each path is spelled.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use mexlab_core::{Result, bad_input};
 
+use crate::guard::{identity, resolved};
+use crate::manifest::{MANIFEST, STATE};
 use crate::task::Checkpointed;
-
-/// `path` from the root, with the links followed as far as it exists.
-pub(super) fn resolved(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path.join(".")).unwrap_or_else(|_| path.into());
-    let existing =
-        path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
-    let Some((mut resolved, rest)) = existing else { return path };
-    for part in rest.components() {
-        if part == Component::ParentDir {
-            resolved.pop();
-        } else {
-            resolved.push(part);
-        }
-    }
-    resolved
-}
 
 /// What a path is, and the line of the first job that makes it so.
 enum Use {
@@ -33,11 +19,13 @@ enum Use {
 pub(super) struct Places {
     out_dir: PathBuf,
     uses: HashMap<PathBuf, Use>,
+    /// The outputs that exist, whatever their names, with their lines.
+    files: HashMap<(u64, u64), usize>,
 }
 
 impl Places {
     pub(super) fn new(out_dir: &Path) -> Self {
-        Self { out_dir: resolved(out_dir), uses: HashMap::new() }
+        Self { out_dir: resolved(out_dir), uses: HashMap::new(), files: HashMap::new() }
     }
 
     pub(super) fn is_inside(&self, path: &Path) -> bool {
@@ -66,10 +54,20 @@ impl Places {
 
     pub(super) fn add_output(&mut self, output: &str, place: usize, line: usize) -> Result<()> {
         let path = resolved(&self.out_dir.join(output));
+        let is_device = path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir());
+        if !is_device
+            && (!path.starts_with(&self.out_dir)
+                || [MANIFEST, STATE].iter().any(|own| path.starts_with(self.out_dir.join(own))))
+        {
+            bad_input!("the output '{output}' leaves --out-dir, or its free part, through a link");
+        }
+        if let Some(line) = identity(&path).and_then(|file| self.files.insert(file, line)) {
+            bad_input!("the output '{output}' is also that of a job at line {line}");
+        }
         self.add_folders(&path, line)?;
         match self.uses.get(&path) {
             // Any number of jobs may write to a device.
-            Some(Use::Output { .. }) if path.metadata().is_ok_and(|found| !found.is_file()) => {}
+            Some(Use::Output { .. }) if is_device => {}
             Some(Use::Output { line, .. }) => {
                 bad_input!("the output '{output}' is also that of a job at line {line}")
             }

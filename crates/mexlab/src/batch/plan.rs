@@ -58,6 +58,9 @@ impl Reader<'_> {
     /// A value as it was typed. A number keeps its spelling, so the game 0.10 stays 0.10.
     fn scalar(&self, value: &Spanned<DeValue>) -> Result<String> {
         match value.get_ref() {
+            DeValue::String(text) if text.contains('\u{fffd}') => {
+                Err(self.at(value)(Error::Input("a character is not UTF-8; save the plan as UTF-8".into())))
+            }
             DeValue::String(text) => Ok(text.to_string()),
             DeValue::Integer(_) | DeValue::Float(_) | DeValue::Boolean(_) => {
                 Ok(self.text[value.span()].into())
@@ -114,7 +117,9 @@ impl Reader<'_> {
         let mut table: Vec<_> = table.iter().collect();
         table.sort_by_key(|(key, _)| key.span().start);
         let Some(at) = table.iter().position(|(key, _)| key.get_ref().eq_ignore_ascii_case("command")) else {
-            match table.iter().find(|(key, _)| strsim::damerau_levenshtein(key.get_ref(), "command") <= 2) {
+            match table.iter().find(|(key, _)| {
+                key.get_ref().len() < 10 && strsim::damerau_levenshtein(key.get_ref(), "command") <= 2
+            }) {
                 Some((key, _)) => refuse!(
                     "{}: '{key}' is no key; did you mean 'command'?",
                     self.place(self.line(key.span().start))

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::step::{Outcome, Step};
 use super::trial::Time;
 use crate::manifest::{MANIFEST, Record, Status};
-use crate::show::{counted, duration};
+use crate::show::{counted, duration, printable};
 
 /// With more jobs than this, the words list only those that need attention.
 const LISTED: usize = 40;
@@ -158,7 +158,7 @@ impl Report {
     fn of(result: &(impl Serialize + fmt::Display), exit_code: u8) -> Self {
         Self {
             json: serde_json::to_value(result).expect("a report is plain data"),
-            text: result.to_string(),
+            text: printable(&result.to_string()),
             exit_code,
         }
     }

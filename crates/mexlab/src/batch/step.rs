@@ -3,20 +3,25 @@
 //! Each job has a record file of its own, so a kill loses none that is finished, and shards never
 //! write to the same one. The manifest is put together from them.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use mexlab_core::{Error, Forecast, Lock, Monitor, Result};
+use mexlab_core::{Error, Forecast, Lock, Monitor, Result, bad_input};
+use mexlab_heap::check_folder;
 use mexlab_table::{Target, sha256_of, write_atomically};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::games::recorded;
+use crate::guard::resolved;
 use crate::job::Job;
 use crate::manifest::{Record, STATE, Status, VERSION};
 use crate::parts::sha256;
 use crate::prepared::{Output, Prepared};
+use crate::show::brief;
 use crate::task::{Estimate, Settings};
 use crate::watch::Outlook;
 
@@ -27,6 +32,8 @@ const CHECKPOINT_FROM_HEAPS: f64 = 5e4;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Step {
     pub(super) job: Job,
+    /// The file name of its plan.
+    pub(super) plan: String,
     pub(super) out_dir: PathBuf,
     /// Relative to `out_dir`.
     pub(super) output: String,
@@ -47,15 +54,17 @@ pub(super) struct Step {
 /// A file that a job reads, or a checkpoint.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Input {
-    pub(super) path: String,
+    /// As the plan has it.
+    pub(super) name: String,
+    pub(super) path: PathBuf,
     /// The places of the jobs that write it.
     pub(super) writers: Vec<usize>,
 }
 
 impl Input {
-    /// The paths of those that other jobs write.
+    /// The names of those that other jobs write.
     pub(super) fn awaited(inputs: &[Self]) -> Vec<String> {
-        inputs.iter().filter(|input| !input.writers.is_empty()).map(|input| input.path.clone()).collect()
+        inputs.iter().filter(|input| !input.writers.is_empty()).map(|input| input.name.clone()).collect()
     }
 }
 
@@ -90,6 +99,23 @@ impl Monitor for Named<'_> {
 /// A job's record, and whether this run computed it.
 pub(super) type Outcome = (Record, bool);
 
+fn is_same_but_for_folders(stored: &Value, job: &Value) -> bool {
+    match (stored, job) {
+        (Value::String(path), Value::String(name)) => path == name || path.ends_with(&format!("/{name}")),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same_but_for_folders(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            let is_same = |(key, a): (&String, &Value)| match b.get(key) {
+                Some(b) if key != "rule-texts" => is_same_but_for_folders(a, b),
+                b => b == Some(a),
+            };
+            a.len() == b.len() && a.iter().all(is_same)
+        }
+        _ => stored == job,
+    }
+}
+
 pub(super) fn create_folder(folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)
         .map_err(|error| Error::Failed(format!("cannot create {}: {error}", folder.display())))
@@ -117,6 +143,51 @@ impl Step {
         (record.format_version == VERSION).then_some(record)
     }
 
+    /// Refuses to replace a file that its plan did not write. The manifest has these outputs as `finished`, by these plans.
+    pub(super) fn require_own_output(&self, finished: &HashMap<String, Option<String>>) -> Result<()> {
+        let Self { output, plan, .. } = self;
+        if !self.out_dir.join(output).is_file() {
+            return Ok(());
+        }
+        match self.stored(output).map(|record| record.plan).or_else(|| finished.get(output).cloned()) {
+            Some(Some(other)) if other != *plan => {
+                bad_input!(
+                    "the output '{output}' belongs to the plan {other}; move it away, or use another --out-dir"
+                )
+            }
+            None if !self.state("jobs", "").exists() => {
+                bad_input!(
+                    "the output '{output}' would replace a file that no plan wrote; move it away, or use another --out-dir"
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a `stored` record is of the job that is `pending`, and can be trusted.
+    fn is_own(&self, stored: &Record, pending: &Record, prepared: &Prepared) -> bool {
+        if stored.plan.is_some() {
+            return (&stored.job, &stored.format) == (&pending.job, &pending.format);
+        }
+        // Such a record has the folders of files, and its release may have misread any that was not its own.
+        let is_sound = !prepared.met.is_revised && self.inputs.iter().all(|input| !input.writers.is_empty());
+        is_sound && stored.format == pending.format && is_same_but_for_folders(&stored.job, &pending.job)
+    }
+
+    /// `message` with the names that the plan has for files, and not their paths.
+    fn without_folders(&self, message: &str) -> String {
+        let named = self.inputs.iter().fold(message.to_owned(), |message, input| {
+            message.replace(&*input.path.to_string_lossy(), recorded(&input.name))
+        });
+        let folders = [resolved(&self.out_dir), self.out_dir.clone()]
+            .into_iter()
+            .chain(self.checkpoint.iter().filter_map(|folder| Some(folder.parent()?.into())));
+        let prefixes = folders
+            .filter(|folder| folder.is_absolute() && folder.parent().is_some())
+            .map(|folder| folder.join("").display().to_string());
+        brief(&prefixes.fold(named, |message, prefix| message.replace(&prefix, "")))
+    }
+
     /// The job, ready to run. If its files cannot be read yet, it is good only for its description.
     pub(super) fn prepare_or_describe(&self) -> Result<Prepared> {
         let unread = || {
@@ -128,7 +199,7 @@ impl Step {
     /// The digests of the files that it reads. A checkpoint, or a file that is missing, has none.
     fn digests(&self) -> Option<Vec<String>> {
         let digest = |path: &Path| path.is_file().then(|| sha256_of(path).ok()).flatten();
-        self.inputs.iter().map(|input| digest(Path::new(&input.path))).collect()
+        self.inputs.iter().map(|input| digest(&input.path)).collect()
     }
 
     /// The record of this job if it has not run.
@@ -137,12 +208,14 @@ impl Step {
             Output::Table(Target::File(_, format)) => format.to_string(),
             _ => "json".into(),
         };
+        Record { format, job: prepared.describe(), expect: self.expect.clone(), ..self.bare() }
+    }
+
+    fn bare(&self) -> Record {
         Record {
             format_version: VERSION,
+            plan: Some(self.plan.clone()),
             output: self.output.clone(),
-            format,
-            job: prepared.describe(),
-            expect: self.expect.clone(),
             ..Record::default()
         }
     }
@@ -151,8 +224,8 @@ impl Step {
     pub(super) fn record(&self, prepared: &Prepared) -> Record {
         let pending = self.pending(prepared);
         match self.stored(&self.output) {
-            Some(stored) if stored.job == pending.job && stored.format == pending.format => {
-                Record { expect: pending.expect, ..stored }
+            Some(stored) if self.is_own(&stored, &pending, prepared) => {
+                Record { plan: pending.plan, job: pending.job, expect: pending.expect, ..stored }
             }
             _ => pending,
         }
@@ -160,9 +233,9 @@ impl Step {
 
     /// The record of this job, which failed with `error`.
     pub(super) fn failure(&self, error: &Error) -> Record {
-        let bare = || Record { format_version: VERSION, output: self.output.clone(), ..Record::default() };
-        let pending = self.prepare_or_describe().map_or_else(|_| bare(), |prepared| self.pending(&prepared));
-        Record { status: Status::Failed, error: Some(error.to_string()), ..pending }
+        let pending =
+            self.prepare_or_describe().map_or_else(|_| self.bare(), |prepared| self.pending(&prepared));
+        Record { status: Status::Failed, error: Some(self.without_folders(&error.to_string())), ..pending }
     }
 
     /// Whether `record` is of a finished run whose output is still as it was written, and its inputs as they were read.
@@ -182,7 +255,8 @@ impl Step {
         let kept = prepared.task.checkpointed();
         let mut subject = json!(kept.as_ref().map(|kept| &kept.name)).to_string();
         subject.extend(kept.and_then(|kept| kept.window).map(|window| window.to_string()));
-        subject.extend(prepared.rule_files.values().map(String::as_str));
+        subject.extend(prepared.met.rule_files.values().map(String::as_str));
+
         may_be_long.then(|| self.state("checkpoints", &subject))
     }
 
@@ -198,22 +272,31 @@ impl Step {
         let prepared = self.job.prepare()?;
         let stored = self.record(&prepared);
         if self.is_intact(&stored) {
+            stored.warnings.iter().for_each(|warning| monitor.warn(warning));
+            if self.stored(&self.output).is_some_and(|record| record.plan.is_none()) {
+                self.store(&stored)?;
+            }
             return Ok((stored, false));
         }
-        let files = [self.state("jobs", ""), self.out_dir.join(&self.output)];
-        files.iter().filter_map(|file| file.parent()).try_for_each(create_folder)?;
-        // If this run is killed, the older output must not pass for its own with the jobs that wait.
-        fs::remove_file(&files[0]).ok();
+        self.out_dir.join(&self.output).parent().map_or(Ok(()), create_folder)?;
+        // If this run is killed, an older output must not pass for its own with the jobs that wait, and a new one is its plan's.
+        self.store(&self.pending(&prepared))?;
         let inputs = self.digests().unwrap_or_default();
         let settings =
             Settings { portable, checkpoint: self.temporary_checkpoint(&prepared), ..Settings::default() };
+        // The folder is the job's own, so what cannot be gone on from is of no use to anyone.
+        if let (Some(folder), Some(kept)) = (&settings.checkpoint, prepared.task.checkpointed())
+            && check_folder(folder, &kept.rules, kept.window).is_err()
+        {
+            fs::remove_dir_all(folder).ok();
+        }
         let result = prepared.run(&settings, monitor);
         // After a failure the checkpoint holds work that a later run can use, unless it is itself what failed.
         if let (Some(folder), Err(Error::Damaged(_))) = (&settings.checkpoint, &result) {
             fs::remove_dir_all(folder).ok();
         }
         let answer = result?;
-        answer.notes.iter().for_each(|note| monitor.warn(note));
+        let is_table = matches!(prepared.output, Output::Table(_));
         let record = Record {
             status: Status::Done,
             verdict: answer.verdict.map(|verdict| verdict.to_string()),
@@ -221,6 +304,9 @@ impl Step {
             sha256: answer.sha256,
             inputs,
             summary: Some(answer.text),
+            vacuous: answer.json["vacuous"] == true,
+            warnings: answer.notes.iter().map(|note| self.without_folders(note)).collect(),
+            answer: if is_table && answer.verdict.is_some() { answer.json } else { Value::Null },
             ..self.pending(&prepared)
         };
         Ok((record, true))

@@ -3,6 +3,7 @@
 mod board;
 mod definition;
 mod play;
+mod screen;
 mod terminal;
 
 use std::ffi::OsString;
@@ -10,6 +11,7 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
+use clap::error::ErrorKind;
 use clap::{ArgMatches, FromArgMatches};
 use mexlab_core::{Monitor, human_bytes};
 use mexlab_table::{Format, Target};
@@ -23,7 +25,7 @@ use crate::games::Games;
 use crate::input::{self, number};
 use crate::machine::{default_memory_limit, thread_pool};
 use crate::prepared::{Output, Prepared};
-use crate::show::counted;
+use crate::show::{brief, counted, printable};
 use crate::task::Settings;
 
 /// The least `--memory`.
@@ -32,10 +34,17 @@ const LEAST_MEMORY: u64 = 16_000_000;
 const PREVIEW_ROWS: usize = 24;
 
 /// Runs the command with these arguments, the first being its name, and returns the exit code.
-/// It takes over the process's handling of SIGINT, SIGTERM and SIGHUP.
+/// It takes over the process's handling of SIGINT, SIGTERM, SIGHUP and SIGBUS.
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let matches = match definition().try_get_matches_from(arguments) {
         Ok(matches) => matches,
+        // Such a message may echo any argument.
+        Err(error)
+            if error.use_stderr() && error.kind() != ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
+        {
+            write!(io::stderr(), "{}", brief(&error.to_string())).ok();
+            return error.exit_code() as u8;
+        }
         Err(error) => {
             error.print().ok();
             return error.exit_code() as u8;
@@ -53,6 +62,15 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) ->
 fn print(text: &(impl Display + ?Sized)) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     Ok(write!(out, "{text}").and_then(|()| out.flush())?)
+}
+
+/// JSON itself escapes only the controls below the space.
+fn json_line(json: &serde_json::Value) -> String {
+    let mut line = String::new();
+    for symbol in json.to_string().chars() {
+        if symbol.is_control() { line += &format!("\\u{:04x}", u32::from(symbol)) } else { line.push(symbol) }
+    }
+    line + "\n"
 }
 
 fn run(matches: &ArgMatches) -> Result<u8> {
@@ -91,6 +109,7 @@ impl Session {
         match action {
             Action::Batch(options) => self.run_batch(options),
             Action::Play(options) => {
+                terminal::stop_at_once();
                 self.pool
                     .install(|| play::play(options, io::stdin().lock(), &mut io::stdout(), &self.terminal))?;
                 Ok(0)
@@ -129,7 +148,7 @@ impl Session {
     /// Prints an answer. The exit code tells the verdict even if nobody reads to the end.
     fn answer(&self, json: &serde_json::Value, text: &str, exit_code: u8) -> Result<u8> {
         self.terminal.clear();
-        match if self.globals.json { print(&format_args!("{json}\n")) } else { print(text) } {
+        match if self.globals.json { print(&json_line(json)) } else { print(text) } {
             Ok(()) | Err(Error::Closed) => Ok(exit_code),
             Err(error) => Err(error),
         }
@@ -168,7 +187,7 @@ impl Session {
         let settings = Settings { portable: self.globals.portable, target, ..Settings::default() };
         let answer = prepared.run(&settings, &self.terminal)?;
 
-        let mut remarks: String = answer.notes.iter().map(|note| format!("mexlab: {note}\n")).collect();
+        let mut remarks = String::new();
         if let Output::Table(Target::File(path, _)) = &prepared.output
             && !(self.globals.quiet || self.globals.json || streams)
         {
@@ -181,7 +200,7 @@ impl Session {
         let text =
             if streams { String::new() } else { answer.text + answer.preview.as_deref().unwrap_or_default() };
         let result = self.answer(&answer.json, &text, answer.refuted.into());
-        io::stderr().write_all(remarks.as_bytes()).ok();
+        io::stderr().write_all(printable(&remarks).as_bytes()).ok();
         result
     }
 }

@@ -10,6 +10,7 @@ use super::board::{Board, drop_empty_heaps};
 use crate::games::Games;
 use crate::input::number;
 use crate::mum::GameOptions;
+use crate::show::{brief, printable};
 use crate::sums;
 
 #[derive(Args)]
@@ -73,7 +74,7 @@ fn players_turn(
             _ => match board.read_move(&line).and_then(|step| board.apply(&step, monitor)) {
                 Ok(()) => return Ok(true),
                 Err(Error::Interrupted) => return Err(Error::Interrupted),
-                Err(cause) => writeln!(out, "That is no legal move: {cause}.")?,
+                Err(cause) => writeln!(out, "That is no legal move: {}.", brief(&cause.to_string()))?,
             },
         }
     }
@@ -89,9 +90,9 @@ pub(super) fn play(
     let mut lines = input.split(b'\n');
     let mut is_my_turn = options.second;
     let mut best = board.winning_move(monitor)?;
-    writeln!(out, "{}\n{}", board.rules(), board.help())?;
+    writeln!(out, "{}\n{}", printable(&board.rules()), board.help())?;
     while let Some(fallback) = board.any_move(monitor)? {
-        write!(out, "\n{}", board.show())?;
+        write!(out, "\n{}", printable(&board.show()))?;
         if is_my_turn {
             let step = best.unwrap_or(fallback);
             writeln!(out, "I play {}", board.describe(step.clone().without_empty_heaps()))?;

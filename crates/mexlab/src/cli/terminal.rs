@@ -1,14 +1,15 @@
 //! The command line's monitor: a progress bar, and signals.
 
 use std::io::{IsTerminal, Write};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressState, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 use mexlab_core::{Account, Forecast, Monitor, human_bytes};
 
-use crate::show::{duration, grouped};
+use super::screen::Screen;
+use crate::show::{brief, duration, grouped};
 use crate::watch::Outlook;
 
 /// A run that is stuck in a read or a write gets this long to notice a signal.
@@ -17,6 +18,20 @@ const GRACE: Duration = Duration::from_millis(1800);
 const BAR_AFTER: Duration = Duration::from_millis(300);
 
 static SIGNALLED: AtomicBool = AtomicBool::new(false);
+static HAS_WORK_TO_SAVE: AtomicBool = AtomicBool::new(true);
+static BAR: OnceLock<ProgressBar> = OnceLock::new();
+
+/// Ends the process, and leaves no bar on the screen.
+fn exit(code: i32, message: &str) -> ! {
+    BAR.get().into_iter().for_each(ProgressBar::finish_and_clear);
+    std::io::stderr().write_all(message.as_bytes()).ok();
+    std::process::exit(code)
+}
+
+/// Lets a signal end the process without a wait.
+pub(super) fn stop_at_once() {
+    HAS_WORK_TO_SAVE.store(false, Relaxed);
+}
 
 /// Makes SIGINT, SIGTERM and SIGHUP stop the run, unless `nohup` had the last ignored, and a file size limit an error like a full disk.
 pub(super) fn handle_signals() {
@@ -31,9 +46,12 @@ pub(super) fn handle_signals() {
     };
     let handler = || {
         SIGNALLED.store(true, Relaxed);
-        std::thread::sleep(GRACE);
-        std::process::exit(130);
+        if HAS_WORK_TO_SAVE.load(Relaxed) {
+            std::thread::sleep(GRACE);
+        }
+        exit(130, "\n")
     };
+    mexlab_heap::guard_mapped_files();
     // It fails only if a handler is already set, which then serves.
     ctrlc::set_handler(handler).ok();
     if ignores_hangups {
@@ -53,12 +71,7 @@ fn guard(account: &Arc<Account>) {
             let used = account.used_with_code();
             if used > most {
                 let limit = human_bytes(account.limit() as f64);
-                writeln!(
-                    std::io::stderr(),
-                    "mexlab: the job ran out of its {limit} of memory; raise --memory"
-                )
-                .ok();
-                std::process::exit(2);
+                exit(2, &format!("mexlab: the job ran out of its {limit} of memory; raise --memory\n"));
             }
             let seconds = (most - used) as f64 / BYTES_A_SECOND;
             drop(account);
@@ -97,8 +110,12 @@ impl Terminal {
         let style = style.with_key("rate", rate).with_key("left", left);
         let account = Arc::new(Account::of_process(memory_limit));
         guard(&account);
-        let bar = (!quiet && std::io::stderr().is_terminal())
-            .then(|| ProgressBar::no_length().with_style(style.clone()));
+        let has_bar = !quiet && std::io::stderr().is_terminal() && !console::is_dumb();
+        let screen = || ProgressDrawTarget::term_like_with_hz(Box::new(Screen::new()), 20);
+        let bar = has_bar.then(|| {
+            BAR.get_or_init(|| ProgressBar::with_draw_target(None, screen()).with_style(style.clone()))
+                .clone()
+        });
         Self { bar, style, started: Instant::now(), account, outlook }
     }
 
@@ -129,11 +146,11 @@ impl Monitor for Terminal {
     }
 
     fn announce(&self, name: &str) {
-        self.bar.iter().for_each(|bar| bar.set_message(name.to_owned()));
+        self.bar.iter().for_each(|bar| bar.set_message(brief(name)));
     }
 
     fn warn(&self, message: &str) {
-        let write = || writeln!(std::io::stderr(), "mexlab: {message}").ok();
+        let write = || writeln!(std::io::stderr(), "mexlab: {}", brief(message)).ok();
         self.bar.as_ref().map_or_else(write, |bar| bar.suspend(write));
     }
 

@@ -202,10 +202,11 @@ impl Task for Compare {
                 monitor.progress(to, self.to.unwrap_or(0));
             }
         }
+        cursors.into_iter().try_for_each(|cursor| cursor.finish(monitor))?;
         let equal = values[0] == values[1];
         let (first_difference, values) = (!equal).then_some((to, values)).unzip();
         let readings =
-            self.sides.iter().filter_map(Source::file).map(|file| (&*file.path, file.reading())).collect();
+            self.sides.iter().filter_map(Source::file).map(|file| (&*file.name, file.reading())).collect();
         let comparison = Comparison {
             a,
             b,
@@ -218,7 +219,6 @@ impl Task for Compare {
             readings,
             shift: self.shift,
         };
-        let notes = self.sides.iter().filter_map(|side| side.played()?.game.note.clone());
-        Ok(Answer::of(&comparison).with_notes(notes))
+        Ok(Answer::of(&comparison))
     }
 }

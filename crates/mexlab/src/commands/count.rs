@@ -128,7 +128,7 @@ impl Task for Sums {
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
-        let (mut values, notes) = self.source.open(Some(self.to), settings, monitor)?;
+        let mut values = self.source.open(Some(self.to), settings, monitor)?;
         let (first, last) = values.heaps().into_inner();
         if self.from < first || self.to > last {
             refuse!(
@@ -144,6 +144,6 @@ impl Task for Sums {
             positions: show::number(all),
             p_positions: show::number(lost),
         };
-        Ok(Answer::of(&counted).with_notes(notes))
+        Ok(Answer::of(&counted))
     }
 }

@@ -48,6 +48,8 @@ impl Arguments for Options {
     const NAME: &str = "games";
     const ABOUT: &str = "List the games that have names, or print one's rules";
 
+    const RUNS_RULES: bool = false;
+
     fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let entry = |name: &str| {
             games.read(name).map(|game| Entry {

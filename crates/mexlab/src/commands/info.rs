@@ -22,7 +22,13 @@ use crate::task::{Settings, Task};
 #[serde(default)]
 pub(super) struct Options {
     /// A table, or the folder of a checkpoint
-    file: PathBuf,
+    file: String,
+}
+
+struct Info {
+    /// What the job calls the file.
+    name: String,
+    path: PathBuf,
 }
 
 impl Arguments for Options {
@@ -30,8 +36,9 @@ impl Arguments for Options {
     const ABOUT: &str = "The provenance of a table or checkpoint, and a check of its digest";
     const INPUTS: &[&str] = &["file"];
 
-    fn task(self, _: &Games) -> Result<Box<dyn Task>, Blamed> {
-        Ok(Box::new(self))
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
+        let (name, path) = games.input(&self.file);
+        Ok(Box::new(Info { name, path }))
     }
 }
 
@@ -55,19 +62,20 @@ struct Facts<'a> {
 
 impl<'a> Facts<'a> {
     fn of_checkpoint(path: &'a Path) -> Result<Self> {
-        let CheckpointInfo { version, game, values, damaged, .. } = CheckpointInfo::read(path)?;
+        let CheckpointInfo { version, game, values, damaged, window, .. } = CheckpointInfo::read(path)?;
         if damaged {
             let name = path.display();
             return Err(Error::Failed(format!(
                 "{name} is damaged after its first {values} values; run its command again to recompute the rest"
             )));
         }
-        let listed = vec![
+        let mut listed = vec![
             ("format", Fact::Text("checkpoint".into())),
             ("format_version", Fact::Count(version.into())),
             ("game", Fact::Text(game)),
             ("values", Fact::Count(values)),
         ];
+        listed.extend(window.map(|window| ("window", Fact::Count(window))));
         Ok(Self { path, listed, intact: Some(true) })
     }
 
@@ -136,15 +144,16 @@ impl fmt::Display for Facts<'_> {
     }
 }
 
-impl Task for Options {
+impl Task for Info {
     fn describe(&self) -> Value {
-        json!({"command": "info", "file": self.file.to_string_lossy()})
+        json!({"command": "info", "file": self.name})
     }
 
     fn run(&self, _: &Settings, _: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
-        let path = &*self.file;
+        let path = &*self.path;
+        let named = |facts| Answer::of(&Facts { path: Path::new(&self.name), ..facts });
         if path.is_dir() {
-            return Ok(Answer::of(&Facts::of_checkpoint(path)?));
+            return Facts::of_checkpoint(path).map(named);
         }
         let sha256 = sha256_of(path)?;
         let facts = match ParquetInfo::read(path)? {
@@ -157,6 +166,6 @@ impl Task for Options {
                 path.display()
             )));
         }
-        Ok(Answer::of(&facts))
+        Ok(named(facts))
     }
 }

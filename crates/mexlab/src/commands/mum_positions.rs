@@ -3,7 +3,7 @@
 use std::fmt;
 
 use clap::Args;
-use mexlab_core::{Monitor, Outcome, Result};
+use mexlab_core::{Monitor, Outcome, Play, Result};
 use mexlab_mum::{Algebra, Search};
 use mexlab_table::{Cell, Column, Kind};
 use serde::{Deserialize, Serialize};
@@ -14,8 +14,9 @@ use crate::command::Arguments;
 use crate::error::{Blamed, refuse};
 use crate::games::Games;
 use crate::input::choice;
-use crate::mum::{Extent, SearchOptions, Searches, WAY_OUT};
+use crate::mum::{Extent, SearchOptions, Searches, WAY_OUT, reach_of};
 use crate::parts::Parts;
+use crate::query::Query;
 use crate::rows::Rows;
 use crate::show;
 use crate::task::{Estimate, Settings, Task, with_given};
@@ -83,7 +84,17 @@ impl fmt::Display for Listed {
     }
 }
 
+/// The columns of the winning moves under each convention.
+const MOVES: [(Play, [&str; 2]); 2] = [
+    (Play::Normal, ["winning_moves", "best_move"]),
+    (Play::Misere, ["misere_winning_moves", "misere_best_move"]),
+];
+
 impl Positions {
+    fn plays(&self) -> &'static [(Play, [&'static str; 2])] {
+        &MOVES[..1 + usize::from(self.searches.is_misere())]
+    }
+
     fn write_counts(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<()> {
         let parts = Parts::of(settings);
         let mut searches = Vec::new();
@@ -118,6 +129,7 @@ impl Positions {
                 &[Cell::Text(&algebra.to_string())]
                     .into_iter()
                     .chain(numbers.map(Cell::Int))
+                    .chain(reach_of(search.game(), rows.query).as_deref().map(Cell::Text))
                     .collect::<Vec<_>>(),
             )?;
         }
@@ -125,9 +137,10 @@ impl Positions {
     }
 
     fn list(&self, monitor: &dyn Monitor, rows: &mut Rows) -> Result<()> {
-        let mut named = None::<(Algebra, String)>;
+        let mut named = None::<(Algebra, String, Option<String>)>;
         let most = self.searches.most_heaps();
-        let wants_moves = rows.query.wants(&["winning_moves", "best_move"]);
+        let plays: Vec<_> =
+            self.plays().iter().map(|(play, names)| (*play, rows.query.wants(names))).collect();
         Search::visit_all(&self.searches.all, monitor, |position| {
             let wanted = match self.only {
                 None => true,
@@ -138,10 +151,15 @@ impl Positions {
                 return Ok(());
             }
             let algebra = position.algebra();
-            named.take_if(|(known, _)| known != algebra);
-            let (_, name) = named.get_or_insert_with(|| (algebra.clone(), algebra.to_string()));
-            let moves = if wants_moves { position.winning_moves() } else { Vec::new() };
-            let best = moves.first().map(|[from, to]| format!("{from} → {to}"));
+            named.take_if(|(known, ..)| known != algebra);
+            let (_, name, reach) = named.get_or_insert_with(|| {
+                (algebra.clone(), algebra.to_string(), reach_of(position.game(), rows.query))
+            });
+            let moves = [0, 1].map(|place| {
+                let &(play, is_wanted) = plays.get(place)?;
+                let moves = if is_wanted { position.winning_moves(play) } else { Vec::new() };
+                Some((moves.len() as u64, moves.first().map(|[from, to]| format!("{from} → {to}"))))
+            });
             let mut row = Vec::with_capacity(most + 10);
             row.extend(
                 [Cell::Text(name), Cell::Int(algebra.order())]
@@ -158,8 +176,11 @@ impl Positions {
             if let Some(value) = position.misere_grundy() {
                 row.extend([Cell::Int(value), Cell::Text(Outcome::of_zero(value == 0).as_str())]);
             }
-            row.extend([position.heaps().len(), moves.len()].map(|count| Cell::Int(count as u64)));
-            row.push(best.as_deref().map_or(Cell::Null, Cell::Text));
+            row.push(Cell::Int(position.heaps().len() as u64));
+            for (count, best) in moves.iter().flatten() {
+                row.extend([Cell::Int(*count), best.as_deref().map_or(Cell::Null, Cell::Text)]);
+            }
+            row.extend(reach.as_deref().map(Cell::Text));
             rows.push(&row)
         })
     }
@@ -172,35 +193,46 @@ impl Task for Positions {
     }
 
     fn columns(&self) -> Vec<Column> {
-        use Kind::{Bool, Text, U64};
-        let mut columns = show::columns(&[("algebra", Text), ("order", U64)]);
+        use Kind::{Bool, Int, Text};
+        let mut columns = show::columns(&[("algebra", Text), ("order", Int)]);
         if self.count {
-            columns.extend(self.by_heaps.then(|| Column::new("k", U64)));
+            columns.extend(self.by_heaps.then(|| Column::new("k", Int)));
             columns.extend(show::columns(&[
-                ("positions", U64),
-                ("p_positions", U64),
-                ("n_positions", U64),
-                ("stranded", U64),
+                ("positions", Int),
+                ("p_positions", Int),
+                ("n_positions", Int),
+                ("stranded", Int),
             ]));
         } else {
-            columns.extend((1..=self.searches.most_heaps()).map(|i| Column::new(format!("h{i}"), U64)));
+            columns.extend((1..=self.searches.most_heaps()).map(|i| Column::new(format!("h{i}"), Int)));
             columns.extend(show::columns(&[
-                ("product", U64),
-                ("mumber", U64),
-                ("grundy", U64),
+                ("product", Int),
+                ("mumber", Int),
+                ("grundy", Int),
                 ("outcome", Text),
                 ("stranded", Bool),
             ]));
             if self.searches.is_misere() {
-                columns.extend(show::columns(&[("misere_grundy", U64), ("misere_outcome", Text)]));
+                columns.extend(show::columns(&[("misere_grundy", Int), ("misere_outcome", Text)]));
             }
         }
         columns
     }
 
     fn extra_columns(&self) -> Vec<Column> {
-        let extra = [("k", Kind::U64), ("winning_moves", Kind::U64), ("best_move", Kind::Text)];
-        show::columns(if self.count { &[] } else { &extra })
+        let mut extra = Vec::new();
+        if !self.count {
+            extra.push(Column::new("k", Kind::Int));
+            for &(_, [count, best]) in self.plays() {
+                extra.extend(show::columns(&[(count, Kind::Int), (best, Kind::Text)]));
+            }
+        }
+        extra.extend(self.searches.reach_column());
+        extra
+    }
+
+    fn is_revised(&self, query: &Query) -> bool {
+        self.searches.is_revised() || self.searches.is_misere() && query.wants(&MOVES[0].1)
     }
 
     fn makes_table(&self) -> bool {

@@ -95,7 +95,18 @@ impl Nim {
         let pivot = nim_sum.bits().checked_sub(1).map(|bit| {
             format!("{}^ pivot bit {bit}\n", " ".repeat(label + digits + bits + 5 - bit as usize))
         });
-        [heaps, line("XOR".into(), nim_sum), pivot.unwrap_or_default()].concat()
+        let large = self.heaps.iter().filter(|heap| heap.bits() > 1).count();
+        let remark = match (self.misere, large) {
+            (true, 0) => {
+                "No heap exceeds 1, so the XOR rule turns round: an odd number of heaps of 1 loses\n".into()
+            }
+            (true, 1) => {
+                "Just one heap exceeds 1, so the XOR rule gives way: leave an odd number of heaps of 1\n"
+                    .into()
+            }
+            _ => pivot.unwrap_or_default(),
+        };
+        [heaps, line("XOR".into(), nim_sum), remark].concat()
     }
 }
 

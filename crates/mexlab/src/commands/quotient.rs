@@ -150,7 +150,7 @@ impl Task for Search {
     }
 
     fn columns(&self) -> Vec<Column> {
-        show::columns(&[("n", Kind::U64), ("phi", Kind::Text), ("misere_outcome", Kind::Text)])
+        show::columns(&[("n", Kind::Int), ("phi", Kind::Text), ("misere_outcome", Kind::Text)])
     }
 
     fn estimate(&self) -> Estimate {
@@ -180,6 +180,6 @@ impl Task for Search {
             phi: quotient.phi[0].iter().map(name).collect(),
             stop: quotients::stop_in_words(&quotient),
         };
-        Ok(Answer::of(&found).with_notes(self.game.note.clone()))
+        Ok(Answer::of(&found))
     }
 }

@@ -135,9 +135,9 @@ impl Task for Listing {
 
     fn columns(&self) -> Vec<Column> {
         let all = [
-            ("n", Kind::U64),
-            ("grundy", Kind::U32),
-            ("misere_grundy", Kind::U32),
+            ("n", Kind::up_to(self.to)),
+            ("grundy", Kind::Int),
+            ("misere_grundy", Kind::Int),
             ("misere_outcome", Kind::Text),
             ("genus", Kind::Text),
         ];
@@ -193,7 +193,7 @@ impl Task for Listing {
         let Self { ref played, from, to, period_to, misere, .. } = *self;
         let answer = Answer::of(&Listed { game: &played.game, from, to });
         if rows.query.looks_up() {
-            let (all, notes) = played.all_values(to, settings, monitor)?;
+            let all = played.all_values(to, settings, monitor)?;
             let values = Arc::new(Values { last: vec![to], all });
             rows.provide(&values);
             if !misere {
@@ -201,16 +201,16 @@ impl Task for Listing {
                     monitor.check()?;
                     rows.push_sequence(start, block)?;
                 }
-                return Ok(answer.with_notes(notes));
+                return Ok(answer);
             }
         }
         if misere {
             self.list_genera(monitor, rows)?;
-            return Ok(answer.with_notes(played.game.note.clone()));
+            return Ok(answer);
         }
-        let (mut sequence, notes) = played.open(settings)?;
+        let mut sequence = played.open(settings, monitor)?;
         sequence
             .stream_from(from, to, period_to, monitor, |start, values| rows.push_sequence(start, values))?;
-        Ok(answer.with_notes(notes))
+        Ok(answer)
     }
 }

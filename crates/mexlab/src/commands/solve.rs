@@ -211,7 +211,6 @@ impl Task for Sum {
             more_moves: solution.more_moves,
             options: options.all_moves.then(|| AllMoves::new(moves, options.max_moves)),
         };
-        Ok(Answer::of(&solved)
-            .with_notes(self.summands.iter().filter_map(|summand| summand.game.note.clone())))
+        Ok(Answer::of(&solved))
     }
 }

@@ -1,11 +1,12 @@
 //! `mexlab stats`
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use clap::Args;
 use mexlab_core::{Monitor, Result};
-use mexlab_heap::{Ruleset, Stats};
-use mexlab_table::{Cell, Column, Kind, hex};
+use mexlab_heap::{Ruleset, Sequence, Stats};
+use mexlab_table::{Cell, Column, Format, Kind, Target, hex};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -14,6 +15,7 @@ use crate::command::Arguments;
 use crate::error::{Blamed, refuse};
 use crate::games::Games;
 use crate::input::{choice, number};
+use crate::query::Query;
 use crate::rows::Rows;
 use crate::show::{self, grouped};
 use crate::source::{FileOptions, Played, Source, SourceOptions, Values, WindowOption};
@@ -154,6 +156,31 @@ impl fmt::Display for Summary<'_> {
     }
 }
 
+/// Whether the first of `heaps` have the values of Grundy's game, whose table then gets the mask that the game itself does.
+fn starts_as_grundys_game(
+    values: &mut dyn Values,
+    heaps: RangeInclusive<u64>,
+    monitor: &dyn Monitor,
+) -> Result<bool> {
+    const COMPARED: u64 = 1000;
+    /// Values from a later heap on would take too long to recognise.
+    const LATEST_START: u64 = 1 << 20;
+    let (from, to) = heaps.into_inner();
+    if from > LATEST_START {
+        return Ok(false);
+    }
+    let to = to.min(from + COMPARED);
+    let mut grundy = Sequence::new("grundy".parse()?);
+    grundy.extend(to, monitor)?;
+    let mut expected = grundy.values(from..=to).collect::<Vec<_>>().into_iter();
+    let mut is_same = true;
+    values.stream(from..=to, monitor, &mut |_, block| {
+        is_same &= block.iter().all(|&value| expected.next() == Some(value));
+        Ok(())
+    })?;
+    Ok(is_same)
+}
+
 impl Statistics {
     fn summary(&self, from: u64, stats: &Stats) -> Summary<'_> {
         let zeros = Some(stats.zeros()).filter(|least| least.value == 0);
@@ -239,30 +266,30 @@ impl Task for Statistics {
     }
 
     fn columns(&self) -> Vec<Column> {
-        use Kind::{Bool, Text, U32, U64};
+        use Kind::{Bool, Int, Text};
         show::columns(match self.show {
             Show::Summary => &[
-                ("to", U64),
-                ("last", U32),
-                ("sum", U64),
-                ("max", U32),
-                ("max_at", U64),
-                ("zeros", U64),
-                ("mask", U32),
-                ("rare", U64),
-                ("last_rare", U64),
+                ("to", Int),
+                ("last", Int),
+                ("sum", Int),
+                ("max", Int),
+                ("max_at", Int),
+                ("zeros", Int),
+                ("mask", Int),
+                ("rare", Int),
+                ("last_rare", Int),
                 ("sha256", Text),
             ],
             Show::Histogram => {
-                &[("grundy", U32), ("count", U64), ("first", U64), ("last", U64), ("rare", Bool)]
+                &[("grundy", Int), ("count", Int), ("first", Int), ("last", Int), ("rare", Bool)]
             }
-            _ if self.list => &[("index", U64), ("n", U64)],
-            _ => &[("n", U64), ("grundy", U32)],
+            _ if self.list => &[("index", Int), ("n", Int)],
+            _ => &[("n", Int), ("grundy", Int)],
         })
     }
 
     fn extra_columns(&self) -> Vec<Column> {
-        self.list.then(|| Column::new("grundy", Kind::U32)).into_iter().collect()
+        self.list.then(|| Column::new("grundy", Kind::Int)).into_iter().collect()
     }
 
     fn extension(&self) -> &'static str {
@@ -271,6 +298,20 @@ impl Task for Statistics {
             _ if self.list => "txt",
             _ => "csv",
         }
+    }
+
+    fn is_revised(&self, _: &Query) -> bool {
+        self.source.file().is_some()
+    }
+
+    fn check_target(&self, target: &Target) -> Result<()> {
+        let is_b_file = matches!(target, Target::File(_, Format::BFile) | Target::Stdout(Format::BFile));
+        if is_b_file && !self.list && matches!(self.show, Show::Records | Show::Rare | Show::Zeros) {
+            refuse!(
+                "the OEIS forbids gaps in the index of a b-file; --list numbers these heaps from 1, and CSV holds them with their values"
+            );
+        }
+        Ok(())
     }
 
     fn makes_table(&self) -> bool {
@@ -302,16 +343,21 @@ impl Task for Statistics {
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let (mut values, notes) = self.source.open(self.to, settings, monitor)?;
+        let mut values = self.source.open(self.to, settings, monitor)?;
         let (first, last) = values.heaps().into_inner();
         let from = self.from.max(first);
         let to = self.to.unwrap_or(last).min(last);
         if from > to {
             refuse!("{} ends at heap {last}, before --from {from}", self.source.name());
         }
-        let stats = values.stats(from..=to, monitor)?;
+        rows.widen(&["n", "to", "first", "last", "max_at", "last_rare"], to)?;
+        let mut stats = values.stats(from..=to, monitor)?;
+        let has_code = self.source.played().is_some_and(|played| Ruleset::of(&*played.game.rules).is_some());
+        if !has_code && starts_as_grundys_game(&mut *values, from..=to, monitor)? {
+            stats = stats.of_grundys_game();
+        }
         let summary = self.summary(from, &stats);
         self.write_table(&stats, &summary, &mut *values, monitor, rows)?;
-        Ok(Answer::of(&summary).with_notes(notes))
+        Ok(Answer::of(&summary))
     }
 }

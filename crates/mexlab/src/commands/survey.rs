@@ -14,13 +14,14 @@ use crate::answer::Answer;
 use crate::command::Arguments;
 use crate::conjecture::{Conjecture, Row, Trial};
 use crate::error::{Blame, Blamed, refuse};
-use crate::games::Games;
+use crate::games::{Games, recorded_game};
 use crate::input::{number, shard};
 use crate::parts::Parts;
 use crate::periods::pattern;
+use crate::query::Query;
 use crate::quotients;
 use crate::rows::Rows;
-use crate::source::{Played, names_file};
+use crate::source::Played;
 use crate::survey::{Budget, Contest, Entry, Family, MAX_GAMES, Member, Run};
 use crate::task::{Estimate, Settings, Task, with_given};
 
@@ -117,7 +118,8 @@ impl Arguments for Options {
         let mut samples = Vec::new();
         for (text, family) in self.family.iter().zip(&families) {
             let own = family.samples(games).blame("family")?;
-            spelled.extend_from_slice(if names_file(text) { &own } else { std::slice::from_ref(text) });
+            let typed = if games.names_file(text) { &own } else { std::slice::from_ref(text) };
+            spelled.extend(typed.iter().map(|game| recorded_game(game)));
             samples.extend(own);
         }
         // Until a file has been written, any cheap game stands for its games.
@@ -225,6 +227,13 @@ impl Task for Survey {
         self.holds.is_some()
     }
 
+    /// A period that is null used to pass for neither less nor greater.
+    fn is_revised(&self, query: &Query) -> bool {
+        let conjecture = self.holds.as_ref().map(|(_, conjecture)| conjecture);
+        let mut expressions = query.expressions().chain(conjecture);
+        expressions.any(|expression| expression.is_revised() || expression.formula().has_order())
+    }
+
     fn way_out(&self) -> Option<String> {
         Some("lower --to".into())
     }
@@ -284,8 +293,7 @@ impl Task for Survey {
                 .try_for_each(|entry| run.add(entry))
         })?;
         let surveyed = run.finish()?;
-        let warnings = conjecture.iter().flat_map(|conjecture| conjecture.formula().warnings.clone());
-        Ok(Answer::of(&surveyed)
-            .with_notes(warnings.chain(self.typical.game.note.clone()).chain(surveyed.caveat())))
+        surveyed.caveat().iter().for_each(|caveat| monitor.warn(caveat));
+        Ok(Answer::of(&surveyed))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use clap::Args;
-use mexlab_core::{Monitor, Outcome, Play, Result};
+use mexlab_core::{Monitor, Outcome, Play, Result, notation};
 use mexlab_grid::{Grid, Setup, Shape};
 use mexlab_heap::{MAX_MISERE_HEAP, Method, misere_values};
 use mexlab_script::Values;
@@ -23,9 +23,9 @@ use crate::source::{Played, SourceOptions};
 use crate::task::{Checkpointed, Estimate, Settings, Task, with_given};
 
 const VALUES: [(&str, Kind); 4] = [
-    ("grundy", Kind::U32),
+    ("grundy", Kind::Int),
     ("outcome", Kind::Text),
-    ("misere_grundy", Kind::U32),
+    ("misere_grundy", Kind::Int),
     ("misere_outcome", Kind::Text),
 ];
 
@@ -71,7 +71,8 @@ fn last_position(text: &str, game: &Game) -> Result<Vec<u64>> {
     if names.len() == 1 && !text.contains(['(', '[']) {
         return number::small(text).map(|last| vec![last]);
     }
-    let last: Vec<_> = number::items(text)?.iter().map(|item| number::small(item)).collect::<Result<_>>()?;
+    let last: Vec<_> =
+        notation::items(text)?.iter().map(|item| number::small(item)).collect::<Result<_>>()?;
     match last[..] {
         [each] => Ok(vec![each; names.len()]),
         _ if last.len() == names.len() => Ok(last),
@@ -200,7 +201,7 @@ impl Task for Tabulation {
 
     fn columns(&self) -> Vec<Column> {
         let coordinates =
-            self.played.game.rules.coordinates().into_iter().map(|name| Column::new(name, Kind::U64));
+            self.played.game.rules.coordinates().into_iter().map(|name| Column::new(name, Kind::Int));
         coordinates.chain(show::columns(&VALUES[..if self.misere { 4 } else { 2 }])).collect()
     }
 
@@ -274,23 +275,23 @@ impl Task for Tabulation {
         let misere = if self.misere { self.misere_values(monitor)? } else { Vec::new() };
         if rows.query.looks_up() {
             let all = match self.last[..] {
-                [last] => self.played.all_values(last, settings, monitor)?.0,
+                [last] => self.played.all_values(last, settings, monitor)?,
                 _ => self.all_values(Play::Normal, monitor)?,
             };
             let values = Arc::new(Values { last: self.last.clone(), all });
             rows.provide(&values);
             self.push(0, &values.all, &misere, rows, monitor)?;
-            return Ok(answer.with_notes(game.note.clone()));
+            return Ok(answer);
         }
         if let [last] = self.last[..] {
-            let (mut sequence, notes) = self.played.open(settings)?;
+            let mut sequence = self.played.open(settings, monitor)?;
             sequence.stream(0, last, monitor, |start, values| {
                 self.push(start as usize, values, &misere, rows, monitor)
             })?;
-            return Ok(answer.with_notes(notes));
+            return Ok(answer);
         }
         self.grid(Play::Normal, monitor)?
             .stream(monitor, |start, values| self.push(start, values, &misere, rows, monitor))?;
-        Ok(answer.with_notes(game.note.clone()))
+        Ok(answer)
     }
 }

@@ -9,13 +9,15 @@ use serde_json::{Value, json};
 
 use crate::answer::Answer;
 use crate::command::Arguments;
-use crate::conjecture::{Conjecture, VACUOUS};
+use crate::conjecture::Conjecture;
 use crate::error::{Blame, Blamed, refuse};
 use crate::games::Games;
 use crate::mum::{
-    ClaimReport, Scope, SearchOptions, Searches, Verified, WAY_OUT, conjecture, example_text, reads_sizes,
+    ClaimReport, Scope, SearchOptions, Searches, Verified, WAY_OUT, conjecture, example_text, reach_of,
+    reads_sizes,
 };
 use crate::parts::Parts;
+use crate::query::Query;
 use crate::rows::Rows;
 use crate::show;
 use crate::task::{Estimate, Settings, Task, with_given};
@@ -191,19 +193,29 @@ impl Verify {
     }
 }
 
-fn write_row(claim: &str, search: &Search, check: &Check, scope: &Scope, rows: &mut Rows) -> Result<()> {
+/// Tells whether `--where` keeps the row.
+fn write_row(claim: &str, search: &Search, kept: &Kept, rows: &mut Rows) -> Result<bool> {
+    let check = Check::from(kept.clone());
     let algebra = search.game().algebra();
+    let [name, verdict] = [algebra.to_string(), check.verdict().to_string()];
     let example = check.counterexample.as_ref().map(example_text);
-    rows.push(&[
+    let reach = reach_of(search.game(), rows.query);
+    let mut cells = vec![
         Cell::Text(claim),
-        Cell::Text(&algebra.to_string()),
+        Cell::Text(&name),
         Cell::Int(algebra.order()),
-        Cell::Text(&check.verdict().to_string()),
+        Cell::Text(&verdict),
         Cell::Int(check.checked),
         Cell::Int(check.failures),
         example.as_deref().map_or(Cell::Null, Cell::Text),
-        Cell::Text(Scope::name(scope.is_proved())),
-    ])
+        Cell::Text(Scope::name(kept.scope.is_proved())),
+    ];
+    cells.extend(reach.as_deref().map(Cell::Text));
+    let is_kept = rows.keeps(&cells, &[])?;
+    if is_kept {
+        rows.write(&cells)?;
+    }
+    Ok(is_kept)
 }
 
 impl Task for Verify {
@@ -214,7 +226,15 @@ impl Task for Verify {
     }
 
     fn extra_columns(&self) -> Vec<Column> {
-        show::columns(&[("scope", Kind::Text)])
+        [Column::new("scope", Kind::Text)].into_iter().chain(self.searches.reach_column()).collect()
+    }
+
+    fn is_revised(&self, query: &Query) -> bool {
+        let is_revised =
+            |(_, conjecture): &(_, Conjecture)| conjecture.is_revised() || conjecture.formula().has_order();
+        self.searches.is_revised()
+            || query.condition.is_some()
+            || self.conjecture.as_ref().is_some_and(is_revised)
     }
 
     fn requested_columns(&self) -> Vec<&str> {
@@ -222,14 +242,14 @@ impl Task for Verify {
     }
 
     fn columns(&self) -> Vec<Column> {
-        use Kind::{Text, U64};
+        use Kind::{Int, Text};
         show::columns(&[
             ("claim", Text),
             ("algebra", Text),
-            ("order", U64),
+            ("order", Int),
             ("verdict", Text),
-            ("checked", U64),
-            ("failures", U64),
+            ("checked", Int),
+            ("failures", Int),
             ("counterexample", Text),
         ])
     }
@@ -270,32 +290,25 @@ impl Task for Verify {
         let by_search = Search::map_all(&self.searches.all, monitor, |search, monitor| {
             parts.get(&search.game().algebra().to_string(), || self.check_all(search, monitor))
         })?;
-        let is_vacuous = by_search.iter().all(|kept| kept.last().is_some_and(|last| last.vacuous));
-        let scopes: Vec<Vec<_>> =
-            by_search.iter().map(|kept| kept.iter().map(|kept| kept.scope.clone()).collect()).collect();
-        let by_search: Vec<Vec<_>> =
-            by_search.into_iter().map(|kept| kept.into_iter().map(Check::from).collect()).collect();
-        let claims = self.claims.iter().map(|&claim| (Some(claim), claim.statement()));
         let mut reports = Vec::new();
-        for (i, (claim, statement)) in
-            claims.chain(self.conjecture.as_ref().map(|(text, _)| (None, &**text))).enumerate()
-        {
-            let checks: Vec<_> =
-                self.searches.all.iter().zip(by_search.iter().map(|checks| &checks[i])).collect();
-            let scopes: Vec<_> = scopes.iter().map(|scopes| &scopes[i]).collect();
-            let report = ClaimReport::new(claim, statement, &checks, &scopes, monitor)?;
-            for ((search, check), scope) in checks.iter().zip(scopes) {
-                write_row(&report.claim, search, check, scope, rows)?;
+        let mut is_vacuous = false;
+        let mut is_partial = false;
+        for (place, claim) in self.subjects().into_iter().enumerate() {
+            let text = self.conjecture.as_ref().map_or("", |(text, _)| text);
+            let (name, statement) =
+                claim.map_or((text.into(), text), |claim| (claim.to_string(), claim.statement()));
+            let mut counted = Vec::new();
+            for (search, all) in self.searches.all.iter().zip(&by_search) {
+                match write_row(&name, search, &all[place], rows)? {
+                    true => counted.push((search, &all[place], Check::from(all[place].clone()))),
+                    false => is_partial = true,
+                }
             }
-            reports.push(report);
+            is_vacuous |= claim.is_none() && counted.iter().all(|(_, kept, _)| kept.vacuous);
+            let checks: Vec<_> = counted.iter().map(|(search, _, check)| (*search, check)).collect();
+            let scopes: Vec<_> = counted.iter().map(|(_, kept, _)| &kept.scope).collect();
+            reports.push(ClaimReport::new(claim, statement, &checks, &scopes, monitor)?);
         }
-        let mut answer = Answer::of(&Verified::new(&reports, self.searches.extent()));
-        if is_vacuous {
-            answer.json["vacuous"] = true.into();
-            answer.text += &format!("{VACUOUS}\n");
-        }
-        Ok(answer.with_notes(
-            self.conjecture.iter().flat_map(|(_, conjecture)| conjecture.formula().warnings.clone()),
-        ))
+        Ok(Answer::of(&Verified::new(&reports, self.searches.extent(), is_vacuous, is_partial)))
     }
 }

@@ -37,7 +37,7 @@ fn code(value: &Value, kind: Type) -> Option<u64> {
 
 pub(crate) struct Conjecture {
     formula: Arc<Formula>,
-    /// `!A`, if the conjecture is `!A || B` and no subject has met A so far.
+    /// The same without its conclusion, for as long as no subject has needed that.
     unmet: Option<Arc<Formula>>,
     algebra: Option<Algebra>,
     values: Arc<Values>,
@@ -50,11 +50,7 @@ impl Conjecture {
     /// Reads `text`, which may use `variables`, and `G` with so many `coordinates`.
     pub(crate) fn new(text: &str, variables: &[Variable], coordinates: usize) -> Result<Self> {
         let formula = Arc::new(Formula::new(text, variables, coordinates)?);
-        let unmet = formula
-            .negated_premise()
-            .map(|text| Formula::new(text, variables, coordinates))
-            .transpose()?
-            .map(Arc::new);
+        let unmet = formula.without_conclusion().map(Arc::new);
         Ok(Self { formula, unmet, algebra: None, values: Arc::default(), engine: None, codes: Vec::new() })
     }
 
@@ -81,6 +77,11 @@ impl Conjecture {
         &self.formula
     }
 
+    /// Whether release cc82f52 may have had another verdict on it, or have kept its doubts to itself.
+    pub(crate) fn is_revised(&self) -> bool {
+        self.formula.may_divide_negative() || self.formula.looks_up() || self.unmet.is_some()
+    }
+
     /// Whether it is an implication whose premise no subject has met.
     pub(crate) fn is_vacuous(&self) -> bool {
         self.unmet.is_some()
@@ -95,8 +96,8 @@ impl Conjecture {
         };
         if let (Some(unmet), Some(_)) = (&self.unmet, holds) {
             let is_met = match run(unmet, subject, &mut self.codes, &self.values) {
-                Truth::Unknown => self.interpret(&unmet.clone(), subject)? == Some(false),
-                truth => truth == Truth::False,
+                Truth::Unknown => self.interpret(&unmet.clone(), subject) != Ok(Some(true)),
+                truth => truth != Truth::True,
             };
             self.unmet.take_if(|_| is_met);
         }
@@ -122,7 +123,10 @@ impl Conjecture {
                 .map(Some)
                 .map_err(|kind| failure(format!("it must be true or false, but is of type {kind}"))),
             Err(error) => match error.unwrap_inner() {
-                EvalAltResult::ErrorTerminated(..) => Ok(None),
+                EvalAltResult::ErrorTerminated(token, _) if token.is_unit() => Ok(None),
+                EvalAltResult::ErrorTerminated(..) => {
+                    Err(failure("its functions call each other too deeply".into()))
+                }
                 EvalAltResult::ErrorTooManyOperations(_) => {
                     Err(failure(format!("it never ends, or takes over {MAX_OPERATIONS} operations")))
                 }

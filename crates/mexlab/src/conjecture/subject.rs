@@ -55,6 +55,8 @@ pub(crate) trait Subject {
 pub(crate) struct Tally {
     pub(crate) checked: u64,
     pub(crate) failures: u64,
+    /// Those that could not be checked.
+    pub(crate) skipped: u64,
 }
 
 impl Tally {
@@ -73,8 +75,11 @@ impl Tally {
 
 impl std::iter::Sum for Tally {
     fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
-        let add =
-            |a: Self, b: Self| Self { checked: a.checked + b.checked, failures: a.failures + b.failures };
+        let add = |a: Self, b: Self| Self {
+            checked: a.checked + b.checked,
+            failures: a.failures + b.failures,
+            skipped: a.skipped + b.skipped,
+        };
         tallies.fold(Self::default(), add)
     }
 }

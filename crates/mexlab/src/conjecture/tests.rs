@@ -13,7 +13,7 @@ use super::{Conjecture, Row};
 fn conjecture() -> impl Strategy<Value = String> {
     let integer = "[ng0-7]|63|9223372036854775807".prop_recursive(3, 8, 2, |inner| {
         prop_oneof![
-            3 => (inner.clone(), r"[-+*/%&^]|<<|\*\*", inner.clone()).prop_map(|(a, op, b)| format!("({a} {op} {b})")),
+            3 => (inner.clone(), r"[-+*/%&]|<<|\*\*", inner.clone()).prop_map(|(a, op, b)| format!("({a} {op} {b})")),
             1 => ("G|popcount", inner).prop_map(|(f, a)| format!("{f}({a})")),
         ]
     });
@@ -29,7 +29,7 @@ fn conjecture() -> impl Strategy<Value = String> {
 
 #[test]
 fn compiled_conjectures_agree_with_the_interpreter() {
-    let columns = [("n", Kind::U64), ("grundy", Kind::U32), ("outcome", Kind::Text), ("rare", Kind::Bool)]
+    let columns = [("n", Kind::Int), ("grundy", Kind::Int), ("outcome", Kind::Text), ("rare", Kind::Bool)]
         .map(|(name, kind)| Column::new(name, kind));
     let values = Arc::new(Values { last: vec![5], all: vec![0, 1, 4, 2, 0, 7] });
     let config = ProptestConfig {

@@ -13,7 +13,7 @@ use super::subject::{Subject, Tally};
 use crate::show::{counted, grouped, row_object};
 
 pub(crate) const VACUOUS: &str =
-    "But nothing that was checked met its premise, so this says nothing of its conclusion";
+    "But it is vacuous: nothing that was checked met its premise, so this says nothing of its conclusion";
 
 pub(crate) struct Trial {
     pub(crate) conjecture: Conjecture,
@@ -28,7 +28,7 @@ pub(crate) struct Ruling {
     #[serde(flatten)]
     tally: Tally,
     counterexample: Option<Map<String, Value>>,
-    /// Whether it is an implication whose premise no row met.
+    /// Whether no row put its conclusion to the test.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     vacuous: bool,
     #[serde(skip)]
@@ -36,6 +36,9 @@ pub(crate) struct Ruling {
     /// What a row stands for.
     #[serde(skip)]
     noun: &'static str,
+    /// Why one may be skipped.
+    #[serde(skip)]
+    excuse: &'static str,
 }
 
 impl Trial {
@@ -46,10 +49,16 @@ impl Trial {
     /// Tries the conjecture on `row`, and counts the result.
     #[inline]
     pub(crate) fn add(&mut self, row: &Row) -> Result<()> {
-        if let Some(holds) = self.conjecture.holds(row)? {
-            self.record(holds, || (row_object(row.columns, row.cells), row.label()));
+        match self.conjecture.holds(row)? {
+            Some(holds) => self.record(holds, || (row_object(row.columns, row.cells), row.label())),
+            None => self.skip(1),
         }
         Ok(())
+    }
+
+    /// Counts so many `rows` that could not be checked.
+    pub(crate) fn skip(&mut self, rows: u64) {
+        self.tally.skipped += rows;
     }
 
     /// Counts a result. `describe` gives its row, as an object and in words.
@@ -61,10 +70,11 @@ impl Trial {
         }
     }
 
-    pub(crate) fn ruling(self, noun: &'static str) -> Ruling {
+    pub(crate) fn ruling(self, noun: &'static str, excuse: &'static str) -> Ruling {
         let (counterexample, words) = self.counterexample.unzip();
         let verdict = self.tally.verdict();
-        let vacuous = verdict == Verdict::Holds && self.conjecture.is_vacuous();
+        let vacuous =
+            verdict == Verdict::NotApplicable || verdict == Verdict::Holds && self.conjecture.is_vacuous();
         Ruling {
             verdict,
             tally: self.tally,
@@ -72,6 +82,7 @@ impl Trial {
             vacuous,
             counterexample_words: words.unwrap_or_default(),
             noun,
+            excuse,
         }
     }
 }
@@ -91,6 +102,10 @@ impl fmt::Display for Ruling {
                 self.counterexample_words
             ),
             _ => writeln!(f, "The conjecture could not be checked on any {}", self.noun),
+        }?;
+        match self.tally.skipped {
+            0 => Ok(()),
+            skipped => writeln!(f, "It skipped {}, {}", counted(skipped, self.noun), self.excuse),
         }
     }
 }

@@ -1,24 +1,27 @@
 //! Sets whose members are formulas: in parameters, as in `sub{A,B,A+B}(A=2,B=5)`, or in the heap, as in `sub{1..n/2}`.
 
+use mexlab_core::notation::{Formula, Item, formula_items, without_brackets, words};
 use mexlab_core::{Result, bad_input};
+use num_traits::Signed;
 
 use super::family::{Family, Games};
 use super::game::Game;
-use super::parameters::{Call, Values, ends, evaluate, in_rhai, items, names, spell};
+use super::parameters::{Call, Values, spell};
 use super::rule_files::from_rules;
-use crate::input::number;
 
 pub(super) const FAMILY: Family = Family { claims, read };
 
 /// The kind of a set, and its members.
-fn parts(set: &str) -> Option<(String, &str)> {
-    let (kind, members) = set.strip_suffix('}')?.split_once('{')?;
+fn parts(text: &str) -> Option<(String, &str)> {
+    let (kind, set) = text.split_at(text.find(['{', '('])?);
     let kind = kind.trim().to_lowercase();
-    ["sub", "s", "subtraction", "allbut", "sink", ""].contains(&&*kind).then_some((kind, members))
+    let members = without_brackets(set);
+    (members != set && ["sub", "s", "subtraction", "allbut", "sink", ""].contains(&&*kind))
+        .then_some((kind, members))
 }
 
-fn has_heap(formula: &str) -> bool {
-    names(formula).any(|name| name == "n")
+fn has_heap(members: &str) -> bool {
+    words(members).any(|word| word == "n")
 }
 
 fn claims(text: &str) -> bool {
@@ -30,50 +33,70 @@ fn read(text: &str, games: &Games) -> Result<Game> {
     let call = Call::new(text);
     let (kind, members) = parts(call.game).unwrap_or_default();
     let values = call.values()?;
-    if has_heap(members) {
-        return depending_on_the_heap(&kind, members, &values);
-    }
-    let is_used = |name: &str| names(members).any(|used| used == name);
-    if let Some((name, _)) = values.iter().find(|(name, _)| !is_used(name)) {
+    if let Some((name, _)) = values.iter().find(|(name, _)| words(members).all(|used| used != name)) {
         bad_input!("{} has no parameter {name}", call.game);
     }
-    let member = |item: &str| {
-        if item.len() > 1 && item.chars().all(|letter| letter.is_ascii_lowercase()) {
-            return Ok(item.into());
+    if members.contains('-') && members.contains(['^', '*', '/', '%']) {
+        games.revise();
+    }
+    let mut names: Vec<_> = values.iter().map(|(name, _)| name.as_str()).collect();
+    names.extend(has_heap(members).then_some("n"));
+    let items = formula_items(members, |piece| words(piece).any(|word| names.contains(&word)))?;
+    if has_heap(members) {
+        return depending_on_the_heap(&kind, &items, &names, &values, games);
+    }
+    let member = |item: &String| {
+        if !words(item).any(|word| names.contains(&word)) {
+            return Ok(item.clone());
         }
-        let [low, high] = ends(item).map(|end| evaluate(end, &values));
+        let [low, high] = Item::read(item, &names)?.ends().map(|end| end.value(&values));
         Ok(if low == high { low?.to_string() } else { format!("{}..{}", low?, high?) })
     };
-    let members = items(members).map(member).collect::<Result<Vec<_>>>();
+    let members = items.iter().map(member).collect::<Result<Vec<_>>>();
     members
         .and_then(|members| games.read(&format!("{kind}{{{}}}", members.join(","))))
         .map_err(|error| error.at(text))
 }
 
+fn in_rhai(end: &Formula) -> Result<String> {
+    end.constant().map_or_else(|| Ok(end.in_rhai()), |value| value.map(|value| value.to_string()))
+}
+
 /// The set becomes a rule file, with a loop for each member or range.
-fn depending_on_the_heap(kind: &str, members: &str, values: &Values) -> Result<Game> {
-    let members: Vec<_> = items(members).collect();
-    let name = spell(&format!("sub{{{}}}", members.join(",").replace(' ', "")), values);
-    if ["allbut", "sink"].contains(&kind) || members.iter().any(|item| item.contains(['{', '}', '\n'])) {
+fn depending_on_the_heap(
+    kind: &str,
+    items: &[String],
+    names: &[&str],
+    values: &Values,
+    games: &Games,
+) -> Result<Game> {
+    let name = spell(&format!("sub{{{}}}", items.join(",").replace(' ', "")), values);
+    if ["allbut", "sink"].contains(&kind) {
         bad_input!("only sub{{...}} takes formulas in the heap n; for more, write a rule file");
     }
-    let formula = |end: &str| match number::signed(end) {
-        Ok(value) if !names(end).any(|name| values.iter().any(|(known, _)| known == name)) => {
-            value.to_string()
-        }
-        _ => in_rhai(end),
-    };
     let mut rules = String::from("fn moves(n) { ");
-    for [low, high] in members.iter().map(|item| ends(item).map(formula)) {
-        if low == "0" {
-            bad_input!("{name}: a set cannot hold 0: removing nothing allows endless play");
+    let mut removals = Vec::new();
+    for text in items {
+        let item = Item::read(text, names).map_err(|error| error.at(&name))?;
+        let [low, high] = item.ends();
+        match (low.constant().transpose()?, high.constant().transpose()?) {
+            (Some(low), _) if !low.is_positive() => {
+                bad_input!("{name}: a set cannot hold {low}: removing nothing, or less, allows endless play")
+            }
+            (Some(low), Some(high)) if low > high => bad_input!("{name}: the range {text} is empty"),
+            _ => {}
         }
-        rules += &format!("if n > 0 {{ for k in max(1, {low})..=min(n, {high}) {{ to(n - k); }} }} ");
+        rules += &format!(
+            "if n > 0 {{ for k in max(1, {})..=min(n, {}) {{ to(n - k); }} }} ",
+            in_rhai(low)?,
+            in_rhai(high)?
+        );
+        removals.push(if low == high {
+            low.text().into()
+        } else {
+            format!("{} to {}", low.text(), high.text())
+        });
     }
-    let game = from_rules(&name, &(rules + "}"), values)?;
-    let words = format!(
-        "from a heap of n, remove {} tokens",
-        members.join(" or ").replace("..=", "..").replace("..", " to ")
-    );
-    Ok(Game { name, words, ..game })
+    let game = from_rules(&name, &(rules + "}"), values, games)?;
+    Ok(Game { name, words: format!("from a heap of n, remove {} tokens", removals.join(" or ")), ..game })
 }

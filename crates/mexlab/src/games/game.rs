@@ -23,9 +23,9 @@ pub(crate) struct Game {
     /// Whether its heading shows its code beside its name.
     #[serde(skip)]
     pub(super) shows_code: bool,
-    /// What its user should know, such as that it is slow.
+    /// Whether its rules could not be compiled.
     #[serde(skip)]
-    pub(crate) note: Option<String>,
+    pub(crate) is_interpreted: bool,
     /// Its rule file, if it has one.
     #[serde(skip)]
     pub(crate) text: Option<String>,
@@ -51,7 +51,7 @@ impl Game {
             words,
             rules,
             shows_code: false,
-            note: None,
+            is_interpreted: false,
             text: None,
             set: None,
             is_padded: false,

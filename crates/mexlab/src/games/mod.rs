@@ -9,9 +9,9 @@ use std::ops::Range;
 use mexlab_core::Result;
 
 use self::family::Family;
-pub(crate) use self::family::{Games, Given};
+pub(crate) use self::family::{Games, Given, Met, recorded};
 pub(crate) use self::game::Game;
-use self::parameters::{Call, Values, spell};
+use self::parameters::{Call, Ranges, Values, spell};
 pub(crate) use self::rule_files::{CATALOGUE, is_inline};
 
 macro_rules! families {
@@ -37,11 +37,20 @@ pub(crate) fn is_game(text: &str) -> bool {
     FAMILIES.iter().any(|family| (family.claims)(text.trim()))
 }
 
+/// The game `text` as tables record it, which for a rule file is without an absolute folder.
+pub(crate) fn recorded_game(text: &str) -> String {
+    let game = Call::new(text).game;
+    if is_inline(game) { text.into() } else { text.replacen(game, recorded(game), 1) }
+}
+
 impl Games {
     /// The game that `text` stands for.
     pub(crate) fn read(&self, text: &str) -> Result<Game> {
         if let Some(game) = self.given(text.trim()) {
             return Game::given(text.trim(), game);
+        }
+        if Call::new(text.trim()).has_inner_minus() {
+            self.revise();
         }
         let family = FAMILIES.iter().find(|family| (family.claims)(text.trim()));
         (family.unwrap_or(&FAMILIES[FAMILIES.len() - 1]).read)(text.trim(), self)
@@ -50,20 +59,27 @@ impl Games {
 
 /// A game with ranges of parameters, such as `wythoff(R=1..5)`.
 pub(crate) struct Parameterised {
-    text: String,
+    game: String,
+    ranges: Ranges,
     /// The number of its games. Counting stops once it is past the limit.
     pub(crate) count: u64,
 }
 
 impl Parameterised {
     /// The family `text`, if it has parameters. It may have `most` games.
-    pub(crate) fn new(text: &str, most: u64) -> Result<Option<Self>> {
+    pub(crate) fn new(text: &str, most: u64, games: &Games) -> Result<Option<Self>> {
         let call = Call::new(text.trim());
         if !call.has_parameters() {
             return Ok(None);
         }
-        let count = call.for_each(most..most + 1, &mut |_| Ok(()))?;
-        Ok(Some(Self { text: text.trim().into(), count }))
+        // Any of its games may be one whose rules divide a negative number.
+        let divides = |rules: &str| rules.replace("//", "").contains(['/', '%']);
+        if call.has_inner_minus() || divides(&rule_files::text_of(call.game, games)?) {
+            games.revise();
+        }
+        let ranges = call.ranges()?;
+        let count = ranges.for_each(most..most + 1, &mut |_| Ok(()))?;
+        Ok(Some(Self { game: call.game.into(), ranges, count }))
     }
 
     /// Visits the names of the games numbered `places`.
@@ -73,8 +89,11 @@ impl Parameterised {
         games: &Games,
         visit: &mut dyn FnMut(String) -> Result<()>,
     ) -> Result<()> {
-        let call = Call::new(&self.text);
-        call.for_each(places, &mut |values: &Values| visit(games.read(&spell(call.game, values))?.name))
-            .map(drop)
+        let mut visit = |values: &Values| {
+            let text = spell(&self.game, values);
+            // A set goes by its members, but a rule file must be found again.
+            visit(if self.game.starts_with('/') { text } else { games.read(&text)?.name })
+        };
+        self.ranges.for_each(places, &mut visit).map(drop)
     }
 }

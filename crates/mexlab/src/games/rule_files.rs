@@ -3,7 +3,7 @@
 use mexlab_core::{Result, bad_input};
 use mexlab_script::Rules;
 
-use super::family::{Family, Games};
+use super::family::{Family, Games, recorded};
 use super::game::Game;
 use super::parameters::{Call, Values, spell};
 
@@ -42,23 +42,35 @@ fn lacks_names(text: &str) -> bool {
     text.ends_with(')') && text.split_once('(').is_some_and(|(game, _)| origin(game.trim()).is_some())
 }
 
+/// The text that defines `game`: that of its file, or else itself.
+pub(super) fn text_of(game: &str, games: &Games) -> Result<String> {
+    match origin(game) {
+        Some(Origin::File) => games.rule_file(game),
+        Some(Origin::Catalogue(name, text)) => games.rule_text(name, || Ok(text.into())),
+        _ => Ok(game.into()),
+    }
+}
+
 fn read(text: &str, games: &Games) -> Result<Game> {
     let call = Call::new(text);
-    let (name, label, text) = match origin(call.game) {
-        Some(Origin::Inline) => (call.game, "the rules", call.game.into()),
-        Some(Origin::File) => (call.game, call.game, games.rule_file(call.game)?),
-        Some(Origin::Catalogue(name, text)) => (name, name, games.rule_text(name, || Ok(text.into()))?),
+    let (name, label) = match origin(call.game) {
+        Some(Origin::Inline) => (call.game, "the rules"),
+        Some(Origin::File) => (recorded(call.game), recorded(call.game)),
+        Some(Origin::Catalogue(name, _)) => (name, name),
         None => bad_input!("cannot read the parameters of '{text}'; each has a name, as in wythoff(R=2)"),
     };
     let values = call.values()?;
-    Ok(Game { name: spell(name, &values), ..from_rules(label, &text, &values)? })
+    Ok(Game { name: spell(name, &values), ..from_rules(label, &text_of(call.game, games)?, &values, games)? })
 }
 
 /// The game with these rules, which messages call `label`.
-pub(super) fn from_rules(label: &str, text: &str, values: &Values) -> Result<Game> {
+pub(super) fn from_rules(label: &str, text: &str, values: &Values, games: &Games) -> Result<Game> {
     let values: Vec<_> = values.iter().map(|(name, value)| (name.as_str(), *value)).collect();
     let rules = Rules::new(label, text, &values)?;
-    let words = rules.words();
     let note = rules.note();
-    Ok(Game { note, text: Some(text.into()), ..Game::new(rules, words) })
+    let mut met = games.met();
+    met.is_revised |= rules.may_divide_negative();
+    met.note = met.note.take().or(note.clone());
+    let words = rules.words();
+    Ok(Game { is_interpreted: note.is_some(), text: Some(text.into()), ..Game::new(rules, words) })
 }

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use mexlab_core::{HeapGame, Monitor, Result, bad_input};
+use mexlab_core::{HeapGame, Monitor, Result, bad_input, notation};
 
 use super::family::{Family, Games};
 use super::game::Game;
-use crate::input::range;
+
 use crate::show::join;
 
 pub(super) const FAMILY: Family = Family { claims: |text| body(text).is_some(), read };
@@ -19,8 +19,9 @@ fn body(text: &str) -> Option<String> {
 }
 
 fn read(text: &str, _: &Games) -> Result<Game> {
-    let set = range::members(&body(text).unwrap_or_default()).map_err(|error| error.at(text))?;
-    if set[0] == 0 || set[set.len() - 1] > 1 << 48 {
+    let items = notation::items(&body(text).unwrap_or_default());
+    let set = items.and_then(|items| notation::members(&items)).map_err(|error| error.at(text))?;
+    if set.first().is_none_or(|&least| least == 0) || set[set.len() - 1] > 1 << 48 {
         bad_input!("{text}: a member must be from 1 to 2^48; removing nothing allows endless play");
     }
     let words = format!("remove one of {} tokens, or the whole heap if it has fewer", join(&set, ", "));

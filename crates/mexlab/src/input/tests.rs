@@ -84,15 +84,22 @@ fn ranges_include_both_ends() {
 
 #[test]
 fn the_largest_heap_is_linear_in_the_order() {
-    for (text, times, plus) in
-        [("3m+1", 3, 1), ("m", 1, 0), ("2*m - 1", 2, -1), ("300", 0, 300), ("1e3", 0, 1000)]
+    for (text, spelled) in
+        [("3m+1", "3m+1"), ("m", "1m"), ("2*m - 1", "2m-1"), ("300", "300"), ("1e3", "1000")]
     {
-        assert_eq!(InOrder::parse(text), Ok(InOrder::Linear { times, plus }), "{text}");
+        assert_eq!(InOrder::parse(text).unwrap().to_string(), spelled);
     }
     assert!(InOrder::parse("2M").unwrap_err().to_string().contains("ambiguous"));
-    for (text, value) in
-        [("m*m", 49), ("m^2", 49), ("2m**2+1", 99), ("(m-1)/2", 3), ("2(m+1)m", 112), ("2^m", 128)]
-    {
+    for (text, value) in [
+        ("m*m", 49),
+        ("m^2", 49),
+        ("2m**2+1", 99),
+        ("(m-1)/2", 3),
+        ("2(m+1)m", 112),
+        ("2^m", 128),
+        ("-m^2+60", 11),
+        ("(m-10)/2+3", 1),
+    ] {
         assert_eq!(InOrder::parse(text).and_then(|read| read.at(7)), Ok(value), "{text}");
     }
     for text in ["m-7", "m/0", "m^99", "m+x", "(m", "m==7"] {

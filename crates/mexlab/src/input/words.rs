@@ -6,7 +6,8 @@ use crate::error::{Blame, Blamed};
 
 /// "; did you mean 'x'?" for the name nearest to `wrong`.
 pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let best = names.into_iter().min_by_key(|name| strsim::damerau_levenshtein(wrong, name));
+    let wrong: String = wrong.chars().take(100).collect();
+    let best = names.into_iter().min_by_key(|name| strsim::damerau_levenshtein(&wrong, name));
     best.map_or_else(String::new, |name| format!("; did you mean '{name}'?"))
 }
 
@@ -22,7 +23,8 @@ pub(crate) fn choice<T: Copy>(
     }
     let mut names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
     let last = names.pop().unwrap_or_default();
-    Err(Error::Input(format!("--{key} takes {} or {last}, not '{text}'", names.join(", ")))).blame(key)
+    let others = if names.is_empty() { "only".into() } else { names.join(", ") + " or" };
+    Err(Error::Input(format!("--{key} takes {others} {last}, not '{text}'"))).blame(key)
 }
 
 /// `I/N`, or else the whole.

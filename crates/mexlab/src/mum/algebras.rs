@@ -4,6 +4,7 @@ use std::num::NonZeroU64;
 
 use clap::Args;
 use mexlab_core::Result;
+use mexlab_core::notation::{items, without_brackets};
 use mexlab_mum::{Algebra, Game, Reach, Rules};
 use serde::Deserialize;
 
@@ -44,12 +45,17 @@ pub(crate) struct GameOptions {
 }
 
 pub(crate) fn fields(text: &str, all_polynomials: bool) -> Result<Vec<Algebra>> {
-    let text = text.to_lowercase().replace("gf(", "").replace([')', '('], "");
+    let text = text.to_lowercase();
     let mut fields = Vec::new();
-    for item in number::items(&text)? {
-        let item = if item == "aes" { "256:283" } else { &item };
-        let (order, polynomial) =
-            item.split_once(':').map_or((item, None), |(order, polynomial)| (order, Some(polynomial)));
+    for item in items(&text)? {
+        let item = if item == "aes" {
+            "256:283"
+        } else {
+            without_brackets(item.strip_prefix("gf").unwrap_or(&item))
+        };
+        let (order, polynomial) = item
+            .split_once(':')
+            .map_or((item, None), |(order, polynomial)| (order, Some(without_brackets(polynomial))));
         let orders = match (range::ends(order)?, polynomial) {
             (Some(orders), None) if *orders.end() > MAX_ORDER_IN_RANGE => {
                 refuse!("a range of fields may go up to order {MAX_ORDER_IN_RANGE}; name larger ones singly")
@@ -77,7 +83,7 @@ pub(crate) fn fields(text: &str, all_polynomials: bool) -> Result<Vec<Algebra>> 
 
 fn rings(text: &str) -> Result<Vec<Algebra>> {
     let mut rings = Vec::new();
-    for item in number::items(&text.to_lowercase())? {
+    for item in items(&text.to_lowercase())? {
         if let Some((order, polynomial)) = item.split_once(':') {
             rings.push(Algebra::ring(number::small(order)?, polynomial)?);
             continue;

@@ -2,88 +2,49 @@
 
 use std::fmt;
 
-use mexlab_core::Result;
-use mexlab_script::Formula;
-use rhai::Scope;
+use mexlab_core::notation::{self, Formula};
+use mexlab_core::{Result, bad_input};
+use num_traits::{ToPrimitive, Zero};
 
-use crate::error::refuse;
 use crate::input::number;
 
+/// The order of a field is often called q.
+const NAMES: [&str; 2] = ["m", "q"];
+
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum InOrder {
-    /// `times * m + plus`, which has one spelling however it was typed.
-    Linear {
-        times: i128,
-        plus: i128,
-    },
-    Other(String),
-}
+pub(crate) struct InOrder(Formula);
 
 impl InOrder {
     pub(crate) fn parse(text: &str) -> Result<Self> {
-        if text.contains('M') {
-            refuse!("'{text}' is ambiguous: write 2m for twice the modulus, or 2e6 for two million");
+        let formula = notation::formula(text, &NAMES)?;
+        if formula.constant().is_some() {
+            number::small(text)?;
         }
-        if !text.contains(['m', 'q']) {
-            return Ok(Self::Linear { times: 0, plus: number::small(text)?.into() });
-        }
-        let text = text.replace(' ', "").replace('q', "m").replace("**", "^");
-        if !text.chars().all(|c| c.is_ascii_alphanumeric() || "+-*/%^()_.,".contains(c)) {
-            refuse!("cannot read '{text}'; write it like 3m+1 or m^2");
-        }
-        Ok(Self::linear(&text).unwrap_or(Self::Other(text)))
-    }
-
-    fn linear(text: &str) -> Option<Self> {
-        let [mut times, mut plus] = [0, 0];
-        for (sign, term) in number::terms(text) {
-            let factor =
-                term.strip_suffix('m').or(term.strip_prefix("m*")).map(|factor| factor.trim_end_matches('*'));
-            let digits = Some(factor.unwrap_or(term)).filter(|digits| !digits.contains('m'))?;
-            let value = i128::from(sign)
-                * i128::from(if factor == Some("") { 1 } else { number::small(digits).ok()? });
-            *(if factor.is_some() { &mut times } else { &mut plus }) += value;
-        }
-        Some(Self::Linear { times, plus })
+        Ok(Self(formula))
     }
 
     /// Its value, which must be from 1 to 2^64 - 1.
     pub(crate) fn at(&self, order: u64) -> Result<u64> {
-        let value = match self {
-            Self::Linear { times, plus } => {
-                times.checked_mul(order.into()).and_then(|product| product.checked_add(*plus))
-            }
-            Self::Other(text) => Some(evaluate(text, order)?.into()),
-        };
-        match value.and_then(|value| u64::try_from(value).ok()) {
+        match self.0.value(&NAMES.map(|name| (name, order as i64)))?.to_u64() {
             Some(value @ 1..) => Ok(value),
-            _ => refuse!("{self} is not from 1 to 2^64 - 1 when m is {order}"),
+            _ => bad_input!("{self} is not from 1 to 2^64 - 1 when m is {order}"),
         }
     }
-}
 
-/// The value of `text`, in which `^` is a power, and a product may go without its sign.
-fn evaluate(text: &str, order: u64) -> Result<i64> {
-    let mut spelled = String::new();
-    for c in text.chars() {
-        let ends_factor = spelled.ends_with(|last: char| last.is_ascii_digit() || "m)".contains(last));
-        spelled += if ends_factor && "m(".contains(c) { "*" } else { "" };
-        spelled += &c.to_string().replace('^', "**");
-    }
-    let mut scope = Scope::new();
-    match Formula::engine().eval_expression_with_scope(scope.push_constant("m", order as i64), &spelled) {
-        Ok(value) => Ok(value),
-        Err(error) => refuse!("cannot work out '{text}' when m is {order}: {error}"),
+    /// Whether it may have a sign before a power, or divide a negative number.
+    pub(crate) fn has_inner_minus(&self) -> bool {
+        self.0.linear().is_none() && self.0.text().contains('-')
     }
 }
 
+/// A linear one has one spelling, however it was typed.
 impl fmt::Display for InOrder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Linear { times: 0, plus } => write!(f, "{plus}"),
-            Self::Linear { times, plus: 0 } => write!(f, "{times}m"),
-            Self::Linear { times, plus } => write!(f, "{times}m{plus:+}"),
-            Self::Other(text) => f.write_str(text),
+        match self.0.linear() {
+            Some([times, plus]) if times.is_zero() => write!(f, "{plus}"),
+            Some([times, plus]) if plus.is_zero() => write!(f, "{times}m"),
+            Some([times, plus]) => write!(f, "{times}m{plus:+}"),
+            None => f.write_str(&self.0.text().replace(' ', "").replace("**", "^")),
         }
     }
 }

@@ -11,7 +11,7 @@ use super::scope::Scope;
 use super::searches::Extent;
 use super::working::Example;
 use crate::answer::Finding;
-use crate::conjecture::Tally;
+use crate::conjecture::{Tally, VACUOUS};
 use crate::show::{self, as_text, counted, grouped};
 
 #[derive(Serialize)]
@@ -77,8 +77,10 @@ impl ClaimReport {
         scopes: &[&Scope],
         monitor: &dyn Monitor,
     ) -> Result<Self> {
-        let tally: Tally =
-            checks.iter().map(|(_, check)| Tally { checked: check.checked, failures: check.failures }).sum();
+        let tally: Tally = checks
+            .iter()
+            .map(|(_, check)| Tally { checked: check.checked, failures: check.failures, skipped: 0 })
+            .sum();
         let count = |verdict| checks.iter().filter(|(_, check)| check.verdict() == verdict).count() as u64;
         let mut reasons: Vec<_> =
             checks.iter().filter_map(|(search, _)| claim?.not_applicable(search)).collect();
@@ -177,12 +179,18 @@ pub(crate) struct Verified<'a> {
     tally: Tally,
     counterexample: Option<&'a Example>,
     scope: &'static str,
+    /// Whether no position put the conclusion of the conjecture to the test.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    vacuous: bool,
+    /// Whether `--where` has left out some algebras.
+    #[serde(skip)]
+    is_partial: bool,
     search: Extent,
     claims: &'a [ClaimReport],
 }
 
 impl<'a> Verified<'a> {
-    pub(crate) fn new(claims: &'a [ClaimReport], search: Extent) -> Self {
+    pub(crate) fn new(claims: &'a [ClaimReport], search: Extent, vacuous: bool, is_partial: bool) -> Self {
         let tally: Tally = claims.iter().map(|report| report.tally).sum();
         let examples = claims.iter().filter_map(|report| report.counterexample.as_ref());
         Self {
@@ -196,6 +204,8 @@ impl<'a> Verified<'a> {
                         .iter()
                         .all(|report| report.is_proved() || report.verdict == Verdict::NotApplicable),
             ),
+            vacuous,
+            is_partial,
             search,
             claims,
         }
@@ -216,6 +226,8 @@ impl fmt::Display for Verified<'_> {
         } else {
             ""
         };
-        writeln!(f, "Checked by backward induction: {}{boxes}", self.search)
+        let kept = if self.is_partial { "; of these, only what --where keeps" } else { "" };
+        writeln!(f, "Checked by backward induction: {}{boxes}{kept}", self.search)?;
+        if self.vacuous { writeln!(f, "{VACUOUS}") } else { Ok(()) }
     }
 }

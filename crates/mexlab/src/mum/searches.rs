@@ -5,12 +5,14 @@ use std::fmt;
 use clap::Args;
 use mexlab_core::{Monitor, Result};
 use mexlab_mum::{Game, Search};
+use mexlab_table::{Column, Kind};
 use serde::{Deserialize, Serialize};
 
 use super::algebras::GameOptions;
 use super::expression::InOrder;
 use crate::error::{Blame, Blamed};
 use crate::input::range;
+use crate::query::Query;
 use crate::show::join;
 use crate::task::Estimate;
 
@@ -32,6 +34,11 @@ pub(crate) struct SearchOptions {
     /// Add the values of misère play, in which who makes the last move loses
     #[arg(long)]
     misere: bool,
+}
+
+/// The cell of `game` in the column `reach`, if the rows of `query` have that.
+pub(crate) fn reach_of(game: &Game, query: &Query) -> Option<String> {
+    query.given.iter().any(|column| column.name() == "reach").then(|| game.rules().0.to_string())
 }
 
 /// The searches of a job: the same heaps and rules in each algebra.
@@ -110,6 +117,16 @@ impl Searches {
 
     pub(crate) fn is_misere(&self) -> bool {
         self.all[0].game().is_misere()
+    }
+
+    /// Whether release cc82f52 may have read one of their formulas otherwise.
+    pub(crate) fn is_revised(&self) -> bool {
+        self.max_heap.has_inner_minus() || self.most_removed.as_ref().is_some_and(InOrder::has_inner_minus)
+    }
+
+    /// The column `reach`, if the algebras differ in it. Otherwise it is a parameter of the job.
+    pub(crate) fn reach_column(&self) -> Option<Column> {
+        self.extent().reach.is_none().then(|| Column::new("reach", Kind::Text))
     }
 
     pub(crate) fn extent(&self) -> Extent {

@@ -2,7 +2,7 @@
 
 use mexlab_core::{Monitor, Result};
 
-use super::file::FileRows;
+use super::file::{FileRows, read_to_end};
 use super::values::Values;
 
 /// The most values of a game that are computed ahead of their use.
@@ -19,6 +19,12 @@ pub(crate) enum Cursor {
 impl Cursor {
     pub(super) fn over(source: Box<dyn Values>) -> Self {
         Self::Window { source, start: 0, values: Vec::new() }
+    }
+
+    /// Reads the rest of a file, as a fault anywhere in it may mean that all of it was misread.
+    pub(crate) fn finish(self, monitor: &dyn Monitor) -> Result<()> {
+        let Self::File { rows, .. } = self else { return Ok(()) };
+        read_to_end(rows, monitor)
     }
 
     /// The first row from `heap` on. No row after `last` will be asked for.

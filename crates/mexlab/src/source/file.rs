@@ -1,6 +1,6 @@
 //! A file of values, and the options that say how to read it.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use clap::Args;
@@ -26,7 +26,9 @@ impl FileOptions {
 }
 
 pub(crate) struct File {
-    pub(crate) path: String,
+    /// What the job calls it.
+    pub(crate) name: String,
+    path: PathBuf,
     pub(super) options: FileOptions,
     /// It is known once the file has been opened, which standard input can be only once.
     reading: OnceLock<String>,
@@ -34,16 +36,28 @@ pub(crate) struct File {
 
 pub(super) type FileRows = Box<dyn Iterator<Item = mexlab_table::Result<(u64, u64)>> + Send>;
 
+pub(super) fn read_to_end(rows: FileRows, monitor: &dyn Monitor) -> Result<()> {
+    /// Rows between looks at the monitor.
+    const CHECK_EVERY: usize = 1 << 16;
+    for (place, row) in rows.enumerate() {
+        row?;
+        if place % CHECK_EVERY == 0 {
+            monitor.check()?;
+        }
+    }
+    Ok(())
+}
+
 impl File {
-    pub(super) fn new(path: String, options: FileOptions) -> Self {
-        Self { path, options, reading: OnceLock::new() }
+    pub(super) fn new((name, path): (String, PathBuf), options: FileOptions) -> Self {
+        Self { name, path, options, reading: OnceLock::new() }
     }
 
     pub(super) fn rows(&self, monitor: &dyn Monitor) -> Result<FileRows> {
         let chosen =
             Chosen { heap: self.options.heap_column.clone(), value: self.options.value_column.clone() };
-        let SequenceFile { memory, rows, reading } = SequenceFile::open(Path::new(&self.path), &chosen)?;
-        monitor.draw_memory(memory as f64, &format!("a row group of {}", self.path))?;
+        let SequenceFile { memory, rows, reading } = SequenceFile::open(&self.path, &chosen)?;
+        monitor.draw_memory(memory as f64, &format!("a row group of {}", self.name))?;
         self.reading.get_or_init(|| reading);
         Ok(rows)
     }

@@ -69,6 +69,13 @@ pub fn names_file(text: &str) -> bool {
     (text == "-" || text.contains('/') || has_extension || Path::new(text).exists()) && !games::is_game(text)
 }
 
+impl Games {
+    /// Whether `text` is meant as a file in this job.
+    pub(crate) fn names_file(&self, text: &str) -> bool {
+        self.places.contains_key(text) || names_file(text) && self.given(text).is_none()
+    }
+}
+
 impl SourceOptions {
     pub(crate) fn played(self, games: &Games) -> Result<Played, Blamed> {
         self.played_if(games, Game::with_one_coordinate)
@@ -78,13 +85,14 @@ impl SourceOptions {
     pub(crate) fn played_if(self, games: &Games, suits: fn(Game) -> Result<Game>) -> Result<Played, Blamed> {
         let methods = [("auto", Method::Auto), ("naive", Method::Naive), ("textbook", Method::Textbook)];
         let mut options = Options::default();
+        games.met().reads.extend(self.checkpoint.clone());
         options.checkpoint = self.checkpoint;
         options.method = choice("method", self.method.as_deref(), &methods)?.unwrap_or_default();
         Ok(Played { game: games.read(&self.game).and_then(suits).blame("game")?, options })
     }
 
     pub(crate) fn source(self, file: FileOptions, games: &Games) -> Result<Source, Blamed> {
-        if !names_file(&self.game) || games.given(&self.game).is_some() {
+        if !games.names_file(&self.game) {
             if file.is_given() {
                 refuse!("{} is a game, and --heap-column and --value-column are for a file", self.game);
             }
@@ -93,7 +101,7 @@ impl SourceOptions {
         if self.method.is_some() || self.checkpoint.is_some() {
             refuse!("{} is a file, and --method and --checkpoint are for a game", self.game);
         }
-        Ok(Source::File(File::new(self.game, file)))
+        Ok(Source::File(File::new(games.input(&self.game), file)))
     }
 }
 
@@ -166,45 +174,44 @@ impl Played {
         }
     }
 
-    /// The values up to heap `to`, and the notes of [`open`](Self::open).
-    pub(crate) fn all_values(
-        &self,
-        to: u64,
-        settings: &Settings,
-        monitor: &dyn Monitor,
-    ) -> Result<(Vec<u32>, Vec<String>)> {
-        let (mut sequence, notes) = self.open(settings)?;
+    /// The values up to heap `to`.
+    pub(crate) fn all_values(&self, to: u64, settings: &Settings, monitor: &dyn Monitor) -> Result<Vec<u32>> {
+        let mut sequence = self.open(settings, monitor)?;
         let mut all = Vec::with_capacity(to as usize + 1);
         sequence.stream(0, to, monitor, |_, values| {
             all.extend_from_slice(values);
             Ok(())
         })?;
-        Ok((all, notes))
+        Ok(all)
     }
 
-    /// The sequence, and notes on the game and on any damage that opening it repaired.
-    pub(crate) fn open(&self, settings: &Settings) -> Result<(Sequence<dyn HeapGame>, Vec<String>)> {
+    /// The sequence. It warns of whatever opening its checkpoint had to do.
+    pub(crate) fn open(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Sequence<dyn HeapGame>> {
         let mut options = self.options.clone();
         options.portable = settings.portable;
         options.checkpoint = options.checkpoint.or_else(|| settings.checkpoint.clone());
         let sequence = Sequence::open(self.game.rules.clone(), &options)?;
-        let damage = sequence.resumed().filter(|found| found.damaged).map(|found| {
-            format!(
-                "the checkpoint was damaged; it was cut back to heap {}, and recomputed from there",
-                found.values
-            )
-        });
-        let unlocked = sequence.is_unlocked().then(|| {
-            "the checkpoint's file system has no locks, so nothing keeps a second run out of it".to_owned()
-        });
-        Ok((sequence, self.game.note.clone().into_iter().chain(damage).chain(unlocked).collect()))
+        if let Some(found) = sequence.resumed() {
+            found.restart.iter().for_each(|restart| monitor.warn(restart));
+            if found.damaged {
+                let heap = found.values;
+                monitor.warn(&format!(
+                    "the checkpoint was damaged; it was cut back to heap {heap}, and recomputed from there"
+                ));
+            }
+        }
+        if sequence.is_unlocked() {
+            monitor
+                .warn("the checkpoint's file system has no locks, so nothing keeps a second run out of it");
+        }
+        Ok(sequence)
     }
 }
 
 impl Source {
     /// The game or the file that `text` stands for.
     pub(crate) fn read(text: &str, file: &FileOptions, games: &Games) -> Result<Self> {
-        let file = if names_file(text) { file.clone() } else { FileOptions::default() };
+        let file = if games.names_file(text) { file.clone() } else { FileOptions::default() };
         SourceOptions { game: text.into(), ..SourceOptions::default() }
             .source(file, games)
             .map_err(|blamed| blamed.error)
@@ -230,7 +237,7 @@ impl Source {
     pub(crate) fn name(&self) -> &str {
         match self {
             Self::Game(played) => &played.game.name,
-            Self::File(file) => &file.path,
+            Self::File(file) => &file.name,
         }
     }
 
@@ -242,23 +249,21 @@ impl Source {
     pub(crate) fn heading(&self) -> String {
         match self {
             Self::Game(played) => played.game.heading(),
-            Self::File(file) => format!("{}: {}\n", file.path, file.reading()),
+            Self::File(file) => format!("{}: {}\n", file.name, file.reading()),
         }
     }
 
-    /// Its values, and notes on them. A file is read up to heap `to`.
+    /// Its values. Those of a file are kept up to heap `to`.
     pub(crate) fn open(
         &self,
         to: Option<u64>,
         settings: &Settings,
         monitor: &dyn Monitor,
-    ) -> Result<(Box<dyn Values>, Vec<String>)> {
-        match self {
-            Self::Game(played) => {
-                played.open(settings).map(|(sequence, notes)| (Box::new(sequence) as _, notes))
-            }
-            Self::File(file) => Ok((Box::new(load(file, to.unwrap_or(u64::MAX), monitor)?), Vec::new())),
-        }
+    ) -> Result<Box<dyn Values>> {
+        Ok(match self {
+            Self::Game(played) => Box::new(played.open(settings, monitor)?),
+            Self::File(file) => Box::new(load(file, to.unwrap_or(u64::MAX), monitor)?),
+        })
     }
 
     /// Its values, to be read once from the start, up to heap `to` if that is known. It keeps no checkpoint, as a job may
@@ -272,7 +277,7 @@ impl Source {
         match self {
             Self::Game(played) => {
                 let settings = Settings { checkpoint: None, ..settings.clone() };
-                Ok(Cursor::over(Box::new(played.read_once(to, monitor).open(&settings)?.0)))
+                Ok(Cursor::over(Box::new(played.read_once(to, monitor).open(&settings, monitor)?)))
             }
             Self::File(file) => Ok(Cursor::File { rows: file.rows(monitor)?, current: None }),
         }
@@ -285,7 +290,7 @@ impl Serialize for Source {
         match self {
             Self::Game(played) => played.game.serialize(serializer),
             Self::File(file) => {
-                serde_json::json!({"game": file.path, "code": null, "rules": null, "reading": file.reading()})
+                serde_json::json!({"game": file.name, "code": null, "rules": null, "reading": file.reading()})
                     .serialize(serializer)
             }
         }

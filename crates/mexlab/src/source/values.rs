@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use mexlab_core::{HeapGame, Monitor, Result, bad_input};
 use mexlab_heap::{Listed, Pattern, Periodicity, Sequence, Stats, Tally};
 
-use super::file::File;
+use super::file::{File, read_to_end};
 
 /// Takes the first heap of a block, and its values.
 pub(crate) type Sink<'a> = &'a mut (dyn FnMut(u64, &[u32]) -> Result<()> + Send);
@@ -71,10 +71,11 @@ pub(super) fn load(file: &File, to: u64, monitor: &dyn Monitor) -> Result<Listed
     let mut listed: Option<Listed> = None;
     let mut block = Vec::new();
     let mut last = None;
-    let path = &file.path;
-    for row in file.rows(monitor)? {
-        let (heap, value) = row?;
+    let path = &file.name;
+    let mut rows = file.rows(monitor)?;
+    while let Some((heap, value)) = rows.next().transpose()? {
         if heap > to {
+            read_to_end(rows, monitor)?;
             break;
         }
         if let Some(last) = last.replace(heap).filter(|last| last + 1 != heap) {

@@ -9,7 +9,7 @@ use mexlab_table::{Cell, Column, Kind};
 use num_integer::Roots;
 use serde::{Deserialize, Serialize};
 
-use crate::games::Game;
+use crate::games::{Game, recorded_game};
 use crate::quotients::{self, Summary};
 use crate::{periods, show};
 
@@ -164,13 +164,13 @@ impl Entry {
         if misere {
             return show::columns(&quotients::COLUMNS);
         }
-        show::columns(&[&periods::COLUMNS[..], &[("max", Kind::U32), ("computed_to", Kind::U64)]].concat())
+        show::columns(&[&periods::COLUMNS[..], &[("max", Kind::Int), ("computed_to", Kind::Int)]].concat())
     }
 
     /// With those that are written only on request.
     pub(crate) fn all_columns(misere: bool) -> Vec<Column> {
         let extra =
-            [("moves", Kind::Text), ("size", Kind::U64), ("largest", Kind::U64), ("holds", Kind::Bool)];
+            [("moves", Kind::Text), ("size", Kind::Int), ("largest", Kind::Int), ("holds", Kind::Bool)];
         [Self::columns(misere), show::columns(&extra)].concat()
     }
 
@@ -178,7 +178,13 @@ impl Entry {
     pub(crate) fn new(name: &str, game: Option<&Game>, found: Examined) -> Self {
         let set = game
             .and_then(|game| Ruleset::of(&*game.rules).map_or_else(|| game.set.clone(), Ruleset::removals));
-        Self { game: name.into(), found, moves: show::join(set.iter().flatten(), ","), set, holds: None }
+        Self {
+            game: recorded_game(name),
+            found,
+            moves: show::join(set.iter().flatten(), ","),
+            set,
+            holds: None,
+        }
     }
 
     pub(super) fn is_proved(&self) -> bool {

@@ -1,7 +1,6 @@
 //! The families of games that a survey covers. They are never held whole.
 
 use std::ops::Range;
-use std::path::Path;
 
 use mexlab_core::Result;
 use mexlab_heap::Ruleset;
@@ -11,7 +10,6 @@ use crate::error::refuse;
 use crate::games::{Games, Parameterised, is_inline};
 use crate::input::{number, range};
 use crate::show::join;
-use crate::source::names_file;
 
 pub(crate) const MAX_GAMES: u64 = 1_000_000_000;
 
@@ -100,7 +98,7 @@ fn sets(kind: &str, sizes: &str, largest: u64) -> Result<Family> {
 impl Family {
     /// A pattern, ranges of parameters, `sub:K:S` or `allbut:K:S`, a file, or one game.
     pub(crate) fn read(text: &str, games: &Games) -> Result<Self> {
-        if let Some(family) = Parameterised::new(text, MAX_GAMES)? {
+        if let Some(family) = Parameterised::new(text, MAX_GAMES, games)? {
             return Ok(Self::Parameters(family));
         }
         let lower = text.trim().to_lowercase();
@@ -110,7 +108,7 @@ impl Family {
             && !lower.contains('{');
         match lower.split(':').collect::<Vec<_>>()[..] {
             _ if games.awaited.iter().any(|file| file == text) => Ok(Self::Listed(Vec::new())),
-            _ if names_file(text) => listed(Path::new(text), games).map(Self::Listed),
+            _ if games.names_file(text) => listed(&games.input(text).1, games).map(Self::Listed),
             [kind @ ("sub" | "allbut"), sizes, largest] => sets(kind, sizes, number::small(largest)?),
             _ if is_pattern => codes(&text.trim().to_uppercase()),
             _ => games.read(text)?.with_table().map(|_| Self::Listed(vec![text.trim().into()])),

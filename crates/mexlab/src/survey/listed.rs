@@ -2,32 +2,39 @@
 
 use std::path::Path;
 
+use mexlab_core::notation::pieces;
 use mexlab_core::{Result, bad_input};
-use mexlab_table::{Line, content_lines, find_header, parquet_texts, split_cells, splits};
+use mexlab_table::{Line, Sheet, parquet_texts, splits, without_comment};
 
 use crate::games::{self, Games};
 
 const HEADERS: [&str; 5] = ["game", "games", "code", "codes", "ruleset"];
-/// The lines in which a header is looked for.
-const PREAMBLE: usize = 100;
+
+/// A game's text, and its line.
+type Entry = (usize, String);
 
 /// Joins again the `cells` that were cut within a set's brackets.
-fn rejoin(cells: Vec<String>) -> Vec<String> {
+fn rejoin<'a>(cells: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut joined: Vec<String> = Vec::new();
+    let mut depth = 0;
     for cell in cells {
-        let is_open =
-            |last: &&mut String| last.matches(['{', '(']).count() > last.matches(['}', ')']).count();
-        match joined.last_mut().filter(is_open) {
-            Some(open) => *open += &format!(",{cell}"),
-            None => joined.push(cell),
+        match joined.last_mut() {
+            Some(open) if depth > 0 => open.extend([",", cell]),
+            _ => joined.push(cell.into()),
         }
+        depth = (depth + cell.matches(['{', '(']).count()).saturating_sub(cell.matches(['}', ')']).count());
     }
     joined
 }
 
 /// The games on a line of a file without a header.
 fn games_on(line: &str) -> Vec<String> {
-    let mut cells = rejoin(splits(line).next().map(|(_, cells)| cells).unwrap_or_default());
+    // A semicolon within inline rules, or a set, separates no games.
+    if pieces(line).count() == 1 && line.contains('{') && !line.contains(['"', '\t']) {
+        return pieces(line).map(Into::into).collect();
+    }
+    let (_, cells) = splits(line).next().unwrap_or_default();
+    let mut cells = rejoin(cells.iter().map(String::as_str));
     // In "0,77" the comma is a decimal one, which the game's parser explains.
     if let [whole, fraction] = &cells[..]
         && whole.len() == 1
@@ -42,50 +49,76 @@ fn games_on(line: &str) -> Vec<String> {
 
 /// A title has several words and is no game; a misspelt game must not pass for one.
 fn is_title(line: &str) -> bool {
-    let is_prose =
-        line.trim().contains(' ') && !line.contains(['{', '(']) && line.starts_with(char::is_alphabetic);
+    let line = line.trim().trim_start_matches('"');
+    let is_prose = line.contains(' ') && !line.contains('{') && line.starts_with(char::is_alphabetic);
     line.starts_with("sep=") || is_prose && !games_on(line).first().is_some_and(|first| games::is_game(first))
 }
 
-/// Each game's text, with its line.
-fn entries(lines: &[Line]) -> Vec<Line> {
-    let in_json = |(number, line): &Line| {
-        let row: serde_json::Map<_, _> = serde_json::from_str(line).ok()?;
-        Some((*number, HEADERS.iter().find_map(|&key| row.get(key))?.as_str()?.to_owned()))
-    };
-    if let Some(entries) = lines.iter().map(in_json).collect() {
-        return entries;
-    }
-    let column = |delimiter, names: &[String]| {
-        names.iter().position(|name| HEADERS.contains(&&*name.to_lowercase())).filter(|_| delimiter != b' ')
-    };
-    match find_header(lines.iter().take(PREAMBLE), column) {
-        Some(((header, _), delimiter, column)) => {
-            let cell =
-                |line| rejoin(split_cells(line, delimiter)).into_iter().nth(column).unwrap_or_default();
-            lines
-                .iter()
-                .filter(|(number, _)| number > header)
-                .map(|(number, line)| (*number, cell(line)))
-                .collect()
+fn in_json(Line { number, text, .. }: &Line) -> Option<Entry> {
+    let row: serde_json::Map<_, _> = serde_json::from_str(text).ok()?;
+    let (_, game) = row.iter().find(|(key, _)| HEADERS.contains(&&*key.to_lowercase()))?;
+    Some((*number, game.as_str()?.to_owned()))
+}
+
+/// The line of a header, its delimiter, and the place of the games.
+fn header(line: &Line) -> Option<(usize, u8, usize)> {
+    splits(&line.text).filter(|&(delimiter, _)| delimiter != b' ').find_map(|(delimiter, names)| {
+        Some((
+            line.number,
+            delimiter,
+            names.iter().position(|name| HEADERS.contains(&&*name.to_lowercase()))?,
+        ))
+    })
+}
+
+fn under_header(sheet: Sheet, (line, delimiter, column): (usize, u8, usize)) -> Result<Vec<Entry>> {
+    let mut rows = sheet.rows_from(line + 1, delimiter);
+    let mut entries = Vec::new();
+    while let Some(number) = rows.advance()? {
+        let cells = rejoin(rows.cells());
+        // A rule file's name may start as a comment does.
+        let is_rule_file = cells.len() > 1 && games::is_game(&cells[0]) && !cells[0].starts_with("# ");
+        let cell = cells.get(column).map_or("", String::as_str);
+        if is_rule_file && column == 0 {
+            entries.push((number, cell.into()));
+        } else if !without_comment(&cells[0]).is_empty() || cells[0].is_empty() {
+            entries.push((
+                number,
+                if cell.starts_with('#') { cell } else { without_comment(cell) }.trim().into(),
+            ));
         }
-        None => {
-            let body = lines.iter().skip_while(|(_, line)| is_title(line));
-            body.flat_map(|(number, line)| games_on(line).into_iter().map(|game| (*number, game))).collect()
+    }
+    Ok(entries)
+}
+
+fn entries(sheet: Sheet) -> Result<Vec<Entry>> {
+    let is_json = sheet.head.first().and_then(in_json).is_some();
+    let is_above = |line: &&Line| !games_on(&line.text).first().is_some_and(|first| games::is_game(first));
+    if let Some(header) = sheet.head.iter().take_while(is_above).find_map(header).filter(|_| !is_json) {
+        return under_header(sheet, header);
+    }
+    let mut entries = Vec::new();
+    for line in sheet.contents() {
+        let line = line?;
+        match in_json(&line) {
+            Some(entry) => entries.push(entry),
+            None if entries.is_empty() && is_title(&line.text) => {}
+            None => entries.extend(games_on(&line.text).into_iter().map(|game| (line.number, game))),
         }
     }
+    Ok(entries)
 }
 
 /// The games of a file with one on each line, or of a table with a column `game`.
 pub(super) fn listed(path: &Path, games: &Games) -> Result<Vec<String>> {
     let (entries, unit) = match parquet_texts(path, &HEADERS)? {
         Some(texts) => ((1..).zip(texts).collect(), "row"),
-        None => (entries(&content_lines(path)?.collect::<Result<Vec<_>, _>>()?), "line"),
+        None => (entries(Sheet::open(path)?)?, "line"),
     };
     if entries.is_empty() {
         bad_input!("{} lists no games", path.display());
     }
-    let checked = |(number, text): Line| match games.read(&text).and_then(|game| game.with_table()) {
+    let checked = |(number, text): Entry| match games.read(&text).and_then(|game| game.with_table()) {
         Ok(_) => Ok(text),
         Err(error) => Err(error.at(format_args!("{}, {unit} {number}", path.display()))),
     };

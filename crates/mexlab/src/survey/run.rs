@@ -64,13 +64,7 @@ impl fmt::Display for Surveyed {
                 "{games} up to heap {to}: {proved} with a proved period, {apparent} apparent, {none} none"
             )?;
         }
-        self.ruling.iter().try_for_each(|ruling| ruling.fmt(f))?;
-        match self.undecided {
-            Some(games @ 1..) => {
-                writeln!(f, "It was not checked on {} without a proved period", counted(games, "game"))
-            }
-            _ => Ok(()),
-        }
+        self.ruling.iter().try_for_each(|ruling| ruling.fmt(f))
     }
 }
 
@@ -153,6 +147,7 @@ impl<'a, 'b> Run<'a, 'b> {
             _ => self.surveyed.none += 1,
         }
         self.surveyed.undecided.iter_mut().for_each(|count| *count += u64::from(is_undecided));
+        self.trial.iter_mut().for_each(|trial| trial.skip(is_undecided.into()));
         if let (Some(trial), Some(holds)) = (&mut self.trial, entry.holds) {
             trial.record(holds, || {
                 (
@@ -169,7 +164,10 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     pub(crate) fn finish(self) -> Result<Surveyed> {
-        let mut surveyed = Surveyed { ruling: self.trial.map(|trial| trial.ruling("game")), ..self.surveyed };
+        let mut surveyed = Surveyed {
+            ruling: self.trial.map(|trial| trial.ruling("game", "without a proved period")),
+            ..self.surveyed
+        };
         if let Some(leaders) = self.leaders {
             leaders.entries().try_for_each(|entry| self.rows.write(&entry.cells()))?;
             let shown = leaders.entries().filter(|entry| !entry.is_proved()).count();

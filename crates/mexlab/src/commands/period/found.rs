@@ -39,7 +39,7 @@ impl<'a> Found<'a> {
 
     pub(super) fn columns() -> Vec<Column> {
         show::columns(
-            &[&periods::COLUMNS[..], &[("computed_to", Kind::U64), ("theorem", Kind::Text)]].concat(),
+            &[&periods::COLUMNS[..], &[("computed_to", Kind::Int), ("theorem", Kind::Text)]].concat(),
         )
     }
 

@@ -105,6 +105,6 @@ impl Task for InQuotient {
         let quotient = quotients::find(&*self.game.rules, to, quotients::DEFAULT_TIME, monitor)?;
         let report = Report::new(&self.source, &quotient, monitor)?;
         report.found.push_to(rows)?;
-        Ok(Answer::of(&report).with_notes(self.game.note.clone()))
+        Ok(Answer::of(&report))
     }
 }

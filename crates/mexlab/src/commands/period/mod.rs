@@ -26,7 +26,7 @@ pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
     file: FileOptions,
-    /// Give up at this heap [default: 10^6, or less where that may be too slow; 10^4 for rule files]
+    /// Give up at this heap [default: 10^6, or less where that may be too slow; at most 10^4 for rule files]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     to: Option<String>,
     /// Look at the pattern of P- and N-positions, not the values

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mexlab_core::{Monitor, Result};
+use mexlab_core::{Monitor, Result, bad_input};
 use mexlab_heap::{DEFAULT_PERIOD_LIMIT, Periodicity, Sequence};
 use mexlab_table::Column;
 use serde::Serialize;
@@ -10,8 +10,10 @@ use serde_json::{Value, json};
 
 use super::found::Found;
 use crate::answer::{Answer, Finding};
+use crate::games::Game;
 use crate::period_rows::PeriodRows;
 use crate::periods::{self, pattern};
+use crate::query::Query;
 use crate::rows::Rows;
 use crate::source::{Played, Source};
 use crate::task::{Checkpointed, Estimate, Settings, Task, with_given};
@@ -24,6 +26,23 @@ pub(super) struct InValues {
     pub(super) to: Option<u64>,
     pub(super) outcomes: bool,
     pub(super) show: bool,
+}
+
+/// The last heap of a search in a rule file that names none: as far as a few seconds reach, by the size of its options.
+fn affordable_heap(game: &Game, monitor: &dyn Monitor) -> u64 {
+    const LIMITS: [u64; 7] = [100, 200, 500, 1000, 2000, 5000, 10_000];
+    /// In numbers of options, of which the interpreter takes about so many for each option besides.
+    const BUDGET: u64 = 1_000_000_000;
+    const INTERPRETED: u64 = 100;
+    let is_affordable = |&heap: &u64| {
+        let mut cost = 0;
+        let overhead = if game.is_interpreted { INTERPRETED } else { 0 };
+        let listed =
+            game.rules.options(&[heap], monitor, &mut |option| cost += option.len() as u64 + overhead);
+        // Rules that fail there are left to say so.
+        listed.is_err() || cost.saturating_mul(heap) <= BUDGET
+    };
+    LIMITS.into_iter().take_while(is_affordable).last().unwrap_or(LIMITS[0])
 }
 
 #[derive(Serialize)]
@@ -56,6 +75,10 @@ impl Task for InValues {
         Found::columns()
     }
 
+    fn is_revised(&self, _: &Query) -> bool {
+        self.show
+    }
+
     fn checkpointed(&self) -> Option<Checkpointed> {
         self.source.played().map(Played::checkpointed)
     }
@@ -83,8 +106,10 @@ impl Task for InValues {
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let (mut values, notes) = self.source.open(self.to, settings, monitor)?;
-        let periodicity = &values.period(pattern(self.outcomes), self.to, monitor)?;
+        let mut values = self.source.open(self.to, settings, monitor)?;
+        let rule_file = self.source.played().map(|played| &played.game).filter(|game| game.text.is_some());
+        let to = self.to.or_else(|| rule_file.map(|game| affordable_heap(game, monitor)));
+        let periodicity = &values.period(pattern(self.outcomes), to, monitor)?;
         let in_rows =
             |period| PeriodRows::new(&mut *values, period, periodicity.computed_to, self.outcomes, monitor);
         let report = Report {
@@ -92,7 +117,17 @@ impl Task for InValues {
             rows: periodicity.period.filter(|_| self.show).map(in_rows).transpose()?,
             periodicity,
         };
-        report.found.push_to(rows)?;
-        Ok(Answer::of(&report).with_notes(notes))
+        match (rows.table().filter(|table| self.show && table.format().is_some()), &report.rows) {
+            (Some(table), Some(array)) => array.write(table)?,
+            (Some(_), None) => bad_input!(
+                "no period was found up to heap {}, so --show has no rows to write",
+                periodicity.computed_to
+            ),
+            (None, _) => {
+                rows.widen(&["preperiod", "computed_to"], periodicity.computed_to)?;
+                report.found.push_to(rows)?
+            }
+        }
+        Ok(Answer::of(&report))
     }
 }

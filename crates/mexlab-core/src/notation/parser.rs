@@ -1,0 +1,195 @@
+//! Reading a formula:
+//!
+//! ```text
+//! sum     = product { ("+" | "-") product }
+//! product = signed { ("*" | "/" | "%") signed | power }
+//! signed  = [ "-" | "+" ] power
+//! power   = atom [ ("^" | "**") signed ]
+//! atom    = number | name | function "(" sum { "," sum } ")" | "(" sum ")"
+//! ```
+
+use num_bigint::BigInt;
+
+use super::formula::{FUNCTIONS, Formula, Term};
+use super::literal::{FRACTION, take_number, take_word};
+use crate::{Error, Result};
+
+/// Reading and working out a formula recurse for each of these.
+const MAX_ATOMS: usize = 200;
+const NUMBER_FORMS: &str = "write it like 1000000, 1_000_000, 1e6, 1M or 2^20-1";
+
+struct Parser<'a> {
+    rest: &'a str,
+    names: &'a [&'a str],
+    atoms: usize,
+}
+
+fn binary(operator: char, a: Term, b: Term) -> Term {
+    Term::Binary(operator, Box::new([a, b]))
+}
+
+/// Rounding 2/3 or sqrt(5) before it multiplies a name is never what is meant.
+fn multiply(a: Term, b: Term) -> Result<Term, String> {
+    let scales =
+        |factor: &Term, other: &Term| !factor.has_name() && factor.any(&Term::is_inexact) && other.has_name();
+    if scales(&a, &b) || scales(&b, &a) {
+        return Err("a fraction or a root would be rounded before it multiplies; round last, as in 2n/3 or sqrt(5n^2)".into());
+    }
+    Ok(binary('*', a, b))
+}
+
+impl Parser<'_> {
+    /// Takes the next symbol, if it is one of these.
+    fn take(&mut self, symbols: &str) -> Option<char> {
+        let mut rest = self.rest.trim_start().chars();
+        let symbol = rest.next().filter(|&symbol| symbols.contains(symbol))?;
+        self.rest = rest.as_str();
+        Some(symbol)
+    }
+
+    fn unexpected<T>(&self) -> Result<T, String> {
+        Err(match self.rest.trim() {
+            _ if self.names.is_empty() => NUMBER_FORMS.into(),
+            "" => "it ends too soon".into(),
+            rest => format!("'{rest}' cannot stand there"),
+        })
+    }
+
+    fn close(&mut self) -> Result<(), String> {
+        self.take(")").map_or_else(|| self.unexpected(), |_| Ok(()))
+    }
+
+    fn sum(&mut self) -> Result<Term, String> {
+        let mut sum = self.product()?;
+        while let Some(operator) = self.take("+-") {
+            if self.rest.trim_start().starts_with(['+', '-']) {
+                return self.unexpected();
+            }
+            sum = binary(operator, sum, self.product()?);
+        }
+        Ok(sum)
+    }
+
+    /// Whether a factor follows without a sign, as in `2n`.
+    fn is_at_factor(&self) -> bool {
+        !self.names.is_empty()
+            && self.rest.starts_with(|symbol: char| symbol.is_alphabetic() || symbol == '(')
+    }
+
+    fn product(&mut self) -> Result<Term, String> {
+        let mut product = self.signed()?;
+        loop {
+            product = match self.take("*/%") {
+                Some('*') => multiply(product, self.signed()?)?,
+                Some(operator) => binary(operator, product, self.signed()?),
+                None if !self.is_at_factor() => return Ok(product),
+                None if matches!(product, Term::Binary('/' | '%', _)) => {
+                    return Err("a/bc reads two ways; write a/(bc), or ac/b".into());
+                }
+                None => multiply(product, self.power()?)?,
+            };
+        }
+    }
+
+    fn signed(&mut self) -> Result<Term, String> {
+        match self.take("+-") {
+            Some('-') => Ok(Term::Negated(self.power()?.into())),
+            _ => self.power(),
+        }
+    }
+
+    fn power(&mut self) -> Result<Term, String> {
+        let base = self.atom()?;
+        if self.take("^").is_none() {
+            return Ok(base);
+        }
+        let exponent = self.signed()?;
+        if self.is_at_factor() && !self.rest.starts_with('(') {
+            return Err("a^bc reads two ways; write a^(bc), or a^b*c".into());
+        }
+        Ok(binary('^', base, exponent))
+    }
+
+    fn atom(&mut self) -> Result<Term, String> {
+        self.atoms += 1;
+        if self.atoms > MAX_ATOMS {
+            return Err(format!("it has over {MAX_ATOMS} terms"));
+        }
+        if self.take("(").is_some() {
+            let inner = self.sum()?;
+            return self.close().map(|()| Term::Bracketed(inner.into()));
+        }
+        self.rest = self.rest.trim_start();
+        if self.rest.trim_start_matches('.').starts_with(|symbol: char| symbol.is_ascii_digit()) {
+            return take_number(&mut self.rest, self.names).map(Term::Number);
+        }
+        let word = take_word(&mut self.rest);
+        if self.names.contains(&word) {
+            return Ok(Term::Name(word.into()));
+        }
+        match FUNCTIONS.iter().find(|(name, _)| *name == word) {
+            Some(&(function, arity)) if self.take("(").is_some() => self.call(function, arity),
+            _ if word.is_empty() || self.names.is_empty() => self.unexpected(),
+            _ => Err(format!("'{word}' is not known; it may use {}", self.names.join(", "))),
+        }
+    }
+
+    fn call(&mut self, function: &'static str, arity: usize) -> Result<Term, String> {
+        let mut arguments = vec![self.sum()?];
+        while self.take(",").is_some() {
+            arguments.push(self.sum()?);
+        }
+        self.close()?;
+        if arguments.len() != arity {
+            return Err(format!("{function} takes {arity} number(s), not {}", arguments.len()));
+        }
+        Ok(Term::Call(function, arguments))
+    }
+}
+
+/// `text` with the signs of a typeset page, and Python's power, as they are typed here.
+pub(super) fn plain(text: &str) -> String {
+    text.replace(['−', '–'], "-").replace(['×', '⋅'], "*").replace("**", "^")
+}
+
+/// `1,000,000` or `1 000 000` without its separators.
+fn ungrouped(text: &str) -> Option<String> {
+    let groups: Vec<_> = text.split([',', ' ', '\u{a0}', '\u{202f}']).collect();
+    let is_digits = |group: &str| group.bytes().all(|digit| digit.is_ascii_digit());
+    let first = groups[0].trim_start_matches('-');
+    let is_grouped = (1..=3).contains(&first.len())
+        && is_digits(first)
+        && groups[1..].iter().all(|group| group.len() == 3 && is_digits(group));
+    is_grouped.then(|| groups.concat())
+}
+
+fn read(text: &str, names: &[&str]) -> Result<Term, String> {
+    let text = plain(text.trim());
+    let text = ungrouped(&text).unwrap_or(text);
+    let mut parser = Parser { rest: &text, names, atoms: 0 };
+    let term = parser.sum()?;
+    if parser.rest.is_empty() { Ok(term) } else { parser.unexpected() }
+}
+
+/// Reads a formula that may use these `names`.
+pub fn formula(text: &str, names: &[&str]) -> Result<Formula> {
+    let text = text.trim();
+    let term = read(text, names).map_err(|cause| Error::Input(format!("cannot read '{text}': {cause}")))?;
+    Ok(Formula { text: text.into(), term })
+}
+
+/// Reads a whole number of any size, with either sign. Nothing in it is rounded.
+pub fn integer(text: &str) -> Result<BigInt> {
+    let exact =
+        |term: Term| if term.any(&Term::is_inexact) { Err(FRACTION.into()) } else { term.value(&|_| None) };
+    read(text, &[])
+        .and_then(exact)
+        .map_err(|cause| Error::Input(format!("cannot read the number '{}': {cause}", text.trim())))
+}
+
+/// The words of a formula that has not been read, without the digits before them.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|symbol: char| !symbol.is_alphanumeric() && symbol != '_')
+        .map(|word| word.trim_start_matches(|symbol: char| !symbol.is_alphabetic()))
+        .filter(|word| !word.is_empty())
+}

@@ -1,0 +1,119 @@
+//! What is known of a value before anything is run, and which values may be compared.
+
+use rhai::ImmutableString;
+
+use crate::variable::Type;
+
+/// A set of types, with a bit for each.
+pub(super) type Types = u8;
+
+pub(super) const NUMBER: Types = 1;
+pub(super) const BOOLEAN: Types = 2;
+pub(super) const TEXT: Types = 4;
+pub(super) const LIST: Types = 8;
+pub(super) const RANGE: Types = 16;
+/// `null` or `()`, where it is written.
+pub(super) const NULL: Types = 32;
+/// What a function gives that ends without a value.
+pub(super) const NOTHING: Types = 64;
+pub(super) const UNKNOWN: Types = 128;
+
+const WORDS: [&str; 7] = ["a number", "a Boolean", "text", "a list", "a range", "null", "nothing"];
+
+/// The default is that of an expression that never gives a value, as it returns or throws.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(super) struct Kind {
+    pub(super) types: Types,
+    /// Those of a list's items.
+    pub(super) items: Types,
+    /// The variable of a conjecture that it is, and the texts that that can be, if they are few.
+    variable: Option<(String, &'static [&'static str])>,
+    pub(super) literals: Vec<ImmutableString>,
+    /// A closure's function, and what it has captured.
+    pub(super) closure: Option<(String, Vec<Kind>)>,
+}
+
+impl From<Types> for Kind {
+    fn from(types: Types) -> Self {
+        Self { types, ..Self::default() }
+    }
+}
+
+impl Kind {
+    pub(super) fn list_of(items: Types) -> Self {
+        Self { items, ..LIST.into() }
+    }
+
+    pub(super) fn of_variable(name: &str, kind: Type) -> Self {
+        let (known, choices) = match kind {
+            Type::Integer => (NUMBER.into(), &[][..]),
+            Type::Boolean => (BOOLEAN.into(), &[][..]),
+            Type::Text(choices) => (TEXT.into(), choices),
+            Type::List => (Self::list_of(NUMBER), &[][..]),
+        };
+        Self { variable: Some((name.into(), choices)), ..known }
+    }
+
+    /// That of a value which is one or the other.
+    pub(super) fn or(self, other: Self) -> Self {
+        match (self.types, other.types) {
+            (0, _) => other,
+            (_, 0) => self,
+            _ if self == other => self,
+            (a, b) => Self { items: self.items | other.items, ..(a | b).into() },
+        }
+    }
+
+    /// That of one of its items, if it is a list or a range.
+    pub(super) fn item(&self) -> Self {
+        match self.types {
+            RANGE => NUMBER.into(),
+            LIST if self.items != 0 => Self { literals: self.literals.clone(), ..self.items.into() },
+            _ => UNKNOWN.into(),
+        }
+    }
+
+    /// Whether it surely has none of these `types`.
+    pub(super) fn is_never(&self, types: Types) -> bool {
+        self.types != 0 && self.types & (types | UNKNOWN) == 0
+    }
+
+    pub(super) fn in_words(&self) -> String {
+        let words: Vec<_> =
+            (0..).zip(WORDS).filter(|(bit, _)| self.types >> bit & 1 == 1).map(|(_, word)| word).collect();
+        let words = words.join(" or ");
+        self.variable.as_ref().map_or_else(|| words.clone(), |(name, _)| format!("{name} ({words})"))
+    }
+
+    fn impossible_text(&self, other: &Self) -> Option<String> {
+        let (_, choices) = self.variable.as_ref().filter(|(_, choices)| !choices.is_empty())?;
+        let text = other.literals.iter().find(|text| !choices.contains(&text.as_str()))?;
+        Some(format!("{} is never {text:?}; it is one of \"{}\"", self.in_words(), choices.join("\", \"")))
+    }
+
+    /// Why it cannot be compared with `other`, if that shows.
+    pub(super) fn objection_to(&self, other: &Self, is_equality: bool) -> Option<String> {
+        if self.types == NULL || other.types == NULL {
+            return (!is_equality).then(|| crate::helpers::NO_ORDER.into());
+        }
+        if (self.types | other.types) & NOTHING != 0 {
+            return Some(
+                "a value is compared that may be nothing; give each path a value, as an if needs an else"
+                    .into(),
+            );
+        }
+        let are_lists = self.types == LIST && other.types == LIST && self.items != 0 && other.items != 0;
+        if are_lists {
+            return self.item().objection_to(&other.item(), true);
+        }
+        if other.types & UNKNOWN == 0 && other.types != 0 && self.is_never(other.types) {
+            let hint = if (self.types | other.types) & RANGE == 0 {
+                ""
+            } else {
+                "; to test for a member, write x in a..=b"
+            };
+            return Some(format!("{} is compared with {}{hint}", self.in_words(), other.in_words()));
+        }
+        self.impossible_text(other).or_else(|| other.impossible_text(self)).filter(|_| is_equality)
+    }
+}

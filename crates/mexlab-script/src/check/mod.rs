@@ -1,0 +1,151 @@
+//! The one check that every Rhai text passes, be it a rule file or a conjecture.
+//!
+//! Rhai reads some texts otherwise than a mathematician or a Python user does, and finds values of different types unequal
+//! without a word. `tokens` and `grouping` refuse the first kind, from the tokens, as the tree has lost its brackets.
+//! `types` refuses the second as far as it shows, and the engine's comparisons refuse the rest as they meet it.
+
+mod grouping;
+mod kinds;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod types;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rhai::{AST, ASTFlags, ASTNode, Engine, Expr, Position, Scope, Stmt, Token};
+
+use crate::variable::Variable;
+
+/// The longest text, in bytes. Rhai counts lines and columns in 16 bits.
+const MAX_TEXT: usize = 65_000;
+
+/// Why a text is refused, and where.
+pub(crate) struct Objection {
+    pub(crate) position: Position,
+    pub(crate) cause: String,
+    pub(crate) is_syntax: bool,
+}
+
+type Checked<T = ()> = Result<T, Objection>;
+
+fn object<T>(position: Position, cause: impl Into<String>) -> Checked<T> {
+    Err(Objection { position, cause: cause.into(), is_syntax: false })
+}
+
+/// What a text is meant as.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    Rules,
+    /// With the variables that it may use, and the number of arguments of `G`.
+    Conjecture(&'a [Variable], usize),
+}
+
+fn parser(purpose: Purpose) -> (Engine, Scope<'static>) {
+    let mut parser = crate::helpers::parser();
+    let mut scope = Scope::new();
+    if let Purpose::Conjecture(variables, _) = purpose {
+        parser.set_strict_variables(true);
+        for variable in variables {
+            scope.push(&variable.name, ());
+        }
+    }
+    (parser, scope)
+}
+
+/// The syntax tree of `text`, as it was written.
+pub(crate) fn read(text: &str, purpose: Purpose) -> Checked<AST> {
+    if text.trim_end_matches('\n').len() > MAX_TEXT {
+        return object(Position::NONE, format!("it has over {MAX_TEXT} bytes, which is too long"));
+    }
+    let (mut parser, scope) = parser(purpose);
+    let has_null = matches!(purpose, Purpose::Conjecture(..));
+    let found = Arc::new(Mutex::new(Vec::new()));
+    let record = found.clone();
+    #[allow(deprecated, reason = "the mark only says that this API may change")]
+    parser.on_parse_token(move |token, position, _| {
+        let is_null = has_null && matches!(&token, Token::Reserved(word) if **word == "null");
+        let token = if is_null { Token::Unit } else { token };
+        record.lock().unwrap_or_else(PoisonError::into_inner).push((token.clone(), position));
+        token
+    });
+    let tree = parser.compile_with_scope(&scope, text);
+    let lexemes =
+        tokens::lexemes(text, std::mem::take(&mut found.lock().unwrap_or_else(PoisonError::into_inner)));
+    tokens::check(&lexemes)?;
+    let tree = tree.map_err(|error| {
+        let is_typeset = text.contains(['“', '”', '−', '–', '…', '≤', '≥', '≠', '\u{a0}']);
+        let hint = if is_typeset { "; a word processor may have changed its symbols" } else { "" };
+        Objection { position: error.1, cause: format!("{}{hint}", error.0), is_syntax: true }
+    })?;
+    tokens::check_calls(&lexemes, &tree)?;
+    grouping::check(&lexemes)?;
+    types::check(&tree, purpose)?;
+    Ok(tree)
+}
+
+/// Calls `visit` with the path to each node of `tree`.
+fn walk_paths(tree: &AST, visit: &mut dyn FnMut(&[ASTNode])) {
+    fn follow(path: &[ASTNode], visit: &mut dyn FnMut(&[ASTNode])) -> bool {
+        visit(path);
+        // Rhai's own walk leaves out the value of a `break`.
+        if let Some(ASTNode::Stmt(Stmt::BreakLoop(Some(value), ..))) = path.last() {
+            value.walk(&mut path.to_vec(), &mut |path| follow(path, visit));
+        }
+        true
+    }
+    tree.walk(&mut |path| follow(path, visit));
+}
+
+/// Calls `visit` with each node of `tree`.
+pub(crate) fn walk(tree: &AST, mut visit: impl FnMut(&ASTNode)) {
+    walk_paths(tree, &mut |path| path.last().into_iter().for_each(&mut visit));
+}
+
+/// The variables that are given a new value somewhere: by `=`, or if it counts `updates` also by `+=` and the like.
+pub(crate) fn assigned_variables(tree: &AST, updates: bool) -> Vec<String> {
+    let mut assigned = Vec::new();
+    walk(tree, |node| {
+        if let ASTNode::Stmt(Stmt::Assignment(parts)) = node
+            && let Expr::Variable(variable, ..) = &parts.1.lhs
+            && (updates || !parts.0.is_op_assignment())
+        {
+            assigned.push(variable.1.to_string());
+        }
+    });
+    assigned
+}
+
+/// The statements of the function `name`, and its parameters.
+pub(crate) fn function<'a>(tree: &'a AST, name: &str, arity: usize) -> Option<(Vec<Stmt>, Vec<&'a str>)> {
+    let found =
+        tree.iter_functions().find(|function| function.name == name && function.params.len() == arity)?;
+    let mut alone = tree.clone_functions_only();
+    alone.retain_functions(|_, _, known, count| known == name && count == arity);
+    let mut statements = Vec::new();
+    alone.walk(&mut |path| {
+        if let [ASTNode::Stmt(statement)] = path {
+            statements.push((*statement).clone());
+        }
+        true
+    });
+    Some((statements, found.params))
+}
+
+/// Refuses what the interpreter would run otherwise than compiled code does.
+pub(crate) fn check_interpretable(tree: &AST) -> Checked {
+    let mut found = None;
+    walk_paths(tree, &mut |path| {
+        let is_loop =
+            |node: &&ASTNode| matches!(node, ASTNode::Stmt(Stmt::Do(..) | Stmt::While(..) | Stmt::For(..)));
+        if let Some(ASTNode::Stmt(Stmt::BreakLoop(_, flags, position))) = path.last()
+            && !flags.contains(ASTFlags::BREAK)
+            && matches!(path.iter().rfind(is_loop), Some(ASTNode::Stmt(Stmt::Do(..))))
+        {
+            found = Some(*position);
+        }
+    });
+    found.map_or(Ok(()), |position| {
+        object(position, "in the interpreter, continue would skip the test of a do loop; write it with while")
+    })
+}

@@ -1,0 +1,112 @@
+//! The tokens of a text, and those that do not mean what they look like.
+
+use rhai::{AST, Position, Token};
+
+use super::{Checked, object};
+
+const WHOLE_NUMBERS: &str =
+    "there are only whole numbers; isqrt(x) is ⌊√x⌋, so ⌊nφ⌋ is (n + isqrt(5 * n * n)) / 2";
+const REAL_FUNCTIONS: [&str; 8] = ["sqrt", "floor", "ceil", "round", "log", "log2", "ln", "exp"];
+
+pub(super) struct Lexeme<'a> {
+    pub(super) token: Token,
+    pub(super) position: Position,
+    /// Its text, with the space and the comments up to the next.
+    source: &'a str,
+}
+
+impl Lexeme<'_> {
+    fn is_text(&self) -> bool {
+        matches!(self.token, Token::StringConstant(_) | Token::InterpolatedString(_) | Token::CharConstant(_))
+    }
+
+    /// As it was typed, with a space after it if there was one.
+    pub(super) fn typed(&self) -> String {
+        let comment = ["//", "/*"].iter().filter_map(|mark| self.source.find(mark)).min();
+        let end = comment.filter(|_| !self.is_text()).unwrap_or(self.source.len());
+        let bare = self.source[..end].trim_end();
+        if bare.len() < self.source.len() { format!("{bare} ") } else { bare.into() }
+    }
+
+    pub(super) fn is_name(&self, name: &str) -> bool {
+        matches!(&self.token, Token::Identifier(word) if **word == name)
+    }
+
+    /// The comment that follows it on its line, if it could be the end of a dividend.
+    fn comment(&self) -> Option<&str> {
+        let ends_value = matches!(
+            self.token,
+            Token::Identifier(_)
+                | Token::IntegerConstant(_)
+                | Token::RightParen
+                | Token::RightBracket
+                | Token::Unit
+        );
+        self.source.lines().next()?.split_once("//").filter(|_| ends_value).map(|(_, comment)| comment.trim())
+    }
+}
+
+pub(super) fn lexemes(text: &str, tokens: Vec<(Token, Position)>) -> Vec<Lexeme<'_>> {
+    let offsets: Vec<_> = text.char_indices().map(|(offset, _)| offset).collect();
+    let line_ends = text.chars().zip(1..).filter(|&(symbol, _)| symbol == '\n').map(|(_, next)| next);
+    let lines: Vec<_> = [0].into_iter().chain(line_ends).collect();
+    let offset = |at: Position| offsets.get(lines.get(at.line()? - 1)? + at.position()? - 1).copied();
+    let starts: Vec<_> =
+        tokens.iter().map(|&(_, at)| offset(at).unwrap_or(text.len())).chain([text.len()]).collect();
+    let lexeme = |((token, position), ends): ((Token, Position), &[usize])| Lexeme {
+        token,
+        position,
+        source: text.get(ends[0]..ends[1]).unwrap_or_default(),
+    };
+    tokens.into_iter().zip(starts.windows(2)).map(lexeme).collect()
+}
+
+/// Whether a `comment` reads as what a Python user divides by: it is code in the text's own names, and no prose.
+fn is_divisor(comment: &str, lexemes: &[Lexeme]) -> bool {
+    let code = comment.split("//").next().unwrap_or_default();
+    let is_known = |word: &str| {
+        word.starts_with(|symbol: char| symbol.is_ascii_digit())
+            || !word.contains(char::is_lowercase)
+            || lexemes.iter().any(|lexeme| lexeme.is_name(word))
+    };
+    let is_word = |symbol: char| symbol.is_alphanumeric() || symbol == '_';
+    let pieces: Vec<_> = code.split_whitespace().collect();
+    let is_prose = pieces.windows(2).any(|pair| pair[0].ends_with(is_word) && pair[1].starts_with(is_word));
+    !is_prose && code.split(|symbol| !is_word(symbol)).find(|word| !word.is_empty()).is_some_and(is_known)
+}
+
+/// The checks that need no tree, and so explain a syntax error too.
+pub(super) fn check(lexemes: &[Lexeme]) -> Checked {
+    for (place, lexeme) in lexemes.iter().enumerate() {
+        if lexeme.comment().is_some_and(|comment| is_divisor(comment, lexemes)) {
+            return object(
+                lexeme.position,
+                "// starts a comment here, but looks like a division; / rounds down, and a comment can be /* ... */",
+            );
+        }
+        if let [Lexeme { token: Token::Period, .. }, Lexeme { token: Token::IntegerConstant(_), .. }, ..] =
+            lexemes[place..]
+        {
+            return object(lexeme.position, WHOLE_NUMBERS);
+        }
+    }
+    Ok(())
+}
+
+/// Refuses calls of the functions that are missing on purpose, or that mislead, unless the text defines them.
+pub(super) fn check_calls(lexemes: &[Lexeme], tree: &AST) -> Checked {
+    for pair in lexemes.windows(2).filter(|pair| pair[1].token == Token::LeftParen) {
+        let calls =
+            |name: &str| pair[0].is_name(name) && tree.iter_functions().all(|function| function.name != name);
+        if REAL_FUNCTIONS.into_iter().any(calls) {
+            return object(pair[0].position, format!("{WHOLE_NUMBERS}, and / rounds down"));
+        }
+        if calls("range") {
+            return object(
+                pair[0].position,
+                "range(a, b) would leave out b; write a..=b, which has both ends, or a..=b - 1",
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,376 @@
+//! The faults of type that show before anything is run. A function is checked for the arguments of each call.
+
+use rhai::{AST, ASTFlags, ASTNode, Expr, FlowControl, FnPtr, Position, Stmt};
+
+use super::kinds::{BOOLEAN, Kind, LIST, NOTHING, NULL, NUMBER, RANGE, TEXT, UNKNOWN};
+use super::{Checked, Purpose, assigned_variables, function, object, walk};
+use crate::arithmetic::SPELLINGS;
+use crate::helpers::COMPARISONS;
+
+/// Past these, a call's result counts as unknown.
+const MAX_DEPTH: usize = 16;
+const MAX_CALLS: usize = 1000;
+/// The functions of a list that take a closure which tests an item.
+const TESTS: [&str; 8] = ["all", "any", "some", "filter", "retain", "drain", "find", "index_of"];
+const OPTIONS: &str = "options are given by to(...) and split(...), and not as the result of moves";
+
+#[derive(Default)]
+struct Frame {
+    variables: Vec<(String, Kind)>,
+    returns: Kind,
+    /// Whether it is that of the rules' `moves`, whose result nobody reads.
+    is_moves: bool,
+}
+
+struct Checker<'a> {
+    tree: &'a AST,
+    purpose: Purpose<'a>,
+    /// The variables that are assigned somewhere, and so may change their type.
+    assigned: Vec<String>,
+    /// The first is that of the top level, whose constants all functions see.
+    frames: Vec<Frame>,
+    /// Each call so far, and its result.
+    calls: Vec<(String, Vec<Kind>, Kind)>,
+}
+
+fn require_boolean(kind: &Kind, position: Position, what: &str) -> Checked {
+    if kind.is_never(BOOLEAN) {
+        return object(position, format!("{what} must be true or false, but is {}", kind.in_words()));
+    }
+    Ok(())
+}
+
+fn compare(a: &Kind, b: &Kind, is_equality: bool, position: Position) -> Checked<Kind> {
+    a.objection_to(b, is_equality).map_or(Ok(BOOLEAN.into()), |cause| object(position, cause))
+}
+
+/// The result of one of the engine's functions, as far as it is known.
+fn result_of(name: &str, arguments: &[Kind]) -> Kind {
+    let all_are = |types| arguments.iter().all(|argument| argument.types == types);
+    match (name, SPELLINGS.iter().find(|spelling| spelling.name == name)) {
+        ("..=" | "..", _) => RANGE.into(),
+        ("divisors", _) => Kind::list_of(NUMBER),
+        ("len" | "sum" | "prod" | "xor" | "element" | "mul" | "G", _) => NUMBER.into(),
+        ("to" | "split", _) => NOTHING.into(),
+        ("&" | "|" | "^", _) if all_are(BOOLEAN) => BOOLEAN.into(),
+        ("+" | "&" | "|" | "^" | "-" | "min" | "max", _) if !all_are(NUMBER) => UNKNOWN.into(),
+        (_, Some(spelling)) => (if spelling.is_test { BOOLEAN } else { NUMBER }).into(),
+        _ => UNKNOWN.into(),
+    }
+}
+
+impl Checker<'_> {
+    fn frame(&mut self) -> &mut Frame {
+        self.frames.last_mut().expect("the top level has a frame")
+    }
+
+    fn declare(&mut self, name: &str, kind: Kind) {
+        let kind = if self.assigned.iter().any(|assigned| assigned == name) { UNKNOWN.into() } else { kind };
+        self.frame().variables.push((name.into(), kind));
+    }
+
+    fn variable(&mut self, name: &str) -> Option<&mut Kind> {
+        let last = self.frames.len() - 1;
+        let seen = self.frames.iter_mut().enumerate().filter(|&(depth, _)| depth == 0 || depth == last);
+        seen.flat_map(|(_, frame)| &mut frame.variables)
+            .rfind(|(known, _)| known == name)
+            .map(|(_, kind)| kind)
+    }
+
+    /// The result of the text's own function `name`, if it has one for so many `arguments`.
+    fn call_own(&mut self, name: &str, arguments: &[Kind]) -> Checked<Option<Kind>> {
+        if let Some((.., result)) = self.calls.iter().find(|call| call.0 == name && call.1 == arguments) {
+            return Ok(Some(result.clone()));
+        }
+        let Some((body, parameters)) = function(self.tree, name, arguments.len()) else { return Ok(None) };
+        if self.frames.len() > MAX_DEPTH || self.calls.len() > MAX_CALLS {
+            return Ok(Some(UNKNOWN.into()));
+        }
+        let place = self.calls.len();
+        self.calls.push((name.into(), arguments.into(), UNKNOWN.into()));
+        let is_moves = name == "moves" && matches!(self.purpose, Purpose::Rules);
+        self.frames.push(Frame { is_moves, ..Frame::default() });
+        parameters.iter().zip(arguments).for_each(|(parameter, kind)| self.declare(parameter, kind.clone()));
+        let last = self.block(&body, !is_moves)?;
+        let result = last.or(std::mem::take(&mut self.frame().returns));
+        self.frames.pop();
+        self.calls[place].2 = result.clone();
+        Ok(Some(result))
+    }
+
+    /// The result of `closure` on an item of `list`. It may take the item's index too.
+    fn apply(&mut self, closure: &Kind, list: &Kind) -> Checked<Kind> {
+        let Some((name, captured)) = &closure.closure else { return Ok(UNKNOWN.into()) };
+        let item = Kind::from(list.item().types);
+        for own in [vec![item.clone()], vec![item, NUMBER.into()]] {
+            if let Some(result) = self.call_own(name, &[captured.clone(), own].concat())? {
+                return Ok(result);
+            }
+        }
+        Ok(UNKNOWN.into())
+    }
+
+    fn call_builtin(&mut self, name: &str, arguments: &[Kind], position: Position) -> Checked<Kind> {
+        match (name, arguments, self.purpose) {
+            (_, [a, b], _) if COMPARISONS.contains(&name) => {
+                compare(a, b, ["==", "!="].contains(&name), position)
+            }
+            ("contains", [set, item], _) => compare(item, &set.item(), true, position),
+            ("!", [operand], _) => {
+                require_boolean(operand, position, "what follows !").map(|()| BOOLEAN.into())
+            }
+            ("curry", [Kind { closure: Some((name, _)), .. }, captured @ ..], _) => {
+                let mut closure = Kind::from(UNKNOWN);
+                closure.closure = Some((name.clone(), captured.into()));
+                Ok(closure)
+            }
+            ("map", [list, closure], _) => Ok(Kind::list_of(self.apply(closure, list)?.types)),
+            (_, [list, closure @ Kind { closure: Some(_), .. }], _) if TESTS.contains(&name) => {
+                require_boolean(&self.apply(closure, list)?, position, &format!("the test of {name}"))?;
+                Ok(match name {
+                    "all" | "any" | "some" => BOOLEAN.into(),
+                    "filter" => Kind::list_of(list.items),
+                    _ => UNKNOWN.into(),
+                })
+            }
+            ("G", _, Purpose::Conjecture(_, 0)) => {
+                object(position, "only sequence and table have the function G")
+            }
+            ("G", _, Purpose::Conjecture(_, size)) if size != arguments.len() => object(
+                position,
+                format!("G takes a position, which has {size} number(s), not {}", arguments.len()),
+            ),
+            _ => Ok(result_of(name, arguments)),
+        }
+    }
+
+    fn all(&mut self, expressions: &[Expr]) -> Checked<Vec<Kind>> {
+        expressions.iter().map(|expression| self.expression(expression)).collect()
+    }
+
+    fn call(&mut self, name: &str, arguments: &[Expr], position: Position) -> Checked<Kind> {
+        let arguments = self.all(arguments)?;
+        self.call_own(name, &arguments)?.map_or_else(|| self.call_builtin(name, &arguments, position), Ok)
+    }
+
+    /// What the methods and properties of `chain` make of `receiver`.
+    fn chain(&mut self, receiver: Kind, chain: &Expr) -> Checked<Kind> {
+        match chain {
+            Expr::MethodCall(call, position) => {
+                let arguments = [vec![receiver], self.all(&call.args)?].concat();
+                if self.tree.iter_functions().any(|function| function.name == call.name) {
+                    return Ok(UNKNOWN.into());
+                }
+                self.call_builtin(&call.name, &arguments, *position)
+            }
+            Expr::Property(property, _) if property.2 == "len" => Ok(NUMBER.into()),
+            Expr::Dot(parts, ..) => {
+                let receiver = self.chain(receiver, &parts.lhs)?;
+                self.chain(receiver, &parts.rhs)
+            }
+            Expr::Index(parts, ..) => {
+                self.chain(receiver, &parts.lhs)?;
+                self.expression(&parts.rhs).map(|_| UNKNOWN.into())
+            }
+            _ => Ok(UNKNOWN.into()),
+        }
+    }
+
+    /// A list gains the type of what is pushed onto it.
+    fn note_push(&mut self, receiver: &Expr, method: &Expr) -> Checked {
+        if let (Expr::Variable(variable, ..), Expr::MethodCall(call, _)) = (receiver, method)
+            && let ("push", [item]) = (call.name.as_str(), &call.args[..])
+        {
+            let item = self.expression(item)?;
+            self.variable(&variable.1).into_iter().for_each(|list| list.items |= item.types);
+        }
+        Ok(())
+    }
+
+    fn condition(&mut self, condition: &Expr) -> Checked {
+        require_boolean(&self.expression(condition)?, condition.start_position(), "a condition")
+    }
+
+    fn expression(&mut self, expression: &Expr) -> Checked<Kind> {
+        let mut kind = Kind::from(UNKNOWN);
+        match expression {
+            Expr::IntegerConstant(..) => kind.types = NUMBER,
+            Expr::BoolConstant(..) => kind.types = BOOLEAN,
+            Expr::Unit(_) => kind.types = NULL,
+            Expr::StringConstant(text, _) => (kind.types, kind.literals) = (TEXT, vec![text.clone()]),
+            Expr::CharConstant(letter, _) => {
+                (kind.types, kind.literals) = (TEXT, vec![letter.to_string().into()])
+            }
+            Expr::InterpolatedString(parts, _) => kind.types = self.all(parts).map(|_| TEXT)?,
+            Expr::DynamicConstant(value, _) => {
+                kind.closure =
+                    value.read_lock::<FnPtr>().map(|closure| (closure.fn_name().into(), Vec::new()));
+            }
+            Expr::Array(items, _) => {
+                let items = self.all(items)?;
+                kind = Kind::list_of(items.iter().fold(0, |types, item| types | item.types));
+                kind.literals = items.into_iter().flat_map(|item| item.literals).collect();
+            }
+            Expr::Variable(variable, ..) => {
+                kind = self.variable(&variable.1).map_or(kind, |known| known.clone())
+            }
+            Expr::And(terms, _) | Expr::Or(terms, _) => {
+                terms.iter().try_for_each(|term| self.condition(term))?;
+                kind.types = BOOLEAN;
+            }
+            Expr::Coalesce(terms, _) => drop(self.all(terms)?),
+            Expr::FnCall(call, position) => kind = self.call(&call.name, &call.args, *position)?,
+            Expr::Stmt(block) => kind = self.block(block.statements(), true)?,
+            Expr::Dot(parts, ..) => {
+                self.note_push(&parts.lhs, &parts.rhs)?;
+                let receiver = self.expression(&parts.lhs)?;
+                kind = self.chain(receiver, &parts.rhs)?;
+            }
+            Expr::Index(parts, ..) => {
+                let [list, index] = [self.expression(&parts.lhs)?, self.expression(&parts.rhs)?];
+                // Rhai hangs any further steps on the index.
+                if index.types == NUMBER && !matches!(parts.rhs, Expr::Dot(..) | Expr::Index(..)) {
+                    kind.types = list.item().types;
+                }
+            }
+            _ => {}
+        }
+        Ok(kind)
+    }
+
+    /// Its value is that of its last statement, and `is_read` if something reads that.
+    fn block(&mut self, statements: &[Stmt], is_read: bool) -> Checked<Kind> {
+        let outer = self.frame().variables.len();
+        let mut last = NOTHING.into();
+        for (place, statement) in statements.iter().enumerate() {
+            last = self.statement(statement, is_read && place + 1 == statements.len())?;
+        }
+        self.frame().variables.truncate(outer);
+        Ok(last)
+    }
+
+    fn refuse_unread(&mut self, position: Position) -> Checked<Kind> {
+        let hint = match self.purpose {
+            Purpose::Rules => OPTIONS,
+            Purpose::Conjecture(..) => "join conditions with && or ||",
+        };
+        object(position, format!("nothing reads the value of this expression; {hint}"))
+    }
+
+    /// A `break` may give a loop a value.
+    fn repeat(&mut self, flow: &FlowControl, is_read: bool) -> Checked<Kind> {
+        self.block(flow.body.statements(), false).map(|_| (if is_read { UNKNOWN } else { NOTHING }).into())
+    }
+
+    fn statement(&mut self, statement: &Stmt, is_read: bool) -> Checked<Kind> {
+        let position = statement.position();
+        match statement {
+            Stmt::Expr(expression) => match &**expression {
+                Expr::Stmt(block) => self.block(block.statements(), is_read),
+                Expr::Dot(..) | Expr::Index(..) | Expr::Unit(_) | Expr::FnCall(..) => {
+                    self.expression(expression)
+                }
+                _ if is_read => self.expression(expression),
+                _ => self.refuse_unread(position),
+            },
+            Stmt::FnCall(call, _)
+                if !is_read && !call.name.starts_with(char::is_alphabetic) && !call.name.starts_with('_') =>
+            {
+                self.refuse_unread(position)
+            }
+            Stmt::FnCall(call, _) => self.call(&call.name, &call.args, position),
+            Stmt::Block(block) => self.block(block.statements(), is_read),
+            Stmt::Var(declared, ..) => {
+                let kind = self.expression(&declared.1)?;
+                self.declare(&declared.0.name, kind);
+                Ok(NOTHING.into())
+            }
+            Stmt::Assignment(parts) => self.expression(&parts.1.rhs).map(|_| NOTHING.into()),
+            Stmt::If(flow, _) => {
+                self.condition(&flow.expr)?;
+                Ok(self
+                    .block(flow.body.statements(), is_read)?
+                    .or(self.block(flow.branch.statements(), is_read)?))
+            }
+            Stmt::Switch(parts, _) => {
+                self.expression(&parts.0)?;
+                let mut cases = parts.1.expressions.iter().flat_map(|case| [&case.lhs, &case.rhs]);
+                cases.try_for_each(|part| self.expression(part).map(drop)).map(|()| UNKNOWN.into())
+            }
+            Stmt::For(parts, _) => {
+                let item = self.expression(&parts.2.expr)?.item().types;
+                let outer = self.frame().variables.len();
+                self.declare(&parts.0.name, item.into());
+                parts.1.iter().for_each(|counter| self.declare(&counter.name, NUMBER.into()));
+                let result = self.repeat(&parts.2, is_read);
+                self.frame().variables.truncate(outer);
+                result
+            }
+            // `loop` is a `while` without a condition.
+            Stmt::While(flow, _) if flow.expr.is_unit() => self.repeat(flow, is_read),
+            Stmt::While(flow, _) | Stmt::Do(flow, ..) => {
+                self.condition(&flow.expr).and_then(|()| self.repeat(flow, is_read))
+            }
+            Stmt::BreakLoop(value, ..) => {
+                value.iter().try_for_each(|value| self.expression(value).map(drop)).map(|()| Kind::default())
+            }
+            Stmt::Return(value, flags, _) => {
+                let kind = value.as_ref().map_or(Ok(NOTHING.into()), |value| self.expression(value))?;
+                let frame = self.frame();
+                // With this flag it is a `throw`.
+                if flags.contains(ASTFlags::BREAK) {
+                    return Ok(Kind::default());
+                }
+                if frame.is_moves && kind.types & (NUMBER | LIST | RANGE) != 0 {
+                    return object(position, OPTIONS);
+                }
+                frame.returns = std::mem::take(&mut frame.returns).or(kind);
+                Ok(Kind::default())
+            }
+            _ => Ok(NOTHING.into()),
+        }
+    }
+
+    fn check_rules(&mut self) -> Checked {
+        self.tree.statements().iter().try_for_each(|statement| self.statement(statement, true).map(drop))?;
+        let mut has_options = false;
+        walk(self.tree, |node| {
+            if let ASTNode::Stmt(Stmt::FnCall(call, _)) | ASTNode::Expr(Expr::FnCall(call, _)) = node {
+                has_options |= ["to", "split"].contains(&&*call.name);
+            }
+        });
+        for moves in self.tree.iter_functions().filter(|function| function.name == "moves") {
+            let result =
+                self.call_own("moves", &vec![NUMBER.into(); moves.params.len()])?.unwrap_or_default();
+            if !has_options && result.types & !NOTHING != 0 {
+                return object(Position::NONE, OPTIONS);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_conjecture(&mut self) -> Checked {
+        let last = self.block(self.tree.statements(), true)?;
+        let result = last.or(std::mem::take(&mut self.frame().returns));
+        require_boolean(&result, Position::NONE, "it")
+    }
+}
+
+pub(super) fn check(tree: &AST, purpose: Purpose) -> Checked {
+    let assigned = assigned_variables(tree, false);
+    let mut checker = Checker { tree, purpose, assigned, frames: vec![Frame::default()], calls: Vec::new() };
+    match purpose {
+        Purpose::Rules => checker.check_rules()?,
+        Purpose::Conjecture(variables, _) => {
+            for variable in variables {
+                checker.declare(&variable.name, Kind::of_variable(&variable.name, variable.kind));
+            }
+            checker.check_conjecture()?;
+        }
+    }
+    // Those that are called in ways that cannot be followed, or never.
+    for function in tree.iter_functions() {
+        checker.call_own(function.name, &vec![UNKNOWN.into(); function.params.len()])?;
+    }
+    Ok(())
+}

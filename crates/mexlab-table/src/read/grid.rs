@@ -1,0 +1,71 @@
+//! Reading back a table of positions with several coordinates.
+
+use std::path::Path;
+
+use super::parquet::Reader;
+use super::sheet::Sheet;
+use super::table::Layout;
+use super::tokens::{Token, Tokens};
+use crate::error::{Error, Result};
+
+type Rows = Box<dyn Iterator<Item = Result<Vec<u64>>>>;
+
+/// The named columns before `grundy`, which are the coordinates; that one; and any `misere_grundy`.
+fn find(names: &[String]) -> Option<Vec<usize>> {
+    let place = |wanted: &str| names.iter().position(|name| name.eq_ignore_ascii_case(wanted));
+    let is_own = |&place: &usize| !names[place].is_empty();
+    Some((0..=place("grundy")?).filter(is_own).chain(place("misere_grundy")).collect())
+}
+
+fn from_parquet(reader: Reader) -> Result<Option<(Vec<String>, Rows)>> {
+    reader.require_intact()?;
+    let Some(columns) = find(&reader.info.columns) else { return Ok(None) };
+    let names = columns.iter().map(|&column| reader.info.columns[column].clone()).collect();
+    let rows = (0..reader.groups()).flat_map(move |group| -> Rows {
+        match columns.iter().map(|&column| reader.integers(group, column)).collect::<Result<Vec<_>>>() {
+            Ok(cells) => {
+                let count = cells.iter().map(Vec::len).min().unwrap_or(0);
+                Box::new((0..count).map(move |row| Ok(cells.iter().map(|column| column[row]).collect())))
+            }
+            Err(error) => Box::new([Err(error)].into_iter()),
+        }
+    });
+    Ok(Some((names, Box::new(rows))))
+}
+
+fn from_json_lines(mut tokens: Tokens) -> Result<Option<(Vec<String>, Rows)>> {
+    let first = tokens.record()?;
+    let Some(columns) = find(&first.0) else { return Ok(None) };
+    let names: Vec<_> = columns.iter().map(|&column| first.0[column].clone()).collect();
+    let keys = names.clone();
+    let first = tokens.numbers_of(&first, &keys);
+    let mut next = move || match tokens.look()? {
+        [Token::End] => Ok(None),
+        _ => tokens.record().and_then(|record| tokens.numbers_of(&record, &keys)).map(Some),
+    };
+    Ok(Some((names, Box::new([first].into_iter().chain(std::iter::from_fn(move || next().transpose()))))))
+}
+
+fn from_text(sheet: Sheet) -> Result<Option<(Vec<String>, Rows)>> {
+    if sheet.head.first().is_some_and(|line| line.text.starts_with('{')) {
+        let name = sheet.name().to_owned();
+        return from_json_lines(Tokens::new(&name, sheet.lines_from(0)));
+    }
+    let Some(layout) =
+        Layout::under_header(&sheet.head, |names| find(names).filter(|columns| columns.len() > 1))
+    else {
+        return Ok(None);
+    };
+    let names = layout.columns.iter().map(|&column| layout.names[column].clone()).collect();
+    Ok(Some((names, Box::new(layout.rows(sheet, <[u64]>::to_vec)?))))
+}
+
+/// The names and the rows of the coordinates of a table, of `grundy`, and of `misere_grundy` if it has that.
+#[doc(hidden)]
+pub fn read_grid(path: &Path) -> Result<(Vec<String>, Rows)> {
+    let found = match Reader::open(path)? {
+        Some(reader) => from_parquet(reader)?,
+        None => from_text(Sheet::open(path)?)?,
+    };
+    found.ok_or_else(|| Error::Input(format!("{} needs integer coordinates, then 'grundy'", path.display())))
+}

@@ -1,0 +1,61 @@
+//! The lines above the values. Only prose may be passed over there.
+
+use super::text::Line;
+
+const MISSING: [&str; 5] = ["n/a", "na", "nan", "null", "none"];
+
+/// The words and numbers of a line.
+pub(super) fn items(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|symbol: char| symbol.is_whitespace() || ",;|=\"".contains(symbol))
+        .filter(|item| !item.is_empty())
+}
+
+pub(super) fn is_integer(item: &str) -> bool {
+    item.trim_end_matches(':').parse::<i128>().is_ok()
+}
+
+/// Whether `line` is prose. A row that is faulty, or of a form that is not known, must not pass for it.
+pub(super) fn is_title(line: &Line) -> bool {
+    let text = line.text.trim().trim_start_matches('"');
+    let items: Vec<_> = items(text).collect();
+    let numbers = items.iter().filter(|item| is_integer(item)).count();
+    let is_value = |item: &str| {
+        item.starts_with('#') || MISSING.contains(&&*item.to_lowercase()) || item.parse::<f64>().is_ok()
+    };
+    let squeezed = text.replace(char::is_whitespace, "");
+    let holds_values = match items[..] {
+        [] => false,
+        [only] => is_value(only),
+        [first, _]
+            if numbers == 1
+                && (first.len() <= 2 || is_value(first) && first.contains(char::is_alphabetic)) =>
+        {
+            true
+        }
+        [first, ..] => is_integer(first) || numbers >= 2 && numbers + 1 >= items.len(),
+    };
+    let has_run = items.windows(3).any(|three| three.iter().all(|item| is_integer(item)));
+    let names_value = squeezed
+        .as_bytes()
+        .windows(3)
+        .any(|three| three[0].is_ascii_digit() && matches!(&three[1..], b")=" | b"]="));
+    let has_list = squeezed.starts_with(['[', '{', '('])
+        || ["=[", "={", "=(", ":[", ":{"].iter().any(|start| squeezed.contains(start));
+    let has_label = squeezed.split_once(':').is_some_and(|(label, _)| {
+        label
+            .split_once('=')
+            .is_some_and(|(name, heap)| name.len() <= 5 && heap.starts_with(|c: char| c.is_ascii_digit()))
+    });
+    text.contains(char::is_alphabetic) && !(holds_values || has_run || names_value || has_list || has_label)
+}
+
+/// Whether `line` is from an entry of the OEIS, or from its file of all sequences. Neither shows the offset beside the terms.
+pub(super) fn is_from_oeis(line: &Line) -> bool {
+    let text = line.text.trim();
+    let is_entry = |name: &str| name.len() == 7 && name.strip_prefix('A').is_some_and(is_integer);
+    match text.split_whitespace().collect::<Vec<_>>()[..] {
+        ["%S" | "%T" | "%U", ..] => true,
+        [name, terms] => is_entry(name) && terms.starts_with(','),
+        _ => false,
+    }
+}

@@ -1,0 +1,57 @@
+//! The terminal that a progress bar is drawn on.
+
+use std::io;
+
+use console::Term;
+use indicatif::TermLike;
+
+/// The columns that stay free. The `^C` that a terminal echoes would else start a new line, and leave the bar behind.
+const MARGIN: u16 = 8;
+
+/// Standard error, with a margin.
+#[derive(Debug)]
+pub(super) struct Screen(Term);
+
+impl Screen {
+    pub(super) fn new() -> Self {
+        Self(Term::buffered_stderr())
+    }
+}
+
+impl TermLike for Screen {
+    fn width(&self) -> u16 {
+        self.0.size().1.saturating_sub(MARGIN).max(1)
+    }
+
+    fn move_cursor_up(&self, lines: usize) -> io::Result<()> {
+        self.0.move_cursor_up(lines)
+    }
+
+    fn move_cursor_down(&self, lines: usize) -> io::Result<()> {
+        self.0.move_cursor_down(lines)
+    }
+
+    fn move_cursor_right(&self, columns: usize) -> io::Result<()> {
+        self.0.move_cursor_right(columns)
+    }
+
+    fn move_cursor_left(&self, columns: usize) -> io::Result<()> {
+        self.0.move_cursor_left(columns)
+    }
+
+    fn write_line(&self, text: &str) -> io::Result<()> {
+        self.0.write_line(text)
+    }
+
+    fn write_str(&self, text: &str) -> io::Result<()> {
+        self.0.write_str(text)
+    }
+
+    fn clear_line(&self) -> io::Result<()> {
+        self.0.clear_line()
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
