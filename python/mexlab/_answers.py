@@ -44,7 +44,8 @@ class Answer:
 
 def build(kind: type[A], json: dict[str, Any], text: str, **extra: object) -> A:
     moves = [Move(m["heap"], m["from"], m["to"], m["remove"]) for m in json.get("winning_moves", [])]
-    values = {"vacuous": False, **json, "winning_moves": moves, "json": json, "text": text, **extra}
+    values: dict[str, Any] = {"vacuous": False, **json, "winning_moves": moves}
+    values.update(json=json, text=text, **extra)
     return kind(**{key.name: values[key.name] for key in fields(kind)})
 
 

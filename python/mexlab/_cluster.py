@@ -60,7 +60,7 @@ def _stop_all(client: Client, run: str) -> None:
 
 
 def worker_memory(client: Client) -> str:
-    """The most that a task may take. Before any worker has come, that is not known, and the workers are left to refuse."""
+    """The most that a task may take. Before any worker has come, the workers are left to refuse."""
     limits = client.run(
         lambda dask_worker: dask_worker.memory_manager.memory_limit, on_error="ignore"
     ).values()

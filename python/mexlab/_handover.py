@@ -30,7 +30,7 @@ def as_table(source: Any) -> Any:
 
     if isinstance(source, Set):
         raise ValueError("a set has no order; give the values as a list, from heap 0")
-    columns = (
+    columns: dict[str, Iterable[object]] = (
         {"n": source.keys(), "grundy": source.values()} if isinstance(source, Mapping) else {"grundy": source}
     )
     try:

@@ -6,7 +6,6 @@ import json
 import os
 import sys
 import time
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass

@@ -62,7 +62,7 @@ def _frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
 def _contents(folder: pathlib.Path, record: Record) -> bytes:
     """The bytes of a job's output, if they are those that it wrote."""
     path = folder / record["output"]
-    contents = path.read_bytes()
+    contents: bytes = path.read_bytes()
     if hashlib.sha256(contents).hexdigest() != record["sha256"]:
         raise OSError(_native.printable(f"{path} is damaged: it does not match its digest"))
     return contents

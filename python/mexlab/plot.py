@@ -327,7 +327,7 @@ def claim_map(
     holds: str | None = None,
     **rules: str | None,
 ) -> Figure:
-    """Where a claim about MuM or the conjecture `holds`, by default each claim, holds over a range of moduli."""
+    """Where the conjecture `holds`, or a claim about MuM (by default each), holds over some moduli."""
     claim = "all" if claim is None and holds is None else claim
     result = verify(claim, mod=mod, field=None, heaps=heaps, max_heap=max_heap, holds=holds, **rules)
     claims, search = result.table["claim"].unique(maintain_order=True).to_list(), result["search"]

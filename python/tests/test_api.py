@@ -22,7 +22,7 @@ def command(*arguments, code=0):
 
 def test_a_sequence_is_a_typed_frame():
     table = mexlab.sequence("grundy", to=1e6)
-    assert table.schema == {"n": pl.UInt64, "grundy": pl.UInt32}
+    assert table.schema == {"n": pl.Int64, "grundy": pl.Int64}
     assert (table.height, table["grundy"].sum()) == (1_000_001, 64_459_714)
     assert mexlab.sequence("0.137", 10**18, from_="10^18").row(0) == (10**18, 7)
     assert mexlab.sequence("grundy", 13, misere=True).row(13) == (13, 3, 1, "N", "3^(1,4,3,1)")

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import signal
@@ -8,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import dask
 import mexlab
 import polars as pl
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -119,7 +121,7 @@ def test_a_task_waits_for_its_own_earlier_attempt(tmp_path):
     task = batch.tasks()[0][0]
     with ThreadPoolExecutor() as threads:
         results = threads.map(lambda _: mexlab._native.run_task(task, 1, None, lambda *_: None), range(2))
-    outcomes = [json.loads(result)[0][1] for result in results]
+    outcomes = [json.loads(result)[0][1][0] for result in results]
     assert sorted((record["status"], ran) for record, ran in outcomes) == [("done", False), ("done", True)]
 
 
@@ -128,12 +130,38 @@ def test_a_job_reports_that_its_workers_keep_dying_or_lack_the_memory(tmp_path):
     settings = dask.config.set({"distributed.scheduler.allowed-failures": 0})
     with settings, cluster_of(1, memory_limit="600MB") as cluster, Client(cluster) as client:
         plan.write_text('[[job]]\ncommand = "stats"\ngame = "kayles"\nto = 1e9\n')
-        assert "the limit is 480.0 MB" in mexlab.run_plan(plan, out, client).text
-        plan.write_text('[[job]]\ncommand = "stats"\ngame = "grundy"\nto = "2^27"\n')
-        (victim,) = client.run(os.getpid).values()
+        with pytest.raises(ValueError, match="the limit is 480.0 MB"):
+            mexlab.run_plan(plan, out, client)
+        plan.write_text('[[job]]\ncommand = "stats"\ngame = "grundy"\nto = ["2^27", 100, 200]\n')
         with ThreadPoolExecutor() as threads:
             run = threads.submit(mexlab.run_plan, plan, out, client)
-            wait_for_checkpoints(out, 1)
-            os.kill(victim, signal.SIGKILL)
-            assert run.result(timeout=300).exit_code == 3
+            while not run.done():
+                for lock in out.glob(".mexlab/checkpoints/*/values"):
+                    kill_holder(lock)
+                time.sleep(0.05)
+            assert run.result().exit_code == 3
     assert "workers died" in manifest(out)[0]["error"]
+    assert [job["status"] for job in manifest(out)] == ["failed", "done", "done"]
+
+
+def kill_holder(file):
+    """Kills the worker that has this file open."""
+    for worker in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            if any(opened.path == str(file) for opened in worker.open_files()):
+                worker.kill()
+
+
+def test_jobs_run_that_fit_a_worker_in_turn_or_on_disk_and_not_the_client(tmp_path, monkeypatch):
+    plan = tmp_path / "plan.toml"
+    plan.write_text(
+        '[[job]]\ncommand = "table"\ngame = "wythoff"\nto = ["3000,9000", "3001,9000"]\nonly = "p"\n'
+        '[[job]]\ncommand = "stats"\ngame = "kayles"\nto = 5e8\ncheckpoint = "kept"\n'
+    )
+    monkeypatch.setattr(mexlab.config, "memory", "32MB")
+    cluster = LocalCluster(
+        n_workers=1, threads_per_worker=2, memory_limit="400MB", host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, Client(cluster) as client:
+        report = mexlab.run_plan(plan, tmp_path / "out", client)
+    assert (report.exit_code, report.ran) == (0, 3), report.text

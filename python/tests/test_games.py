@@ -33,7 +33,7 @@ def test_a_function_goes_wherever_a_game_does():
 
 def test_a_function_of_tuples_has_a_table():
     expected = mexlab.table("wythoff", 12)
-    assert expected.schema == {"a": pl.UInt64, "b": pl.UInt64, "grundy": pl.UInt32, "outcome": pl.String}
+    assert expected.schema == {"a": pl.Int64, "b": pl.Int64, "grundy": pl.Int64, "outcome": pl.String}
     assert mexlab.table(Game(wythoff), 12).equals(expected)
     named = mexlab.table(Game(lambda x, y: wythoff((x, y))), (12, 12))
     assert named.equals(expected.rename({"a": "x", "b": "y"}))

@@ -24,7 +24,7 @@ def test_a_table_takes_a_condition_a_conjecture_and_more_columns():
     assert best["period"].to_list() == [2, 4, 6, 8, 10, 12, 22]
     assert mexlab.count("sub{squares}", heaps=3, to=29).p_positions == 1160
     assert mexlab.mum_positions(mod=5, heaps=[1, 2], count=True, by="k", where="k > 1")["k"].to_list() == [2]
-    with pytest.warns(UserWarning, match="XOR"):
+    with pytest.raises(ValueError, match=r"10\*\*6 for a power"):
         mexlab.sequence("nim", 9, holds="g < (10^6)")
 
 

@@ -10,6 +10,8 @@ use crate::{Error, ImpartialGame, Monitor, Play, Result, bad_input, human_bytes,
 
 /// The positions of a cycle that its refusal lists.
 const SHOWN: usize = 12;
+/// Moves between looks for a cycle among all options of a position.
+const DEEP: usize = 1024;
 
 /// The values that searches have found. Threads share only finished values, so none waits for another.
 pub struct Memo<P> {
@@ -72,7 +74,14 @@ impl<G: ImpartialGame> Search<'_, G> {
             if let Some(next) = frame.waiting.pop() {
                 match self.known(&next) {
                     Some(value) => frame.values.push(value),
-                    None if path.insert(next.clone()) => stack.push(self.open(next, &stack)?),
+                    None if path.insert(next.clone()) => {
+                        let mut frame = self.open(next, &stack)?;
+                        // A dive that never ends would not come back to an option that closes a cycle.
+                        if stack.len() % DEEP == 0 {
+                            frame.waiting.sort_by_cached_key(|option| path.contains(option));
+                        }
+                        stack.push(frame);
+                    }
                     None => return Err(self.cycle(&stack, &next)),
                 }
             } else if let Some(frame) = stack.pop() {

@@ -76,9 +76,7 @@ fn files_read_as_they_are_saved() {
         "n,g\n9.99E+02,4\n1.0000e3,5e0\n".into(),
         ",n,grundy\n0,999,4\n1,1000,5\n".into(),
         "{\"grundy\":4,\"n\":999}\n{\"n\":1000,\"grundy\":5}\n".into(),
-        utf16("n,g\n999,4\n1000,5\n"),
-        "999 4\n1000 5\n".encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        b"Gr\xf6\xdfen\nn;g\n999;4\n1\xa0000;5\n".into(),
+        b"Gr\xf6\xdfen\nn;g\n999;4\n1000;5\n".into(),
         utf16("\u{feff}heap\tvalue\r\n999\t4\r\n1000\t5\r\n"),
     ] {
         assert_eq!(read_bytes(&bytes), Ok(vec![(999, 4), (1000, 5)]), "{}", String::from_utf8_lossy(&bytes));
@@ -92,6 +90,8 @@ fn files_read_as_they_are_saved() {
         ("n,g\n1.23E+06,1\n", "exponents"),
         ("1 2 3\n2 2 3\n3 2 3\n", "no sequence"),
         ("", "no sequence"),
+        ("n\0,\0g\0\n\0", "UTF-8"),
+        ("n;g\n1\u{fffd}000;5\n", "UTF-8"),
     ] {
         assert!(read_bytes(text).unwrap_err().to_string().contains(cause), "{text:?}");
     }

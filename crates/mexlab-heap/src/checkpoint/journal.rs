@@ -82,7 +82,7 @@ impl Header {
             (None, None) => Ok(false),
             (Some(kept), Some(wanted)) if wanted >= kept => Ok(wanted > kept),
             (Some(kept), _) => bad_input!(
-                "the checkpoint {folder} keeps only a window of {kept}; stats and sequence go on from it with that window or a wider one, and anything else needs another folder"
+                "the checkpoint {folder} keeps a window of {kept}; stats and sequence go on from it with that window or a wider one, and anything else needs another folder"
             ),
             (None, Some(_)) => {
                 bad_input!("the checkpoint {folder} keeps all values; give no window, or use another folder")

@@ -59,7 +59,9 @@ impl Run<'_> {
     fn root(&self, span: &Range<usize>, binding: Binding) -> Option<usize> {
         let last = span.clone().rev().min_by_key(|&operator| binding(self.token(operator)))?;
         // Powers group from the right.
-        Some(if *self.token(last) == Token::PowerOf { span.start } else { last })
+        span.clone().find(|&operator| {
+            operator == last || [operator, last].iter().all(|&power| *self.token(power) == Token::PowerOf)
+        })
     }
 
     fn plain(&self, span: Range<usize>) -> String {

@@ -267,17 +267,14 @@ impl Checker<'_> {
         match statement {
             Stmt::Expr(expression) => match &**expression {
                 Expr::Stmt(block) => self.block(block.statements(), is_read),
+                Expr::FnCall(call, _) if !is_read && call.is_operator_call() => self.refuse_unread(position),
                 Expr::Dot(..) | Expr::Index(..) | Expr::Unit(_) | Expr::FnCall(..) => {
                     self.expression(expression)
                 }
                 _ if is_read => self.expression(expression),
                 _ => self.refuse_unread(position),
             },
-            Stmt::FnCall(call, _)
-                if !is_read && !call.name.starts_with(char::is_alphabetic) && !call.name.starts_with('_') =>
-            {
-                self.refuse_unread(position)
-            }
+            Stmt::FnCall(call, _) if !is_read && call.is_operator_call() => self.refuse_unread(position),
             Stmt::FnCall(call, _) => self.call(&call.name, &call.args, position),
             Stmt::Block(block) => self.block(block.statements(), is_read),
             Stmt::Var(declared, ..) => {

@@ -13,7 +13,9 @@ pub(super) const SPEC: Spec = Spec {
 };
 
 fn style(columns: &[Column]) -> Style {
-    let names: Vec<_> = columns.iter().map(|column| quote(column.name())).collect();
+    // A name is text to every reader, even where it is a number, as in a matrix.
+    let spell = |name: &str| if name.parse::<u64>().is_ok() { name.into() } else { quote(name) };
+    let names: Vec<_> = columns.iter().map(|column| spell(column.name())).collect();
     Style { header: names.join(",") + "\n", ..Style::rows(columns, ["", ",", "\n"], quote) }
 }
 

@@ -229,10 +229,13 @@ impl List {
         if let Shape::Labelled(Some(label)) = &self.shape {
             label.close(None, &self.tokens)?;
         }
+
         loop {
             match self.tokens.take()? {
                 Mark(mark) if self.closer == Some(mark) => self.closer = None,
-                Dots | Mark(',' | ';') => {}
+                // What trails off need not close its bracket.
+                Dots if self.tokens.look()? == [&End] => self.closer = None,
+                Mark(',' | ';') | Dots => {}
                 Word(word) if word == "." => {}
                 End if self.closer.is_none() => return Ok(()),
                 End => return Err(self.tokens.refusal("a bracket is never closed")),

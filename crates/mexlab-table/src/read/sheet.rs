@@ -193,7 +193,8 @@ impl Rows {
                 Ok(_) if text.contains(END) || is_comment(text.trim_start()) && text.contains('\n') => {
                     return Err(at_line(&feed.name, number, "a quotation mark is never closed"));
                 }
-                Ok(_) if is_blank(text) => {}
+                Ok(_)
+                    if is_blank(text) || text.starts_with(['|', '-']) && is_blank(without_comment(text)) => {}
                 Ok(_) => return Ok(Some(number)),
             }
         }

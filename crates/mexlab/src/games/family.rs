@@ -83,7 +83,9 @@ impl Games {
     pub(crate) fn input(&self, text: &str) -> (String, PathBuf) {
         let path = self.places.get(text).cloned().unwrap_or_else(|| text.into());
         let mut met = self.met();
-        met.reads.insert(path.clone());
+        if !self.awaited.iter().any(|name| name == text) {
+            met.reads.insert(path.clone());
+        }
         met.inputs.insert(recorded(text).into(), path.clone());
         (recorded(text).into(), path)
     }

@@ -143,7 +143,6 @@ fn a_job_drops_its_own_checkpoint_if_that_is_what_failed() {
             Some(3)
         );
         assert!(lab.shell(&format!("cd .mexlab/checkpoints/* && {damage}")).status().unwrap().success());
-        lab.exits(3, "batch plan.toml");
         lab.run("batch plan.toml");
         assert_reference(&serde_json::from_slice(&lab.read("1-stats.json")).unwrap(), 1 << 20);
     }

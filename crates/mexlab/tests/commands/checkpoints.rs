@@ -97,7 +97,7 @@ fn damage_is_recomputed_or_reported() {
                 "{name} at {at}"
             );
         }
-        lab.write(&format!("{game}/journal"), "not a journal at all, but long enough");
+        lab.write(&format!("{game}/journal"), "MEXLABCP, and then no frame at all");
         lab.fails(3, &arguments, "damaged header");
     }
 }
@@ -138,7 +138,7 @@ fn a_window_survives_kills_in_level_room() {
     let files = lab.path("cp").read_dir().unwrap().map(|file| file.unwrap().metadata().unwrap().len());
     assert!(files.sum::<u64>() < 4 << 22);
     lab.fails(2, "stats grundy --to 9 --checkpoint cp", "keeps a window of 4194304");
-    lab.fails(2, "stats grundy --to 9 --window 2^23 --checkpoint cp", "keeps a window of 4194304");
+    lab.fails(2, "stats grundy --to 9 --window 2^21 --checkpoint cp", "keeps a window of 4194304");
 }
 
 #[test]

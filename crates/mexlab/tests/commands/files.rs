@@ -68,9 +68,31 @@ fn gzip_quoted_line_breaks_and_piped_parquet_are_read() {
 }
 
 #[test]
+fn files_that_could_be_misread_are_read_rightly_or_refused() {
+    let lab = Lab::new();
+    lab.copy("cases");
+    assert_eq!(lab.json(1, "compare grundy cases/named-values.txt")["first_difference"], 0);
+    lab.fails(2, "compare grundy cases/stale-index.parquet", "pandas' index");
+    lab.fails(3, "compare grundy cases/flipped-bit.parquet", "checksum");
+    lab.write("late.txt", "5, 1, 2, oops");
+    lab.fails(2, "compare kayles late.txt --to 1", "'oops'");
+    lab.fails(2, "stats late.txt --to 1", "'oops'");
+    for own in [
+        "stats kayles --to 9 --json",
+        "sequence kayles --to 9 --json",
+        "period kayles --show",
+        "period 'sub{1}' --show",
+    ] {
+        lab.write("own.txt", lab.run(own));
+        lab.fails(2, "compare kayles own.txt", "own.txt, line");
+    }
+}
+
+#[test]
 fn a_survey_reads_its_own_tables() {
     let lab = Lab::new();
-    let survey = "survey '0.1?' sub:2:3 --to 99";
+    lab.write("#a.rhai", "fn moves(n) {}");
+    let survey = "survey '#a.rhai' '0.1?' sub:2:3 '#a.rhai' --to 99";
     for file in ["s.parquet", "s.jsonl", "s.csv"] {
         lab.run(&format!("{survey} -o {file}"));
         assert_eq!(lab.run(&format!("survey {file} --to 99")), lab.run(survey), "{file}");
@@ -89,6 +111,21 @@ fn text_stays_text_in_a_paper() {
     assert!(table("tex").ends_with(
         "0 & 0 & a\\_\\$\\textbar{}\\textless{}b\\textgreater{}\\&\\%.rhai \\\\\n\\hline\n\\end{tabular}\n"
     ));
+}
+
+#[test]
+fn latex_needs_no_package() {
+    let lab = Lab::new();
+    lab.write("Φ≤é中.rhai", "fn moves(n) {}");
+    let table = lab.run("sequence Φ≤é中.rhai --to 0 --with game --format latex");
+    assert!(table.contains(r"$\Phi$$\leq$é{}[U+4E2D].rhai"), "{table}");
+    let array = lab.run("period kayles --show --format latex");
+    assert!(
+        array.contains("\n12 & 4 & 1 & 2 & 7{}* & 1 & 4 & 3{}* &")
+            && array.contains("\n72 & 4 & 1 & 2 & 8 &"),
+        "{array}"
+    );
+    assert_eq!(lab.run("period 'sub{1}' --show --format csv"), "n,0,1\n0,0,1\n");
 }
 
 #[test]

@@ -25,7 +25,11 @@ fn a_job_waits_for_the_output_that_it_reads_and_runs_again_when_that_changes() {
     for jobs in [[FIRST, SECOND], [SECOND, FIRST]] {
         for stale in [None, Some("game\nnim\n"), Some("not a game")] {
             let lab = plan(&jobs);
-            stale.inspect(|stale| lab.write("first.csv", stale));
+            if let Some(stale) = stale {
+                lab.run("batch plan.toml");
+                lab.write("first.csv", stale);
+                lab.write("second.csv", stale);
+            }
             assert_eq!(lab.json(0, "batch plan.toml --dry-run")["to_run"], 2);
             assert_eq!(counts(&lab.json(0, "batch plan.toml --threads 2")), json!([2, 0, 0, 0]));
             assert_eq!(lab.text("second.csv"), lab.run("survey '0.1?' --to 20000"));

@@ -8,7 +8,7 @@ use crate::Lab;
 fn a_conjecture_that_cannot_be_meant_is_refused() {
     let lab = Lab::new();
     for (conjecture, cause) in [
-        (r#"!(1 <= h1 <= 100) || outcome == "P""#, "a Boolean is compared with a number"),
+        (r#"!(1 <= h1 <= 100) || outcome == "P""#, "1 <= h1 && h1 <= 100"),
         ("stranded != 1", "stranded (a Boolean) is compared with a number"),
         (r#"product != "1""#, "product (a number) is compared with text"),
         (r#"outcome != "p""#, r#"one of "P", "N""#),
@@ -31,10 +31,10 @@ fn a_conjecture_that_cannot_be_meant_is_refused() {
 }
 
 #[test]
-fn a_conjecture_that_may_not_be_meant_gets_a_warning() {
+fn a_conjecture_that_may_not_be_meant_is_refused_or_called_vacuous() {
     let lab = Lab::new();
-    lab.fails(1, "survey sub:3:10 --holds 'period < (10^6)'", "^ is XOR");
-    lab.fails(1, "verify --holds 'm in 2..5' --mod 5 --heaps 1", "..=");
+    lab.fails(2, "survey sub:3:10 --holds 'period < (10^6)'", "10**6");
+    lab.fails(2, "verify --holds 'm in 2..5' --mod 5 --heaps 1", "..=");
     assert!(lab.exits(0, "verify --holds 'm in 2..=5 && (h1 ^ 1) >= 0' --mod 5 --heaps 1").stderr.is_empty());
     for (command, premise) in
         [("verify --mod 5..7 --heaps 2", "h1"), ("sequence nim --to 20", "n"), ("survey sub:2:9", "period")]

@@ -86,3 +86,19 @@ fn a_file_is_a_source_as_its_game_is() {
     lab.write("gaps.txt", "0 0\n2 1\n");
     lab.fails(2, "stats gaps.txt", "heap 2 follows heap 0");
 }
+
+#[test]
+fn version_2_of_parquet_opens() {
+    let lab = Lab::new();
+    lab.copy("v2.parquet");
+    lab.run("sequence grundy --to 1000 -o new.parquet");
+    for file in ["v2.parquet", "new.parquet"] {
+        assert_eq!(lab.json(0, &format!("info {file}"))["format_version"], 2);
+        assert_eq!(lab.json(0, &format!("compare {file} grundy"))["compared"], 1001);
+    }
+    lab.run("sequence kayles --from 2^63-2 --to 2^63+2 -o far.parquet");
+    assert_eq!(
+        lab.run("stats far.parquet --show values"),
+        lab.run("sequence kayles --from 2^63-2 --to 2^63+2")
+    );
+}

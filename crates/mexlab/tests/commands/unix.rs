@@ -9,12 +9,12 @@ use crate::{Lab, assert_reference};
 const TABLE: &str = "n,grundy\n0,0\n1,1\n";
 
 impl Lab {
-    /// Runs the command on a file system that lacks locks, or is read-only under `ro/`. Root may write to any real one.
+    /// Runs the command on a file system with the fault that `defines` name.
     #[cfg(target_os = "linux")]
-    fn on_poor_file_system(&self, defines: &str, arguments: &str) -> Output {
+    pub(crate) fn on_poor_file_system(&self, defines: &str, arguments: &str) -> Output {
         self.copy("poor_file_system.c");
         let build = format!("cc -shared -fPIC {defines} -o poor.so poor_file_system.c -ldl");
-        self.shell(&format!("{build} && LD_PRELOAD=./poor.so mexlab {arguments}")).output().unwrap()
+        self.shell(&format!("{build}; LD_PRELOAD=./poor.so mexlab {arguments}")).output().unwrap()
     }
 }
 
@@ -83,7 +83,7 @@ fn without_locks_a_lone_run_works_with_a_warning() {
     let lab = Lab::new();
     lab.write("plan.toml", "[[job]]\ncommand = 'stats'\ngame = 'grundy'\nto = 1e5\n");
     for arguments in ["stats grundy --to 99 --checkpoint cp", "batch plan.toml"] {
-        let output = lab.on_poor_file_system("-DNO_LOCKS", arguments);
+        let output = lab.on_poor_file_system("-DNO_LOCKS=ENOSYS", arguments);
         assert!(
             output.status.success() && String::from_utf8_lossy(&output.stderr).contains("has no locks"),
             "{output:?}"
