@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 if TYPE_CHECKING:
     import polars as pl
 
+    from ._job import Result
+
 A = TypeVar("A", bound="Answer")
 
 
@@ -42,7 +44,8 @@ class Answer:
         return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(repr(self))}</pre>'
 
 
-def build(kind: type[A], json: dict[str, Any], text: str, **extra: object) -> A:
+def build(kind: type[A], result: Result, **extra: object) -> A:
+    json, text, _ = result
     moves = [Move(m["heap"], m["from"], m["to"], m["remove"]) for m in json.get("winning_moves", [])]
     values: dict[str, Any] = {"vacuous": False, **json, "winning_moves": moves}
     values.update(json=json, text=text, **extra)

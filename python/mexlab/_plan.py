@@ -10,7 +10,7 @@ from . import _native
 from ._answers import Report, build
 from ._cluster import run_on, worker_memory
 from ._config import config, memory_size
-from ._job import Path, progress_bar
+from ._job import Path, Result, progress_bar
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -32,4 +32,4 @@ def run_plan(
             answer, text, exit_code = batch.run(threads or config.threads, memory_size(), progress)
     else:
         answer, text, exit_code = run_on(client, batch, threads or 1)
-    return build(Report, json.loads(answer), text, exit_code=exit_code)
+    return build(Report, Result(json.loads(answer), text, None), exit_code=exit_code)

@@ -17,11 +17,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from typing_extensions import Unpack
 
 from . import _native
 from ._commands import mum_positions, verify
 from ._handover import as_table
 from ._job import Number, Numbers, Source, run, spell
+from ._options import MumRules
 from ._source import Values, is_file, load, load_table
 
 __all__ = ["claim_map", "grid", "histogram", "mum_grid", "values", "wrapped"]
@@ -282,7 +284,7 @@ def mum_grid(
     field: Number | None = None,
     max_heap: Number | None = None,
     misere: bool = False,
-    **rules: str | None,
+    **rules: Unpack[MumRules],
 ) -> Figure:
     """The mumbers of all positions of two heaps in one algebra, with the P-positions marked."""
     result = run("mum positions", (), mod=mod, field=field, heaps=1, max_heap=max_heap, count=True, **rules)
@@ -325,7 +327,7 @@ def claim_map(
     heaps: Numbers = "1..3",
     max_heap: Number | None = None,
     holds: str | None = None,
-    **rules: str | None,
+    **rules: Unpack[MumRules],
 ) -> Figure:
     """Where the conjecture `holds`, or a claim about MuM (by default each), holds over some moduli."""
     claim = "all" if claim is None and holds is None else claim

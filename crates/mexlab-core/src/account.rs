@@ -60,7 +60,7 @@ impl Account {
         self.used.load(Relaxed)
     }
 
-    /// The same with all the code that the job has touched, as the system counts a process.
+    /// The bytes in use with all the code that the job has touched, as the system counts a process.
     pub fn used_with_code(&self) -> u64 {
         self.used() + self.code.load(Relaxed).saturating_sub(PROGRAM_BYTES)
     }
@@ -143,7 +143,6 @@ impl Resident {
 }
 
 /// A size in decimal units, such as `1.5 GB`.
-#[doc(hidden)]
 pub fn human_bytes(bytes: f64) -> String {
     let mut size = bytes;
     for unit in ["bytes", "kB", "MB", "GB", "TB", "PB", "EB"] {

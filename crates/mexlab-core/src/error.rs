@@ -2,24 +2,26 @@
 
 use std::{fmt, io};
 
+use crate::text::brief;
+
 /// Why a computation gave no answer. Each message names the cause.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The input is not valid.
-    #[error("{0}")]
+    #[error("{}", brief(.0))]
     Input(String),
     /// The job is past a limit of memory or range.
-    #[error("{0}")]
+    #[error("{}", brief(.0))]
     TooLarge(String),
     /// The run failed, as on a full disk or a damaged file.
-    #[error("{0}")]
+    #[error("{}", brief(.0))]
     Failed(String),
     /// The [`Monitor`](crate::Monitor) asked to stop.
     #[error("interrupted")]
     Interrupted,
     /// A checkpoint is beyond repair, and only removing it helps.
-    #[error("{0}")]
+    #[error("{}", brief(.0))]
     Damaged(String),
     /// The reader of the output has gone.
     #[error("the output was closed")]
@@ -36,15 +38,23 @@ impl From<io::Error> for Error {
 }
 
 impl Error {
+    /// The exit code of the command that it ends.
+    pub fn exit_code(&self) -> u8 {
+        match self {
+            Self::Closed => 0,
+            Self::Input(_) | Self::TooLarge(_) => 2,
+            Self::Failed(_) | Self::Damaged(_) => 3,
+            Self::Interrupted => 130,
+        }
+    }
+
     /// Adds to a refusal for size how far the work got.
-    #[doc(hidden)]
     #[must_use]
     pub fn after(self, reached: impl fmt::Display) -> Self {
         if let Self::TooLarge(cause) = self { Self::TooLarge(format!("{cause}, {reached}")) } else { self }
     }
 
     /// Says where the bad input stands.
-    #[doc(hidden)]
     #[must_use]
     pub fn at(self, place: impl fmt::Display) -> Self {
         match self {
@@ -60,14 +70,12 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Returns early with [`Error::Input`] and a formatted message.
 #[macro_export]
-#[doc(hidden)]
 macro_rules! bad_input {
-    ($($message:tt)*) => { return Err($crate::Error::Input(format!($($message)*))) };
+    ($($message:tt)*) => { return Err($crate::Error::Input(format!($($message)*)).into()) };
 }
 
 /// Returns early with [`Error::TooLarge`] and a formatted message.
 #[macro_export]
-#[doc(hidden)]
 macro_rules! too_large {
     ($($message:tt)*) => { return Err($crate::Error::TooLarge(format!($($message)*))) };
 }

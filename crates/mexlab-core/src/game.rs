@@ -99,8 +99,54 @@ pub trait HeapGame: Any + Send + Sync + fmt::Display {
     }
 
     /// The game's period theorem, if it has this one: a number t such that each heap above t has the same
-    /// moves, and each of them removes at most t tokens and leaves one heap. Then t values that recur prove a period.
+    /// moves, and each of them removes at most t tokens and leaves one heap. Then t values that recur prove a period,
+    /// and a window need keep only the latest values.
     fn largest_take(&self) -> Option<u64> {
+        None
+    }
+
+    /// Whether some theorem may prove a period of its values.
+    #[doc(hidden)]
+    fn has_period_theorem(&self) -> bool {
+        self.largest_take().is_some()
+    }
+
+    /// The most tokens that a move removes, and the most heaps that it leaves, if all large heaps have the same moves and
+    /// any sizes may be left. A period of its misère quotient can then be proved.
+    #[doc(hidden)]
+    fn largest_move(&self) -> Option<[u64; 2]> {
+        self.largest_take().map(|take| [take, 1])
+    }
+
+    /// The numbers of tokens that moves remove, if they are known and finitely many.
+    #[doc(hidden)]
+    fn removals(&self) -> Option<Vec<u64>> {
+        None
+    }
+
+    /// Whether it is Nim, whose misère play needs no search.
+    #[doc(hidden)]
+    fn is_nim(&self) -> bool {
+        false
+    }
+
+    /// What a message calls it. Its text may run to many lines.
+    #[doc(hidden)]
+    fn label(&self) -> String {
+        "the game".into()
+    }
+
+    /// An option of `heap`, unless it has none.
+    #[doc(hidden)]
+    fn any_option(&self, heap: &[u64], monitor: &dyn Monitor) -> Result<Option<Vec<u64>>> {
+        let mut first = None;
+        self.options(heap, monitor, &mut |option| _ = first.get_or_insert_with(|| option.to_vec()))?;
+        Ok(first)
+    }
+
+    /// Whether one move turns `heap` into the non-empty heaps `parts`, if that shows without a list of the options.
+    #[doc(hidden)]
+    fn allows(&self, _heap: &[u64], _parts: &[u64]) -> Option<bool> {
         None
     }
 
@@ -118,19 +164,15 @@ pub trait HeapGame: Any + Send + Sync + fmt::Display {
 }
 
 /// The most [`coordinates`](HeapGame::coordinates) of a heap.
-#[doc(hidden)]
 pub const MAX_COORDINATES: usize = 8;
 
 /// The end of the text of rules that may divide a negative number. What was stored for them without it was rounded towards zero.
-#[doc(hidden)]
 pub const ROUNDS_DOWN: &str = "\n(/ and % round down)";
 
 /// In a table, the cell of a heap that has no value yet.
-#[doc(hidden)]
 pub const UNKNOWN: u32 = u32::MAX;
 
 /// What a [`Shortcut`] may count on.
-#[doc(hidden)]
 #[derive(Debug, Clone, Copy)]
 pub struct ShortcutUse {
     /// The threads that could share the table.
@@ -140,19 +182,17 @@ pub struct ShortcutUse {
 }
 
 /// A quick way from the values in a table to that of one more heap.
-#[doc(hidden)]
 pub trait Shortcut: Send + Sync {
     /// The mex of the values of the options of `heap`, which lies in `table`. That is in lexicographic order,
     /// and the same in each call. `None` leaves the heap to [`HeapGame::options`], as it must for an option
     /// without a value in the table, for any error, and when `monitor` says to stop.
     fn mex(&mut self, table: &[AtomicU32], heap: &[u64], monitor: &dyn Monitor) -> Option<u32>;
 
-    /// The same for another thread, unless sharing the work would not pay.
+    /// A copy for another thread, unless sharing the work would not pay.
     fn fork(&self) -> Option<Box<dyn Shortcut>>;
 }
 
 /// A heap as messages show it: `7`, or `(3, 5)`.
-#[doc(hidden)]
 pub fn heap_label(heap: &[u64]) -> String {
     let numbers: Vec<_> = heap.iter().map(u64::to_string).collect();
     match &numbers[..] {

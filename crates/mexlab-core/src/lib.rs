@@ -5,6 +5,7 @@
 
 mod account;
 mod error;
+mod evidence;
 mod forecast;
 mod game;
 mod lock;
@@ -16,23 +17,20 @@ mod pages;
 mod schedule;
 mod search;
 mod solver;
+mod text;
 
-#[doc(hidden)]
 pub use account::{Account, human_bytes};
 pub use error::{Error, Result};
-#[doc(hidden)]
+pub use evidence::{Evidence, Verdict};
 pub use forecast::Forecast;
 pub use game::{
     HeapGame, ImpartialGame, MAX_COORDINATES, ROUNDS_DOWN, Shortcut, ShortcutUse, UNKNOWN, heap_label,
 };
-#[doc(hidden)]
 pub use lock::Lock;
-pub use monitor::{Enough, Monitor, Share, Unmonitored};
+pub use monitor::{Allowance, Enough, Monitor, Share, Unmonitored};
 pub use nimber::{Nimber, Outcome, Play, mex};
-#[doc(hidden)]
 pub use pages::prefer_huge_pages;
-#[doc(hidden)]
 pub use schedule::{Needs, schedule, schedule_all};
-#[doc(hidden)]
 pub use search::{Memo, Search};
 pub use solver::Solver;
+pub use text::{brief, printable};

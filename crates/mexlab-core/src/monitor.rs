@@ -1,6 +1,7 @@
 //! How a solver reports progress, learns its memory limit, and is told to stop.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use crate::{Account, Error, Forecast, Result, human_bytes};
 
@@ -93,8 +94,59 @@ pub struct Unmonitored;
 
 impl Monitor for Unmonitored {}
 
+/// The monitor of a part of the work, which may get less time or memory than the whole. Its progress is not shown.
+pub struct Allowance<'a> {
+    whole: &'a dyn Monitor,
+    deadline: Option<Instant>,
+    memory: u64,
+    /// How often it may still be asked whether to stop. Unlike a time, that is the same on every machine.
+    looks: Option<AtomicU64>,
+}
+
+impl<'a> Allowance<'a> {
+    /// All that `whole` allows.
+    pub fn of(whole: &'a dyn Monitor) -> Self {
+        Self { whole, deadline: None, memory: u64::MAX, looks: None }
+    }
+
+    /// It stops once this `time` has passed.
+    #[must_use]
+    pub fn time(self, time: Duration) -> Self {
+        Self { deadline: Instant::now().checked_add(time), ..self }
+    }
+
+    /// It allows at most so many bytes.
+    #[must_use]
+    pub fn memory(self, memory: u64) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// It stops once it has been asked so often.
+    #[must_use]
+    pub fn looks(self, looks: u64) -> Self {
+        Self { looks: Some(looks.into()), ..self }
+    }
+}
+
+impl Monitor for Allowance<'_> {
+    fn should_stop(&self) -> bool {
+        let is_spent =
+            |looks: &AtomicU64| looks.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_err();
+        self.looks.as_ref().is_some_and(is_spent)
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            || self.whole.should_stop()
+    }
+
+    fn outer(&self) -> Option<&dyn Monitor> {
+        Some(self.whole)
+    }
+
+    fn memory_limit(&self) -> u64 {
+        self.whole.memory_limit().min(self.memory)
+    }
+}
+
 /// Stops a listing of options once no more are wanted.
-#[doc(hidden)]
 pub struct Enough<'a> {
     whole: &'a dyn Monitor,
     is_reached: AtomicBool,
@@ -128,7 +180,6 @@ impl Monitor for Enough<'_> {
 }
 
 /// The monitor of one of several parts of a computation, whose progress adds up.
-#[doc(hidden)]
 pub struct Share<'a> {
     whole: &'a dyn Monitor,
     done: &'a AtomicU64,

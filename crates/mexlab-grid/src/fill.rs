@@ -21,7 +21,7 @@ const STRIDE: usize = 64;
 const DEEPEST: u64 = 1 << 30;
 
 /// A game's values so far.
-pub(crate) struct Table {
+pub(crate) struct Cells {
     pub(crate) game: Arc<dyn HeapGame>,
     pub(crate) play: Play,
     pub(crate) shape: Shape,
@@ -58,7 +58,7 @@ impl Worker {
     }
 }
 
-impl Table {
+impl Cells {
     #[inline]
     fn cell(&self, heap: &[u64]) -> Option<u32> {
         Some(self.cells[self.shape.place(heap)?].load(Relaxed)).filter(|&value| value != UNKNOWN)

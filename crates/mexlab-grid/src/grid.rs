@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use mexlab_core::{HeapGame, Memo, Monitor, Play, Result, ShortcutUse, UNKNOWN, too_large};
 
-use crate::fill::{Table, Worker};
+use crate::fill::{Cells, Worker};
 use crate::outside::Heaps;
 use crate::shape::Shape;
 
@@ -30,7 +30,7 @@ pub struct Setup {
 
 /// The values of the heaps of a [`Shape`]. Each is proved from the rules.
 pub struct Grid {
-    table: Table,
+    table: Cells,
     /// The first works alone; the others join it where threads pay.
     workers: Vec<Worker>,
     filled: usize,
@@ -38,17 +38,8 @@ pub struct Grid {
 
 impl Grid {
     /// The bytes that a table is expected to take, besides what a shortcut or a search keeps.
-    pub fn memory_needed(shape: &Shape) -> f64 {
-        FIXED_MEMORY + 4.0 * shape.heaps() as f64
-    }
-
-    /// Refuses a table that memory would not hold.
-    pub fn check_limits(shape: &Shape, monitor: &dyn Monitor) -> Result<()> {
-        monitor.require_memory(
-            Self::memory_needed(shape),
-            &format!("a table of {} positions", shape.heaps()),
-            "",
-        )
+    pub fn memory_needed(heaps: f64) -> f64 {
+        FIXED_MEMORY + 4.0 * heaps
     }
 
     /// A table whose first values are `known`.
@@ -61,9 +52,9 @@ impl Grid {
     ) -> Result<Self> {
         debug_assert_eq!(shape.sides.len(), game.coordinates().len());
         assert!(setup.play == Play::Normal || !game.may_split(), "misère values of sums do not add");
-        Self::check_limits(&shape, monitor)?;
-        monitor
-            .draw_memory(4.0 * shape.heaps() as f64, &format!("a table of {} positions", shape.heaps()))?;
+        let what = format!("a table of {} positions", shape.heaps());
+        monitor.require_memory(Self::memory_needed(shape.heaps() as f64), &what, "")?;
+        monitor.draw_memory(4.0 * shape.heaps() as f64, &what)?;
         let mut cells = Vec::new();
         if cells.try_reserve_exact(shape.heaps()).is_err() {
             too_large!("the system refused memory for a table of {} positions", shape.heaps());
@@ -74,12 +65,13 @@ impl Grid {
 
         let game = setup.naive.then(|| game.twin()).flatten().unwrap_or_else(|| game.clone());
         let threads = if shape.slab() < LEAST_SHARED_SLAB { 1 } else { rayon::current_num_threads() };
-        let memory = monitor.memory_limit().saturating_sub(Self::memory_needed(&shape) as u64) / 2;
+        let memory =
+            monitor.memory_limit().saturating_sub(Self::memory_needed(shape.heaps() as f64) as u64) / 2;
         let shortcut =
             (!setup.naive).then(|| game.shortcut(&shape.sides, ShortcutUse { threads, memory })).flatten();
         let forks: Vec<_> = (1..threads).map_while(|_| shortcut.as_ref()?.fork()).map(Some).collect();
         let workers = [shortcut].into_iter().chain(forks).map(Worker::new).collect();
-        let table = Table {
+        let table = Cells {
             game,
             play: setup.play,
             shape,
@@ -109,6 +101,12 @@ impl Grid {
     pub fn values(&self, places: Range<usize>) -> impl Iterator<Item = u32> + '_ {
         debug_assert!(places.end <= self.filled);
         self.table.cells[places].iter().map(|cell| cell.load(Relaxed))
+    }
+
+    /// All its values, in lexicographic order.
+    pub fn into_values(mut self, monitor: &dyn Monitor) -> Result<Vec<u32>> {
+        self.stream(monitor, |_, _| Ok(()))?;
+        Ok(self.table.cells.into_iter().map(AtomicU32::into_inner).collect())
     }
 
     /// The value of any sum of heaps. Those that are not in the table are searched.
@@ -160,7 +158,7 @@ impl Grid {
     }
 }
 
-fn fill_band(table: &Table, workers: &mut [Worker], band: Range<usize>, monitor: &dyn Monitor) -> Result<()> {
+fn fill_band(table: &Cells, workers: &mut [Worker], band: Range<usize>, monitor: &dyn Monitor) -> Result<()> {
     let slab = table.shape.slab();
     let is_whole_slabs = band.start.is_multiple_of(slab) && band.end.is_multiple_of(slab);
     let is_shared = workers.len() > 1 && is_whole_slabs && !table.has_searched.load(Relaxed);

@@ -7,7 +7,5 @@ mod grid;
 mod outside;
 mod shape;
 
-#[doc(hidden)]
 pub use grid::{Grid, Setup};
-#[doc(hidden)]
 pub use shape::Shape;

@@ -1,11 +1,24 @@
 //! Sums and misère play against a search of the plain rules.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use mexlab_core::{ImpartialGame, Outcome, Play, Result, Solver, Unmonitored};
-use mexlab_heap::{Component, Ruleset, Sequence, SumOptions, genera, misere_quotient, solve_sum};
+use mexlab_core::{HeapGame, ImpartialGame, Outcome, Play, Result, Solver, Unmonitored};
+use mexlab_heap::{Ruleset, Sequence, SumOptions, Term, misere_genera, misere_quotient, solve_terms};
+use num_bigint::BigUint;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+
+struct Component {
+    rules: Ruleset,
+    heap: BigUint,
+}
+
+fn options(rules: &Ruleset, heap: u64) -> Vec<Vec<u64>> {
+    let mut options = Vec::new();
+    rules.options(&[heap], &Unmonitored, &mut |parts| options.push(parts.to_vec())).unwrap();
+    options
+}
 
 /// Heaps of several games, with no simplification. A heap is its game's number and its size.
 struct Plain(Vec<Ruleset>);
@@ -24,7 +37,7 @@ impl ImpartialGame for Plain {
 
     fn options(&self, heaps: &Self::Position) -> Result<Vec<Self::Position>> {
         let of_heap = |(i, &(game, heap)): (usize, &(usize, u64))| {
-            self.0[game].options(heap).into_iter().map(move |parts| Self::after(heaps, i, &parts))
+            options(&self.0[game], heap).into_iter().map(move |parts| Self::after(heaps, i, &parts))
         };
         Ok(heaps.iter().enumerate().flat_map(of_heap).collect())
     }
@@ -35,12 +48,13 @@ const CODE: &str = r"[04]\.[0-9A-F][!?=]?[0-7]{0,2}(\[[1-7]\])?|0\.[0-7]{1,2}|ni
 fn moves(sum: &[Component], play: Play, most: usize) -> (Outcome, Vec<(usize, Vec<u64>)>) {
     let mut options = SumOptions::default();
     (options.play, options.max_moves) = (play, most);
-    let solution = solve_sum(sum, &options, &Unmonitored).unwrap();
+    let term = |part: &Component| Term { game: Arc::new(part.rules.clone()), heap: vec![part.heap.clone()] };
+    let solution = solve_terms(&sum.iter().map(term).collect::<Vec<_>>(), &options, &Unmonitored).unwrap();
     assert_eq!(solution.more_moves, Some(false));
     let mut moves: Vec<_> = solution
         .winning_moves
         .iter()
-        .map(|play| (play.heap, play.to.iter().map(|part| part.try_into().unwrap()).collect()))
+        .map(|play| (play.term, play.to.iter().flatten().map(|part| part.try_into().unwrap()).collect()))
         .collect();
     moves.sort();
     (solution.outcome, moves)
@@ -57,9 +71,9 @@ proptest! {
         let heaps: Vec<_> = terms.iter().map(|&(_, heap)| heap).enumerate().collect();
         let mut expected = Vec::new();
         for &(i, heap) in &heaps {
-            let options = sum[i].rules.options(heap);
-            prop_assert!(options.iter().all(|parts| sum[i].rules.allows(heap, parts)));
-            prop_assert!(sum[i].rules.any_option(heap).map_or(options.is_empty(), |parts| options.contains(&parts)));
+            let options = options(&sum[i].rules, heap);
+            prop_assert!(options.iter().all(|parts| sum[i].rules.allows(&[heap], parts) == Some(true)));
+            prop_assert!(sum[i].rules.any_option(&[heap], &Unmonitored).unwrap().map_or(options.is_empty(), |parts| options.contains(&parts)));
             expected.extend(options.into_iter().filter(|parts| solver.outcome(&Plain::after(&heaps, i, parts)) == Ok(Outcome::P)).map(|parts| (i, parts)));
         }
         expected.sort();
@@ -73,7 +87,7 @@ proptest! {
         let mut sequence = Sequence::new(rules.clone());
         sequence.extend(heap, &Unmonitored).unwrap();
         let wins = |parts: &Vec<u64>| parts.iter().fold(other, |sum, &part| sum ^ sequence.get(part).unwrap()) == 0;
-        let mut expected: Vec<_> = rules.options(heap).into_iter().filter(wins).map(|parts| (0, parts)).collect();
+        let mut expected: Vec<_> = options(&rules, heap).into_iter().filter(wins).map(|parts| (0, parts)).collect();
         expected.sort();
         let sum = [Component { rules, heap: heap.into() }, Component { rules: "nim".parse().unwrap(), heap: other.into() }];
         let (_, mut found) = moves(&sum, Play::Normal, 1_000_000);
@@ -85,7 +99,7 @@ proptest! {
     fn a_genus_lists_the_misere_values_beside_heaps_of_two(code in CODE) {
         let rules: Ruleset = code.parse().unwrap();
         let solver = Solver::new(Plain(vec![rules.clone(), "nim".parse().unwrap()])).with_play(Play::Misere);
-        for (heap, genus) in (0..).zip(genera(&rules, 11, &Unmonitored).unwrap()) {
+        for (heap, genus) in (0..).zip(misere_genera(Arc::new(rules.clone()), 11, &Unmonitored).unwrap()) {
             let list = &genus.exponents;
             for (twos, &value) in list.iter().chain(list[list.len() - 2..].iter().cycle()).take(list.len() + 3).enumerate() {
                 prop_assert_eq!(solver.value(&[vec![(0, heap)], vec![(1, 2); twos]].concat()).unwrap().0, value);
@@ -126,7 +140,7 @@ proptest! {
 /// The P-positions are those of OEIS A036686.
 #[test]
 fn misere_grundy_has_its_known_p_positions() {
-    let all = genera(&"grundy".parse().unwrap(), 94, &Unmonitored).unwrap();
+    let all = misere_genera(Arc::new("grundy".parse::<Ruleset>().unwrap()), 94, &Unmonitored).unwrap();
     let p_positions: Vec<_> = (0..=94).filter(|&heap| all[heap].exponents[0] == 0).collect();
     assert_eq!(p_positions, (3..=45).step_by(3).chain([50, 94]).collect::<Vec<_>>());
     assert_eq!([0, 5, 13].map(|heap| all[heap].to_string()), ["0^(1,2,0)", "2^(2,0)", "3^(1,4,3,1)"]);

@@ -9,16 +9,11 @@
 mod breadth;
 mod genus;
 mod heaps;
-#[doc(hidden)]
 pub mod quotient;
 mod sums;
 
-#[doc(hidden)]
 pub use breadth::breadth;
-#[doc(hidden)]
 pub use genus::Genera;
 pub use genus::Genus;
-#[doc(hidden)]
 pub use heaps::{Heaps, require_few};
-#[doc(hidden)]
 pub use sums::{Part, Position, Sums, position};

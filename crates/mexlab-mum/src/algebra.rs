@@ -105,7 +105,6 @@ impl Algebra {
     }
 
     /// The ring of this order with each monic reducible polynomial, by ascending encoding.
-    #[doc(hidden)]
     pub fn all_rings(order: u64) -> Result<impl Iterator<Item = Self>> {
         let (p, _) = prime_power("ring of polynomials", order)?;
         let monic = (order..2 * order).map(move |code| Over(p).decode(code.into()));
@@ -113,19 +112,16 @@ impl Algebra {
     }
 
     /// The modulus, or the encoding of the polynomial.
-    #[doc(hidden)]
     pub fn encoding(&self) -> u64 {
         self.modulus.as_ref().map_or(self.order, |(p, f)| Over(*p).encode(f) as u64)
     }
 
     /// Whether its elements are polynomials, as in a field or a ring.
-    #[doc(hidden)]
     pub fn is_polynomial(&self) -> bool {
         self.modulus.is_some()
     }
 
     /// The algebras that it is the product of, by the Chinese remainder theorem. A field has none.
-    #[doc(hidden)]
     pub fn factors(&self) -> Vec<Self> {
         match self.modulus {
             Some((p, _)) => self.factors.iter().map(|[_, power]| Self::ring_of(p, power.clone())).collect(),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use mexlab_core::{Error, Monitor, Result, bad_input};
+use mexlab_core::{Error, Monitor, Result, Verdict, bad_input};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
@@ -30,18 +30,6 @@ named! {
     }
 }
 
-named! {
-    /// What a check found.
-    Verdict, "verdict" {
-        /// Nothing that was checked fails. It says nothing of other positions.
-        Holds = "holds",
-        /// There is a counterexample.
-        Refuted = "refuted",
-        /// Nothing was checked.
-        NotApplicable = "not-applicable",
-    }
-}
-
 /// A position at which a claim fails.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -54,7 +42,6 @@ pub struct Counterexample {
 
 impl Counterexample {
     /// Orders counterexamples by their number of heaps, then their sum, then lexicographically.
-    #[doc(hidden)]
     pub fn size(&self) -> impl Ord + '_ {
         (self.heaps.len(), self.heaps.iter().sum::<u64>(), &self.heaps, &self.parts)
     }
@@ -75,11 +62,7 @@ pub struct Check {
 impl Check {
     /// The verdict.
     pub fn verdict(&self) -> Verdict {
-        match (self.checked, self.failures) {
-            (0, _) => Verdict::NotApplicable,
-            (_, 0) => Verdict::Holds,
-            _ => Verdict::Refuted,
-        }
+        Verdict::of(self.checked, self.failures)
     }
 
     #[inline(always)]
@@ -154,7 +137,6 @@ impl Claim {
     }
 
     /// The other searches that checking `search` needs: for `crt`, the same heaps in each factor.
-    #[doc(hidden)]
     pub fn other_searches(self, search: &Search) -> Vec<Search> {
         let applies = self == Self::Crt && self.not_applicable(search).is_none();
         let factors = if applies { search.game.algebra.factors() } else { Vec::new() };
@@ -165,7 +147,6 @@ impl Claim {
     }
 
     /// Whether it is only about the values and the elements of single positions, so that a fold carries it to all sizes.
-    #[doc(hidden)]
     pub fn folds(self) -> bool {
         matches!(self, Self::Bouton | Self::MumberProduct | Self::Crt)
     }

@@ -107,13 +107,11 @@ impl Search {
     }
 
     /// The search of the least box that could prove a fold, if folding applies.
-    #[doc(hidden)]
     pub fn least_box(&self) -> Option<Self> {
         self.fold_at(1, 1).ok().map(|fold| Self { max_heap: fold.max_heap, ..self.clone() })
     }
 
     /// The fold with this `start` and `period`, in multiples of the modulus from 1, if its box proves it.
-    #[doc(hidden)]
     pub fn prove_fold(&self, start: u64, period: u64, monitor: &dyn Monitor) -> Result<Option<Fold>> {
         let Some(fold) = self.fold_at(start, period).ok().filter(|_| start > 0 && period > 0) else {
             return Ok(None);
@@ -124,7 +122,6 @@ impl Search {
     }
 
     /// The least fold that is proved for its numbers of heaps, and also in the `factors`; or else why there is none.
-    #[doc(hidden)]
     pub fn find_fold(&self, factors: &[Self], monitor: &dyn Monitor) -> Result<Result<Fold, &'static str>> {
         let searches = [std::slice::from_ref(self), factors].concat();
         let mut tried = 1;

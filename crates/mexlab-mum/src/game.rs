@@ -140,19 +140,16 @@ impl Game {
     }
 
     /// Its reach as a number, or else by name.
-    #[doc(hidden)]
     pub fn reach_text(&self) -> String {
         self.most_removed.map_or_else(|| self.reach.to_string(), |most| most.to_string())
     }
 
     /// Whether who cannot move wins.
-    #[doc(hidden)]
     pub fn is_misere(&self) -> bool {
         self.play == Play::Misere
     }
 
     /// The same moves in normal play.
-    #[doc(hidden)]
     #[must_use]
     pub fn in_normal_play(&self) -> Self {
         Self { play: Play::Normal, ..self.clone() }
@@ -192,7 +189,6 @@ impl Game {
     }
 
     /// Visits each position that one move can reach from `heaps`, straight from the rules.
-    #[doc(hidden)]
     pub fn for_each_option(
         &self,
         heaps: &[u64],

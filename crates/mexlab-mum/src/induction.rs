@@ -230,7 +230,7 @@ impl Filler<'_> {
             self.gather(places, &ranks, i, board.heaps[places[i]].lost().start, lost);
         }
         let first = places[0];
-        let run = Run {
+        let run = Sweep {
             lines,
             shared,
             heaps: &board.heaps[first..],
@@ -262,7 +262,7 @@ impl Filler<'_> {
 }
 
 /// Positions that differ only in their smallest heap.
-struct Run<'a> {
+struct Sweep<'a> {
     lines: &'a Lines,
     /// The line that they lie on.
     shared: usize,
@@ -273,7 +273,7 @@ struct Run<'a> {
     row: &'a [AtomicU16],
 }
 
-impl Run<'_> {
+impl Sweep<'_> {
     #[inline(always)]
     fn fill(&self, mut value: impl FnMut(usize) -> Option<u16>) -> Option<()> {
         for (step, (heap, cell)) in self.heaps.iter().zip(self.cells).enumerate() {

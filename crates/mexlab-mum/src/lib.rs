@@ -26,8 +26,7 @@ mod twin;
 mod units;
 
 pub use algebra::Algebra;
-pub use claims::{Check, Claim, Counterexample, Verdict};
-#[doc(hidden)]
+pub use claims::{Check, Claim, Counterexample};
 pub use fold::Fold;
 pub use game::{Consolidation, Game, Reach, Rules, Synonyms};
 pub use search::{Counts, Position, Search};

@@ -215,7 +215,7 @@ fn nim_rank(units: &Units, start: u64, low: u32) -> u64 {
     }
 }
 
-/// The same for polynomials. In a field just one heap of each block is 0.
+/// The number of legal heaps from `start` to below `heap`, among polynomials. In a field just one heap of each block is 0.
 fn field_rank(units: &Units, start: &BigUint, heap: &BigUint) -> u64 {
     let algebra = &units.algebra;
     let low = (heap - start).to_u64().expect("a heap is within its block");

@@ -48,7 +48,6 @@ pub struct Position<'a> {
 
 impl Position<'_> {
     /// Its game, in normal play.
-    #[doc(hidden)]
     pub fn game(&self) -> &Game {
         &self.solved.board.game
     }
@@ -86,7 +85,6 @@ impl Position<'_> {
     }
 
     /// Whether the player to move loses, under the game's own convention.
-    #[doc(hidden)]
     pub fn is_lost(&self) -> bool {
         self.misere_grundy().unwrap_or(self.grundy) == 0
     }
@@ -98,7 +96,6 @@ impl Position<'_> {
 
     /// Its winning moves, each as the heap that is lowered and what that becomes, after any merging at the start. Only a game
     /// in misère play has them for that `play`.
-    #[doc(hidden)]
     pub fn winning_moves(&self, play: Play) -> Vec<[BigUint; 2]> {
         let (solved, is_won) = match play {
             Play::Normal => (self.solved, self.grundy != 0),
@@ -179,7 +176,7 @@ pub(crate) struct Solved {
     /// By the number of heaps.
     tables: Vec<Option<Table>>,
     inverses: OnceLock<Vec<u32>>,
-    /// The same in misère play, if the game is. These tables are those of normal play.
+    /// The tables of misère play, if the game is one. The others here are those of normal play.
     misere: Option<Box<Self>>,
 }
 
@@ -234,7 +231,7 @@ impl Solved {
         self.each_among(k, 0..self.board.heaps.len(), progress, visit)
     }
 
-    /// The same for those whose largest heap is at one of the places `largest`.
+    /// Visits the positions whose largest heap is at one of the places `largest`.
     #[inline]
     pub(crate) fn each_among(
         &self,
@@ -384,7 +381,6 @@ impl Search {
 
     /// Runs `work` on each of `searches` in parallel, the largest first, as many at a time as memory allows.
     /// It gets a monitor whose progress is that search's share of the whole.
-    #[doc(hidden)]
     pub fn map_all<T: Send>(
         searches: &[Self],
         monitor: &dyn Monitor,

@@ -69,7 +69,6 @@ pub struct Solution {
     /// Whether there are others.
     pub more_moves: bool,
     /// The options, if they were asked for: at most one more than [`MAX_MOVES`].
-    #[doc(hidden)]
     pub moves: Vec<Reply>,
     /// What the answer rests on.
     pub basis: Basis,
@@ -266,7 +265,6 @@ impl Game {
     }
 
     /// The same `replies` from the position `given`, with their values in this game.
-    #[doc(hidden)]
     pub fn revalue(&self, given: &[BigUint], replies: &[Reply], monitor: &dyn Monitor) -> Result<Vec<Reply>> {
         let heaps = self.checked(given)?;
         let oracle = self.oracle(&self.start(given), true, monitor)?;
@@ -290,7 +288,6 @@ impl Game {
     }
 
     /// As [`solve`](Self::solve), perhaps with `all_moves`.
-    #[doc(hidden)]
     pub fn solve_with(&self, given: &[BigUint], all_moves: bool, monitor: &dyn Monitor) -> Result<Solution> {
         let heaps = self.checked(given)?;
         let start = self.start(given);
@@ -340,7 +337,6 @@ impl Game {
     }
 
     /// The value and the mumber of a position, and its first [`MAX_MOVES`] options, by search alone.
-    #[doc(hidden)]
     pub fn analyse(
         &self,
         given: &[BigUint],
@@ -369,7 +365,6 @@ impl Game {
     }
 
     /// Some legal move, as a heap's number and its new size, unless the game is over.
-    #[doc(hidden)]
     pub fn any_move(&self, heaps: &[BigUint]) -> Option<(usize, BigUint)> {
         heaps
             .iter()

@@ -1,7 +1,7 @@
 //! MuM against independently computed counts, and the table against the memoised solver.
 
-use mexlab_core::{Error, ImpartialGame, Outcome, Play, Result, Solver, Unmonitored};
-use mexlab_mum::{Algebra, Basis, Claim, Consolidation, Fold, Game, Reach, Rules, Search, Synonyms, Verdict};
+use mexlab_core::{Error, ImpartialGame, Outcome, Play, Result, Solver, Unmonitored, Verdict};
+use mexlab_mum::{Algebra, Basis, Claim, Consolidation, Fold, Game, Reach, Rules, Search, Synonyms};
 use num_bigint::BigUint;
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -103,7 +103,7 @@ impl Draft {
     fn finish(&self, bytes: &[u8]) -> PyResult<()> {
         let draft = self.0.lock().ok().and_then(|mut draft| draft.take());
         let written = draft.map(|draft| draft.finish(|out| out.write_all(bytes))).transpose();
-        written.map(drop).map_err(|error| exception(error.into()))
+        written.map(drop).map_err(exception)
     }
 }
 
@@ -113,8 +113,13 @@ fn command_name(name: &str) -> PyResult<&'static str> {
 }
 
 #[pyfunction]
+fn option_names(command: &str) -> PyResult<Vec<String>> {
+    mexlab::option_names(command).map_err(exception)
+}
+
+#[pyfunction]
 fn printable(text: &str) -> String {
-    mexlab::printable(text)
+    mexlab_core::printable(text)
 }
 
 #[pyfunction]
@@ -204,6 +209,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(lacked_memory, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(names_file, module)?)?;
+    module.add_function(wrap_pyfunction!(option_names, module)?)?;
     module.add_function(wrap_pyfunction!(printable, module)?)?;
     module.add_function(wrap_pyfunction!(read_grid, module)?)?;
     module.add_function(wrap_pyfunction!(run, module)?)?;

@@ -56,7 +56,7 @@ impl Monitor for Watch {
 
 pub(crate) fn exception(error: Error) -> PyErr {
     match error {
-        Error::Input(message) => PyValueError::new_err(message),
+        Error::Input(_) | Error::TooLarge(_) => PyValueError::new_err(error.to_string()),
         Error::Interrupted => PyKeyboardInterrupt::new_err(()),
         other => PyOSError::new_err(other.to_string()),
     }

@@ -33,9 +33,8 @@ mod tree;
 mod variable;
 
 pub use rules::Rules;
-#[doc(hidden)]
 pub use {
     formula::Formula,
     native::Truth,
-    variable::{Type, Values, Variable},
+    variable::{LookUp, Type, Variable},
 };

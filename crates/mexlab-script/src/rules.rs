@@ -42,7 +42,6 @@ impl Rules {
     }
 
     /// The rules in words: the opening comment, as one line.
-    #[doc(hidden)]
     pub fn words(&self) -> String {
         let text = self.parsed.text.trim_start();
         let comment: Vec<_> = match text.strip_prefix("/*") {
@@ -55,7 +54,6 @@ impl Rules {
     }
 
     /// Each parameter with its value, given or by default, as in `A=1,B=5`.
-    #[doc(hidden)]
     pub fn parameters(&self) -> String {
         let parameters =
             self.parsed.constants.iter().filter(|(name, value)| is_parameter(name) && value.is_int());
@@ -63,7 +61,6 @@ impl Rules {
     }
 
     /// Why it is slow, if it cannot be compiled.
-    #[doc(hidden)]
     pub fn note(&self) -> Option<String> {
         let Unsupported { line, what } = self.program.as_ref().as_ref().err()?;
         Some(format!(
@@ -73,7 +70,6 @@ impl Rules {
     }
 
     /// Whether the direction in which `/` and `%` round may matter, in a move or in a constant.
-    #[doc(hidden)]
     pub fn may_divide_negative(&self) -> bool {
         let Parsed { ast, .. } = &*self.parsed;
         divides(&ast.clone_statements_only()) || may_divide_negative(ast, self.program.as_ref().as_ref().ok())

@@ -35,7 +35,7 @@ impl Monitor for Limited {
 /// `spare` is the memory beyond the table's own, which windows draw on.
 fn table(game: &Arc<dyn HeapGame>, last: &[u64], setup: Setup, spare: u64) -> Result<Vec<u32>> {
     let shape = Shape::up_to(last)?;
-    let monitor = Limited(Grid::memory_needed(&shape) as u64 + spare);
+    let monitor = Limited(Grid::memory_needed(shape.heaps() as f64) as u64 + spare);
     let mut grid = Grid::new(game, shape, setup, [].into_iter(), &monitor)?;
     let heaps = grid.shape().heaps();
     grid.fill(heaps, &Unmonitored)?;

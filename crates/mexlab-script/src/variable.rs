@@ -31,14 +31,14 @@ impl Variable {
 
 /// The values that `G` gives.
 #[derive(Debug, Default)]
-pub struct Values {
+pub struct LookUp {
     /// The last position.
     pub last: Vec<u64>,
     /// In lexicographic order.
     pub all: Vec<u32>,
 }
 
-impl Values {
+impl LookUp {
     /// The value at `position`, if that is among them.
     #[inline]
     pub fn get(&self, position: &[i64]) -> Option<u32> {

@@ -47,7 +47,6 @@ impl Column {
     }
 
     /// Its type.
-    #[doc(hidden)]
     pub fn kind(&self) -> Kind {
         self.kind
     }
@@ -74,18 +73,27 @@ impl From<Option<u64>> for Cell<'_> {
 }
 
 /// Consecutive cells of one column: integers, or places among `texts` if there are any.
-#[doc(hidden)]
 #[derive(Debug, Clone, Default)]
-pub struct Run {
+pub struct Stretch<'a> {
     /// One for each row.
     pub codes: Vec<u64>,
     /// What they stand for.
-    pub texts: &'static [&'static str],
+    pub texts: Vec<&'a str>,
 }
 
-impl Run {
+impl<'a> Stretch<'a> {
+    /// A row for each of `values`.
+    pub fn integers(values: impl IntoIterator<Item = impl Into<u64>>) -> Self {
+        Self { codes: values.into_iter().map(Into::into).collect(), texts: Vec::new() }
+    }
+
+    /// A row for each of `texts`.
+    pub fn texts(texts: &'a [String]) -> Self {
+        Self { codes: (0..texts.len() as u64).collect(), texts: texts.iter().map(String::as_str).collect() }
+    }
+
     /// The cell in one of its rows.
-    pub fn cell(&self, row: usize) -> Cell<'static> {
+    pub fn cell(&self, row: usize) -> Cell<'a> {
         self.texts.get(self.codes[row] as usize).map_or(Cell::Int(self.codes[row]), |text| Cell::Text(text))
     }
 }
@@ -129,7 +137,7 @@ impl Cells {
         self.codes.push(code);
     }
 
-    pub(crate) fn accepts_run(&self, run: &Run) -> bool {
+    pub(crate) fn accepts_stretch(&self, run: &Stretch) -> bool {
         let bits = || run.codes.iter().fold(0, |bits, code| bits | code);
         match (self.column.kind, run.texts.len() as u64) {
             (Kind::Int | Kind::Unsigned, 0) => true,
@@ -138,7 +146,7 @@ impl Cells {
         }
     }
 
-    pub(crate) fn extend(&mut self, run: &Run, rows: Range<usize>) {
+    pub(crate) fn extend(&mut self, run: &Stretch, rows: Range<usize>) {
         let places: Vec<_> = run.texts.iter().map(|text| self.intern(text)).collect();
         if places.iter().zip(0..).all(|(&place, code)| place == code) {
             self.codes.extend_from_slice(&run.codes[rows]);

@@ -6,9 +6,10 @@ use std::os::fd::{FromRawFd, RawFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use mexlab_core::Result;
 use sha2::{Digest, Sha256};
 
-use crate::error::{Result, io_error};
+use crate::error::io_error;
 use crate::replacement::Replacement;
 
 const BUFFER: usize = 1 << 18;
@@ -108,20 +109,17 @@ fn duplicate(descriptor: RawFd) -> io::Result<File> {
 }
 
 /// The file that a write to `path` would replace or create, after all links. There is none if its folder is missing.
-#[doc(hidden)]
 pub fn destination(path: &Path) -> Option<PathBuf> {
     let Ok(End::Path(end)) = follow(path) else { return None };
     Some(end.parent()?.canonicalize().ok()?.join(end.file_name()?))
 }
 
 /// Whether `path` is another name for standard output.
-#[doc(hidden)]
 pub fn is_stdout(path: &Path) -> bool {
     matches!(follow(path), Ok(End::Descriptor(1)))
 }
 
 /// A file that is sure to be writable, and that appears whole or not at all.
-#[doc(hidden)]
 pub struct Draft(Output, PathBuf);
 
 impl Draft {
@@ -153,13 +151,11 @@ impl Write for Pipe<'_> {
 }
 
 /// Replaces the file at `path` by `bytes`, whole or not at all. Returns their SHA-256.
-#[doc(hidden)]
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<String> {
     Draft::create(path)?.finish(|out| out.write_all(bytes))
 }
 
 /// `bytes` in lower-case hexadecimal.
-#[doc(hidden)]
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -175,7 +171,6 @@ pub(crate) fn digest_reader(digest: &mut Sha256, mut reader: impl Read) -> io::R
 }
 
 /// The SHA-256 of a file, in hexadecimal.
-#[doc(hidden)]
 pub fn sha256_of(path: &Path) -> Result<String> {
     let mut digest = Sha256::new();
     File::open(path).and_then(|file| digest_reader(&mut digest, file)).map_err(io_error("read", path))?;

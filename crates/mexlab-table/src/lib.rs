@@ -26,11 +26,10 @@ mod replacement;
 mod table;
 mod text;
 
-#[doc(hidden)]
-pub use block::Run;
+pub use block::Stretch;
 pub use block::{Cell, Column, Kind};
 pub use encoder::Written;
-pub use error::{Error, Result};
+
 pub use file::{Draft, destination, hex, is_stdout, sha256_of, write_atomically};
 pub use formats::Format;
 pub use frame::Frame;

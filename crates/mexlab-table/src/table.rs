@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::block::{Cell, Cells, Column, Kind, Run, rows};
+use mexlab_core::{Error, Result};
+
+use crate::block::{Cell, Cells, Column, Kind, Stretch, rows};
 use crate::encoder::{Encoder, Written};
-use crate::error::{Error, Result, io_error};
+use crate::error::io_error;
 use crate::file::Output;
 use crate::formats::Format;
 use crate::frame::Frame;
@@ -79,7 +81,7 @@ impl Table {
         if let Target::File(_, format) | Target::Stdout(format) = self.target { Some(format) } else { None }
     }
 
-    /// Gives a table without rows other columns, for a job that learns them only as it runs.
+    /// Gives a table without rows other columns, for a job that learns them only as it stretches.
     pub fn restart(&mut self, columns: &[Column]) -> Result<()> {
         debug_assert_eq!(self.rows + rows(&self.block) as u64, 0);
         *self = self.target.open(columns, &self.job)?;
@@ -117,17 +119,16 @@ impl Table {
     }
 
     /// Adds rows that are given by column, without nulls.
-    #[doc(hidden)]
-    pub fn push_runs(&mut self, runs: &[Run]) -> Result<()> {
-        let length = runs.first().map_or(0, |run| run.codes.len());
-        let fits = |(cells, run): (&Cells, &Run)| run.codes.len() == length && cells.accepts_run(run);
-        if runs.len() != self.block.len() || !self.block.iter().zip(runs).all(fits) {
+    pub fn push_stretches(&mut self, stretches: &[Stretch]) -> Result<()> {
+        let length = stretches.first().map_or(0, |stretch| stretch.codes.len());
+        let fits = |(cells, run): (&Cells, &Stretch)| run.codes.len() == length && cells.accepts_stretch(run);
+        if stretches.len() != self.block.len() || !self.block.iter().zip(stretches).all(fits) {
             return Err(Error::Input("the rows do not fit the table's columns".into()));
         }
         let mut done = 0;
         while done < length {
             let end = length.min(done + self.capacity - rows(&self.block));
-            self.block.iter_mut().zip(runs).for_each(|(cells, run)| cells.extend(run, done..end));
+            self.block.iter_mut().zip(stretches).for_each(|(cells, run)| cells.extend(run, done..end));
             done = end;
             self.flush_at(self.capacity)?;
         }

@@ -117,7 +117,7 @@ fn each_shape_reads_as_it_is_saved() {
 #[test]
 fn labels_give_heaps() {
     assert_eq!(read("n = 0..1: 5 6\nn = 8-9: 7 8"), Ok(vec![(0, 5), (1, 6), (8, 7), (9, 8)]));
-    assert_eq!(read("Values for n = 1..2: 5 6"), Ok(vec![(1, 5), (2, 6)]));
+    assert_eq!(read("Values for n = 1..3: 5 6 7"), Ok(vec![(1, 5), (2, 6), (3, 7)]));
     assert_eq!(read("value,k\n5,1\n6,2"), Ok(vec![(1, 5), (2, 6)]));
     assert_eq!(read("0, 1, 2,\n3, 1, 4,\n5, 2, 1\n").unwrap().len(), 9);
 }

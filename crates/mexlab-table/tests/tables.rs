@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use mexlab_table::{Cell, Chosen, Column, Format, Kind, ParquetInfo, Result, SequenceFile, Target};
+use mexlab_core::Result;
+use mexlab_table::{Cell, Chosen, Column, Format, Kind, ParquetInfo, SequenceFile, Target};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -11,44 +11,27 @@
 //! # Ok::<(), mexlab::Error>(())
 //! ```
 
-mod answer;
 mod batch;
 pub mod cli;
-mod command;
 mod commands;
-mod conjecture;
-mod error;
 mod games;
-mod guard;
 mod input;
 mod job;
 mod machine;
-mod manifest;
-mod moves;
-mod mum;
-mod parts;
-mod period_rows;
-mod periods;
-mod prepared;
-mod query;
-mod quotients;
 mod rows;
 mod show;
 mod source;
-mod sums;
-mod survey;
-mod task;
-mod watch;
 
-pub use answer::Answer;
 pub use batch::{Batch, Report};
-pub use error::{Error, Result};
-pub use job::Job;
+pub use job::answer::Answer;
+pub use job::request::Job;
+pub use job::settings::Settings;
 pub use machine::{default_memory_limit, memory_size, thread_pool};
-pub use mexlab_core::{HeapGame, Monitor, Unmonitored};
+pub use mexlab_core::{Error, HeapGame, Monitor, Result, Unmonitored};
 pub use mexlab_table::{Format, Frame, Target};
 #[doc(hidden)]
-pub use source::names_file;
-pub use task::Settings;
-#[doc(hidden)]
-pub use {job::command_name, prepared::guarded_draft, show::printable};
+pub use {
+    job::prepared::guarded_draft,
+    job::request::{command_name, option_names},
+    source::names_file,
+};

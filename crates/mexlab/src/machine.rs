@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use mexlab_core::human_bytes;
+use mexlab_core::{Error, Result, bad_input, human_bytes};
 use rustix::process::{Resource, getrlimit};
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
-
-use crate::error::{Error, Result, refuse};
 
 const MAX_THREADS: usize = 1024;
 /// A thread that waits may take up another job on top of its own.
@@ -43,7 +41,7 @@ pub fn default_memory_limit() -> u64 {
 /// A pool to run jobs in, with a thread for each core unless `threads` is given.
 pub fn thread_pool(threads: Option<usize>) -> Result<rayon::ThreadPool> {
     if let Some(threads) = threads.filter(|threads| !(1..=MAX_THREADS).contains(threads)) {
-        refuse!("--threads must be from 1 to {MAX_THREADS}, not {threads}");
+        bad_input!("--threads must be from 1 to {MAX_THREADS}, not {threads}");
     }
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK_BYTES).build();
@@ -57,7 +55,7 @@ pub(crate) fn cpu_seconds() -> f64 {
 }
 
 /// Refuses to put `bytes` more at `path` if the disk clearly lacks the room.
-pub(crate) fn require_disk(path: &Path, bytes: f64) -> mexlab_core::Result<()> {
+pub(crate) fn require_disk(path: &Path, bytes: f64) -> Result<()> {
     if bytes <= DISK_SLACK || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()) {
         return Ok(());
     }
@@ -67,7 +65,7 @@ pub(crate) fn require_disk(path: &Path, bytes: f64) -> mexlab_core::Result<()> {
             let path = path.display();
             let bytes = human_bytes(bytes);
             let free = human_bytes(free);
-            refuse!(
+            bad_input!(
                 "{path} would need {bytes} of disk, and {free} is free; ask for less, or use another disk"
             )
         }
@@ -76,7 +74,6 @@ pub(crate) fn require_disk(path: &Path, bytes: f64) -> mexlab_core::Result<()> {
 }
 
 /// The bytes of a size such as `4GB`.
-#[doc(hidden)]
 pub fn memory_size(text: &str) -> Result<u64> {
-    Ok(crate::input::number::bytes(text)?)
+    crate::input::number::bytes(text)
 }

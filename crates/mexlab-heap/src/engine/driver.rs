@@ -1,28 +1,29 @@
 //! Starting the engine that the policy chooses, and running it.
 
 use std::cell::OnceCell;
-use std::sync::Arc;
 
 use mexlab_core::{Error, HeapGame, Monitor, Result, bad_input};
 
 use super::classes::Classes;
+use super::horizon::Horizon;
+use super::kernel::{Form, Kernel, Setup};
+use super::mask::Mask;
 use super::naive::{Naive, Textbook};
 use super::plain::Plain;
-use super::policy::{Choice, Evidence, Plan, Policy};
+use super::policy::{Choice, Observed, Plan, Policy};
 use super::round::{Beside, Engine, Kind, Paced, Status};
 use super::runs::Runs;
+use super::sparse::Sparse;
 use super::tabled::Tabled;
-use crate::horizon::Horizon;
-use crate::kernel::{Form, Kernel, Setup};
-use crate::mask::Mask;
 use crate::period::{Period, prove};
-use crate::rules::Ruleset;
+use crate::rules::{Known, Ruleset};
 use crate::simd::Level;
-use crate::sparse::Sparse;
 use crate::store::Store;
 
 pub(crate) struct Driver {
-    game: Arc<dyn HeapGame>,
+    pub(crate) rules: Known,
+    /// The set that a game without a code plays by beyond its first heaps, once a window has dropped values.
+    beyond: Option<Ruleset>,
     pub(crate) level: Level,
     /// The kernel's, where a test wants another than the level's.
     pub(crate) form: Option<Form>,
@@ -36,7 +37,7 @@ pub(crate) struct Driver {
 
 /// The first `len` values of a store, as evidence.
 struct Stored<'a> {
-    game: &'a dyn HeapGame,
+    rules: &'a Known,
     store: &'a Store,
     len: usize,
     monitor: &'a dyn Monitor,
@@ -44,9 +45,9 @@ struct Stored<'a> {
     best_mask: OnceCell<(Mask, usize)>,
 }
 
-impl Evidence for Stored<'_> {
+impl Observed for Stored<'_> {
     fn best_mask(&self) -> (Mask, usize) {
-        let rules = Ruleset::of(self.game).expect("only codes are asked for a mask");
+        let rules = self.rules.code().expect("only codes are asked for a mask");
         let fixed = |Horizon { mask, depth }| (mask, mask.rare_heaps(self.store, depth).len());
         *self
             .best_mask
@@ -58,22 +59,22 @@ impl Evidence for Stored<'_> {
     }
 
     fn proved_period(&self) -> Option<Period> {
-        prove(self.game, self.store, self.len, self.monitor)
+        prove(self.rules, self.store, self.len, self.monitor)
     }
 }
 
 impl Driver {
-    pub(crate) fn new(game: Arc<dyn HeapGame>, plan: Plan, level: Level) -> Result<Self> {
-        let code = Ruleset::of(&*game);
-        if plan == Plan::Textbook && !code.is_some_and(Kernel::suits) {
-            let name = code.map_or_else(|| "this game".into(), Ruleset::to_string);
+    pub(crate) fn new(rules: Known, plan: Plan, level: Level) -> Result<Self> {
+        if plan == Plan::Textbook && !rules.code().is_some_and(Kernel::suits) {
+            let name = rules.game.label();
             bad_input!(
                 "the textbook method is for finite codes that split in two, which {name} is not; use the method auto"
             );
         }
         Ok(Self {
-            policy: Policy::new(&*game, plan),
-            game,
+            policy: Policy::new(&rules, plan),
+            rules,
+            beyond: None,
             level,
             form: None,
             is_confined: false,
@@ -83,7 +84,7 @@ impl Driver {
     }
 
     pub(crate) fn game(&self) -> &dyn HeapGame {
-        &*self.game
+        &*self.rules.game
     }
 
     pub(crate) fn kind(&self) -> Option<Kind> {
@@ -123,7 +124,8 @@ impl Driver {
 
     /// Forgets all but the game, for a store that was cut back.
     pub(crate) fn restart(&mut self) {
-        self.policy = Policy::new(&*self.game, Plan::Fastest);
+        self.policy = Policy::new(&self.rules, Plan::Fastest);
+        self.beyond = None;
         self.is_confined = false;
         self.horizon = None;
         self.engine = None;
@@ -140,9 +142,12 @@ impl Driver {
     ) -> Result<Option<Mask>> {
         if !self.is_confined {
             debug_assert_eq!(self.certified(store), store.len());
-            let period = if kept.is_none() { prove(self.game(), store, depth, monitor) } else { None };
+            let period = if kept.is_none() { prove(&self.rules, store, depth, monitor) } else { None };
             monitor.check()?;
-            let splitting = Ruleset::of(self.game()).filter(|rules| rules.splits(2) && period.is_none());
+            if self.rules.code().is_none() {
+                self.beyond = Some(Ruleset::of_large_heaps(self.game(), monitor)?);
+            }
+            let splitting = self.rules.code().filter(|rules| rules.splits(2) && period.is_none());
             self.horizon = match (splitting, kept) {
                 (None, _) => None,
                 (_, Some(mask)) => Some(Horizon { depth, mask }),
@@ -180,20 +185,20 @@ impl Driver {
     fn choose(&mut self, store: &Store, monitor: &dyn Monitor) -> Result<()> {
         let len = self.certified(store);
         let current = self.engine.as_ref().map(|(kind, engine)| (*kind, engine.status(store)));
-        let evidence = Stored {
-            game: &*self.game,
+        let observed = Stored {
+            rules: &self.rules,
             store,
             len,
             monitor,
             horizon: self.horizon,
             best_mask: OnceCell::new(),
         };
-        let (choices, policy) = self.policy.decide(current, len, &evidence);
+        let (choices, policy) = self.policy.decide(current, len, &observed);
         self.policy = policy;
         for choice in choices {
             // The engines for splits copy all values as they start.
             if matches!(choice, Choice::Sparse(_) | Choice::Plain)
-                && Ruleset::of(self.game()).is_some_and(|rules| rules.splits(2))
+                && self.rules.code().is_some_and(|rules| rules.splits(2))
             {
                 monitor.draw_memory(
                     (len * Sparse::BYTES) as f64,
@@ -212,14 +217,19 @@ impl Driver {
 
     /// The chosen engine, unless the values are too few or too large for it.
     fn start(&self, choice: Choice, store: &Store, monitor: &dyn Monitor) -> Option<(Kind, Box<dyn Engine>)> {
-        let code = || Ruleset::of(self.game()).cloned();
+        let code = || self.rules.code().cloned();
         let level = self.level;
         let form = self.form.unwrap_or(Form::suiting(level));
         let setup = Setup { level, form, depth: self.horizon.map(|horizon| horizon.depth) };
         Some(match choice {
             Choice::Naive => (Kind::Naive, Paced::boxed(Naive::new(code()?))),
             Choice::Textbook => (Kind::Textbook, Paced::boxed(Textbook::new(code()?))),
-            Choice::Tabled { naive } => (Kind::Tabled, Paced::boxed(Tabled::new(self.game.clone(), naive))),
+            Choice::Tabled { .. } if let Some(set) = &self.beyond => {
+                (Kind::Tabled, Paced::boxed(Plain::new(set.clone(), store, level)))
+            }
+            Choice::Tabled { naive } => {
+                (Kind::Tabled, Paced::boxed(Tabled::new(self.rules.game.clone(), naive)))
+            }
             Choice::Plain => (Kind::Plain, Paced::boxed(Plain::new(code()?, store, level))),
             Choice::Runs => (Kind::Runs, Paced::boxed(Runs::new(&code()?, store))),
             Choice::Classes => (Kind::Classes, Paced::boxed(Classes::new(code()?, store, level, monitor)?)),

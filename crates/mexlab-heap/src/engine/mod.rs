@@ -2,12 +2,18 @@
 
 mod classes;
 mod driver;
+mod horizon;
+pub(crate) mod kernel;
+mod log;
+pub(crate) mod mask;
 mod naive;
 mod periodic;
 mod plain;
 mod policy;
 mod round;
 mod runs;
+mod sieve;
+pub(crate) mod sparse;
 mod splits;
 mod splitting;
 mod tabled;

@@ -2,8 +2,8 @@
 
 use mexlab_core::Result;
 
+use super::mask::Mask;
 use super::round::{Method, Request};
-use crate::mask::Mask;
 use crate::rules::Ruleset;
 
 /// The mex over every option, straight from the rules.

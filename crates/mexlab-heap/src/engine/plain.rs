@@ -10,10 +10,10 @@ use mexlab_core::Result;
 use super::round::{Method, Request};
 use super::splits::Splits;
 use crate::bitset::BitSet;
-use crate::checkpoint::Checkpoint;
 use crate::rules::{Digit, Ruleset};
 use crate::simd::Level;
 use crate::store::Store;
+use crate::store::checkpoint::Checkpoint;
 
 pub(super) struct Plain {
     rules: Ruleset,

@@ -1,13 +1,11 @@
 //! Which engine should extend a sequence. It reads no clock and builds nothing, so a test can ask it anything.
 
-use mexlab_core::HeapGame;
-
+use super::kernel::Kernel;
+use super::mask::Mask;
 use super::round::{Kind, Status, calm_heaps};
 use super::runs::runs_of;
-use crate::kernel::Kernel;
-use crate::mask::Mask;
 use crate::period::Period;
-use crate::rules::{Digit, Ruleset};
+use crate::rules::{Digit, Known, Ruleset};
 
 /// The most rare heaps among the last `calm_heaps` at which the kernel takes over.
 const CALM_RARE: usize = 2;
@@ -50,7 +48,7 @@ pub(super) enum Choice {
 }
 
 /// What the values so far show. Each takes a pass over them, so the policy asks only when it must.
-pub(super) trait Evidence {
+pub(super) trait Observed {
     /// The mask with the fewest rare heaps, and their number.
     fn best_mask(&self) -> (Mask, usize);
     /// Whether only the engines that keep to a horizon will do.
@@ -63,7 +61,7 @@ pub(super) trait Evidence {
 pub(crate) struct Policy {
     plan: Plan,
     has_code: bool,
-    family: Family,
+    family: Class,
     /// The lengths at which next to look for a period, to review the engine, and to try the kernel.
     pub(crate) period_at: usize,
     review_at: usize,
@@ -75,7 +73,7 @@ pub(crate) struct Policy {
 
 /// Which engines may beat the plain one on a game.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Family {
+enum Class {
     /// A finite code that splits in two at most.
     Splits,
     /// A subtraction set: a few long runs, many long runs, or else many members.
@@ -85,7 +83,7 @@ enum Family {
     Other,
 }
 
-impl Family {
+impl Class {
     fn of(rules: &Ruleset) -> Self {
         if rules.is_finite() && rules.splits(2) && !rules.splits(3) {
             return Self::Splits;
@@ -104,13 +102,13 @@ impl Family {
 }
 
 impl Policy {
-    pub(super) fn new(game: &dyn HeapGame, plan: Plan) -> Self {
-        let code = Ruleset::of(game);
-        let has_theorem = code.is_some() || game.largest_take().is_some();
+    pub(super) fn new(rules: &Known, plan: Plan) -> Self {
+        let code = rules.code();
+        let has_theorem = rules.game.has_period_theorem();
         Self {
             plan,
             has_code: code.is_some(),
-            family: code.map_or(Family::Other, Family::of),
+            family: code.map_or(Class::Other, Class::of),
             period_at: if has_theorem && plan == Plan::Fastest { FIRST_LOOK } else { usize::MAX },
             kernel_at: if code.is_some_and(Kernel::suits) { calm_heaps(0) } else { usize::MAX },
             review_at: FIRST_REVIEW,
@@ -125,19 +123,19 @@ impl Policy {
         mut self,
         current: Option<(Kind, Status)>,
         len: usize,
-        evidence: &dyn Evidence,
+        observed: &dyn Observed,
     ) -> (Vec<Choice>, Self) {
         let choices = match current {
-            None => self.first(len, evidence),
-            Some((_, Status::Stuck)) => self.general(len, evidence),
+            None => self.first(len, observed),
+            Some((_, Status::Stuck)) => self.general(len, observed),
             Some((
                 kind @ (Kind::Tabled | Kind::Plain | Kind::Runs | Kind::Classes | Kind::Sparse),
                 status,
-            )) => self.improve(kind, status, len, evidence),
+            )) => self.improve(kind, status, len, observed),
             Some((Kind::Kernel, Status::Settled { rare, rollbacks }))
                 if rollbacks >= self.reviewed_rollbacks + REVIEW_ROLLBACKS =>
             {
-                let choices = self.review(rare, len, evidence);
+                let choices = self.review(rare, len, observed);
                 self.reviewed_at = len;
                 self.reviewed_rollbacks = rollbacks;
                 choices
@@ -158,41 +156,41 @@ impl Policy {
         Self { period_at: usize::MAX, kernel_at, reviewed_at: 0, ..self }
     }
 
-    fn first(&self, len: usize, evidence: &dyn Evidence) -> Vec<Choice> {
+    fn first(&self, len: usize, observed: &dyn Observed) -> Vec<Choice> {
         match self.plan {
             plan if !self.has_code => vec![Choice::Tabled { naive: plan == Plan::Naive }],
             Plan::Naive => vec![Choice::Naive],
             Plan::Textbook => vec![Choice::Textbook],
             Plan::Fastest => {
-                let best = (len >= self.kernel_at).then(|| evidence.best_mask());
+                let best = (len >= self.kernel_at).then(|| observed.best_mask());
                 let calm = best.filter(|&(_, rare)| rare * RESUMED_CALM < len);
                 calm.map(|(mask, _)| Choice::Kernel(mask))
                     .into_iter()
-                    .chain(self.general(len, evidence))
+                    .chain(self.general(len, observed))
                     .collect()
             }
         }
     }
 
     /// The engines for a code that need no calm stretch. The last suits any, unless there is a horizon.
-    fn general(&self, len: usize, evidence: &dyn Evidence) -> Vec<Choice> {
+    fn general(&self, len: usize, observed: &dyn Observed) -> Vec<Choice> {
         match self.family {
-            Family::Splits if evidence.has_horizon() => vec![Choice::Sparse(evidence.best_mask().0)],
-            Family::Splits if len >= FIRST_REVIEW && evidence.best_mask().1 * SPARSE_AT <= len => {
-                vec![Choice::Sparse(evidence.best_mask().0), Choice::Plain]
+            Class::Splits if observed.has_horizon() => vec![Choice::Sparse(observed.best_mask().0)],
+            Class::Splits if len >= FIRST_REVIEW && observed.best_mask().1 * SPARSE_AT <= len => {
+                vec![Choice::Sparse(observed.best_mask().0), Choice::Plain]
             }
-            Family::FewRuns => vec![Choice::Runs],
-            Family::ManyRuns => vec![Choice::Classes, Choice::Runs],
-            Family::LargeSet if len >= FIRST_REVIEW => vec![Choice::Classes, Choice::Plain],
+            Class::FewRuns => vec![Choice::Runs],
+            Class::ManyRuns => vec![Choice::Classes, Choice::Runs],
+            Class::LargeSet if len >= FIRST_REVIEW => vec![Choice::Classes, Choice::Plain],
             _ => vec![Choice::Plain],
         }
     }
 
     /// What may beat a general engine.
-    fn improve(&mut self, kind: Kind, status: Status, len: usize, evidence: &dyn Evidence) -> Vec<Choice> {
+    fn improve(&mut self, kind: Kind, status: Status, len: usize, observed: &dyn Observed) -> Vec<Choice> {
         if len >= self.period_at {
             self.period_at = len + len / 2;
-            if let Some(period) = evidence.proved_period() {
+            if let Some(period) = observed.proved_period() {
                 return vec![Choice::Periodic(period)];
             }
         }
@@ -209,7 +207,7 @@ impl Policy {
                 ),
             };
             let better: Vec<_> =
-                self.general(len, evidence).into_iter().take_while(|choice| !is_current(choice)).collect();
+                self.general(len, observed).into_iter().take_while(|choice| !is_current(choice)).collect();
             if !better.is_empty() {
                 return better;
             }
@@ -224,15 +222,15 @@ impl Policy {
     }
 
     /// What may beat a kernel that has `rare` heaps and keeps rolling back.
-    fn review(&self, rare: usize, len: usize, evidence: &dyn Evidence) -> Vec<Choice> {
-        let (mask, fewest) = evidence.best_mask();
+    fn review(&self, rare: usize, len: usize, observed: &dyn Observed) -> Vec<Choice> {
+        let (mask, fewest) = observed.best_mask();
         if fewest + REVIEW_ROLLBACKS / 2 <= rare {
-            [Choice::Kernel(mask)].into_iter().chain(self.general(len, evidence)).collect()
+            [Choice::Kernel(mask)].into_iter().chain(self.general(len, observed)).collect()
         } else if (len - self.reviewed_at) * 2 * CALM_RARE < REVIEW_ROLLBACKS * calm_heaps(len) {
             // They came at twice the rate at which the kernel takes over.
-            self.general(len, evidence)
+            self.general(len, observed)
         } else {
-            evidence.proved_period().map(Choice::Periodic).into_iter().collect()
+            observed.proved_period().map(Choice::Periodic).into_iter().collect()
         }
     }
 }
@@ -253,7 +251,7 @@ mod tests {
         Mask::best(&Ruleset::default(), &Store::in_memory(), 0).0
     }
 
-    impl Evidence for Given {
+    impl Observed for Given {
         fn best_mask(&self) -> (Mask, usize) {
             (mask(), self.rare)
         }
@@ -268,7 +266,7 @@ mod tests {
     }
 
     fn policy(game: &str) -> Policy {
-        Policy::new(&game.parse::<Ruleset>().unwrap(), Plan::Fastest)
+        Policy::new(&Known::new(std::sync::Arc::new(game.parse::<Ruleset>().unwrap())), Plan::Fastest)
     }
 
     #[test]

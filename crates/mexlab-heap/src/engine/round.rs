@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use mexlab_core::{Monitor, Result};
 
-use crate::checkpoint::Checkpoint;
-use crate::mask::Mask;
+use super::mask::Mask;
 use crate::store::Store;
+use crate::store::checkpoint::Checkpoint;
 
 /// Rounds are sized to last about this long, which is how soon a run can stop.
 const ROUND: Duration = Duration::from_millis(50);

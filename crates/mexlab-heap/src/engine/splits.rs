@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::sieve::Sieve;
 use crate::bitset::BitSet;
 use crate::rules::{Digit, Modifier, Ruleset};
-use crate::sieve::Sieve;
 use crate::simd::Level;
 
 /// Sizes whose splits into known heaps are found together, on all threads.

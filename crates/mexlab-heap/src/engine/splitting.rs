@@ -3,7 +3,7 @@
 use mexlab_core::Result;
 
 use super::round::{Method, Request, Status, calm_heaps};
-use crate::sparse::Sparse;
+use super::sparse::Sparse;
 use crate::store::Store;
 
 impl Method for Sparse {

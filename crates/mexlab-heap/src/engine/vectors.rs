@@ -2,8 +2,8 @@
 
 use mexlab_core::{Monitor, Result};
 
+use super::kernel::Kernel;
 use super::round::{Beside, Engine, Status};
-use crate::kernel::Kernel;
 use crate::store::Store;
 
 impl Engine for Kernel {

@@ -1,6 +1,6 @@
 //! Periods, what proves them, and the values that follow from one.
 
-use mexlab_core::{Result, too_large};
+use mexlab_core::{Evidence, Result, too_large};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
 
@@ -14,7 +14,7 @@ pub enum Theorem {
     RepeatedWindow,
     /// The periodicity theorem of Guy and Smith, for finite codes.
     GuySmith,
-    /// The same with a longer check, for splits in two with modifiers.
+    /// That of Guy and Smith with a longer check, for splits in two with modifiers.
     GuySmithModified,
     /// Austin's theorem, for a saltus in hexadecimal games.
     Austin,
@@ -60,12 +60,12 @@ pub struct Periodicity {
 }
 
 impl Periodicity {
-    /// `"proved"`, `"apparent"` or `"none"`.
-    pub fn status(&self) -> &'static str {
+    /// What its period rests on.
+    pub fn evidence(&self) -> Evidence {
         match self.period {
-            Some(Period { theorem: Some(_), .. }) => "proved",
-            Some(_) => "apparent",
-            None => "none",
+            Some(Period { theorem: Some(_), .. }) => Evidence::Proved,
+            Some(_) => Evidence::Apparent,
+            None => Evidence::None,
         }
     }
 

@@ -2,8 +2,10 @@
 
 mod found;
 mod search;
+mod small_sets;
 mod theorems;
 
 pub use self::found::{Pattern, Period, Periodicity, Theorem};
 pub(crate) use self::search::{apparent_period, is_convincing};
+pub use self::small_sets::SmallSets;
 pub(crate) use self::theorems::{examine, prove};

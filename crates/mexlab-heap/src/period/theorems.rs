@@ -1,32 +1,32 @@
 //! When a period seen in the values holds for all heaps.
 
-use mexlab_core::{HeapGame, Monitor};
+use mexlab_core::Monitor;
 
 use super::found::{Pattern, Period, Theorem};
 use super::search::{Symbols, Text};
 use crate::bitset::BitSet;
-use crate::rules::{Digit, Modifier, Ruleset};
+use crate::rules::{Digit, Known, Modifier, Ruleset};
 use crate::store::Store;
 
 /// The period of the first `len` values, if a theorem proves it.
-pub(crate) fn prove(game: &dyn HeapGame, store: &Store, len: usize, monitor: &dyn Monitor) -> Option<Period> {
-    examine(game, store, len, Pattern::Values, monitor).0.filter(|period| period.theorem.is_some())
+pub(crate) fn prove(rules: &Known, store: &Store, len: usize, monitor: &dyn Monitor) -> Option<Period> {
+    examine(rules, store, len, Pattern::Values, monitor).0.filter(|period| period.theorem.is_some())
 }
 
 /// The best period in the first `len` values, and the length at which it would be proved, if known.
 /// It may find nothing once `monitor` asks to stop.
 pub(crate) fn examine(
-    game: &dyn HeapGame,
+    rules: &Known,
     store: &Store,
     len: usize,
     pattern: Pattern,
     monitor: &dyn Monitor,
 ) -> (Option<Period>, Option<usize>) {
     let text = |symbols| Text { store, len, symbols, monitor };
-    let code = Ruleset::of(game);
-    let window = game.largest_take().map(|take| take.max(1));
+    let code = rules.code();
+    let window = rules.game.largest_take().map(|take| take.max(1));
     if pattern == Pattern::Outcomes && window.is_none() {
-        let (values, needed) = examine(game, store, len, Pattern::Values, monitor);
+        let (values, needed) = examine(rules, store, len, Pattern::Values, monitor);
         let outcomes = text(Symbols::Outcomes);
         return match values.filter(|period| period.theorem.is_some()) {
             Some(proved) => (outcome_period(outcomes, proved), needed),

@@ -1,33 +1,35 @@
 //! What a sequence is expected to take, and the refusal of one past a limit.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use mexlab_core::{HeapGame, Monitor, Result, too_large};
 
 use super::options::{Method, Options};
 use super::window::Widths;
-use crate::checkpoint::check_folder;
-use crate::rules::Ruleset;
+use crate::rules::Known;
+use crate::stats::VALUE_BYTES;
+use crate::store::checkpoint::check_folder;
 
 /// The memory of a run besides its values.
 const FIXED_MEMORY: f64 = 24e6;
 
 /// The cost of a game's values, by the last heap.
-#[doc(hidden)]
-pub struct Cost<'a> {
-    pub(super) game: &'a dyn HeapGame,
+pub struct Cost {
+    pub(super) rules: Known,
     pub(super) method: Method,
     pub(super) on_disk: bool,
     /// Or why the game cannot use the one that was asked for.
     pub(super) window: Option<Result<Widths>>,
 }
 
-impl<'a> Cost<'a> {
+impl Cost {
     /// When they are computed with these options.
-    pub fn of(game: &'a dyn HeapGame, options: &Options) -> Self {
-        let window = options.window.map(|window| Widths::new(window, game, options.method));
+    pub fn of(game: &Arc<dyn HeapGame>, options: &Options) -> Self {
+        let rules = Known::new(game.clone());
+        let window = options.window.map(|window| Widths::new(window, &rules, options.method));
         Self {
-            game,
+            rules,
             method: options.method,
             on_disk: options.checkpoint.is_some() && window.is_none(),
             window,
@@ -49,7 +51,7 @@ impl<'a> Cost<'a> {
     /// Refuses a `folder` that holds the checkpoint of another game or window. Damage is left for the run to report.
     pub fn check_checkpoint(&self, folder: &Path) -> Result<()> {
         let window = self.window.clone().transpose()?.map(|widths| widths.asked);
-        check_folder(folder, &self.game.to_string(), window)
+        check_folder(folder, &self.rules.game.to_string(), window)
     }
 
     /// Refuses a window that the game or the method cannot use.
@@ -59,7 +61,7 @@ impl<'a> Cost<'a> {
 
     /// Whether the game could use a window.
     pub fn suits_window(&self) -> bool {
-        Widths::new(u64::MAX, self.game, self.method).is_ok()
+        Widths::new(u64::MAX, &self.rules, self.method).is_ok()
     }
 
     /// The bytes of memory.
@@ -68,10 +70,16 @@ impl<'a> Cost<'a> {
         FIXED_MEMORY + self.kept(to) * (table + self.working_bytes())
     }
 
+    /// The bytes of memory with a histogram. With a tail, each heap may have a value of its own.
+    pub fn memory_with_stats(&self, to: u64) -> f64 {
+        let has_tail = self.rules.code().is_some_and(|rules| !rules.tail.is_empty());
+        self.memory(to) + if has_tail { VALUE_BYTES * to as f64 } else { 0.0 }
+    }
+
     /// For each heap, besides its byte in the table.
     fn working_bytes(&self) -> f64 {
         // Other games have a cell in a grid, and their values may all be wide.
-        let Some(rules) = Ruleset::of(self.game) else { return 8.0 };
+        let Some(rules) = self.rules.code() else { return 8.0 };
         let has_tail = !rules.tail.is_empty();
         // With a tail the values grow with the heap, and are all wide.
         let wide = if has_tail { 4.0 + rules.tail.len() as f64 / 4.0 } else { 0.0 };
@@ -84,7 +92,7 @@ impl<'a> Cost<'a> {
     /// longer, and a periodic one far less. For a game without a code it assumes about n options at heap n.
     pub fn seconds(&self, to: u64) -> f64 {
         let n = to as f64;
-        let Some(rules) = Ruleset::of(self.game) else { return 5e-10 * n * n };
+        let Some(rules) = self.rules.code() else { return 5e-10 * n * n };
         match (rules.splits(3), rules.splits(2)) {
             (true, _) => 5e-9 * n * n,
             (_, true) if self.method == Method::Naive || !rules.is_finite() => 5e-10 * n * n,
@@ -98,17 +106,12 @@ impl<'a> Cost<'a> {
     /// Refuses to go up to heap `to` if that is past a limit.
     pub fn check(&self, to: u64, monitor: &dyn Monitor) -> Result<()> {
         self.check_window()?;
-        let code = Ruleset::of(self.game);
-        let what = format!("the values of {} up to heap {to}", game_label(self.game));
+        let code = self.rules.code();
+        let what = format!("the values of {} up to heap {to}", self.rules.game.label());
         monitor.require_memory(self.memory(to), &what, "")?;
         if to >= 1 << 48 || code.is_some_and(|rules| !rules.tail.is_empty()) && to >= 1 << 31 {
             too_large!("{what} are past the limit of a table");
         }
         Ok(())
     }
-}
-
-/// A game as a message names it. The text of one without a code may run to many lines.
-pub(super) fn game_label(game: &dyn HeapGame) -> String {
-    Ruleset::of(game).map_or_else(|| "the game".into(), Ruleset::to_string)
 }

@@ -1,6 +1,7 @@
 //! A game's nim-value sequence.
 
 mod limits;
+mod listed;
 mod options;
 mod periods;
 mod run;
@@ -10,6 +11,7 @@ mod values;
 mod window;
 
 pub use self::limits::Cost;
+pub use self::listed::Listed;
 pub use self::options::{Method, Options};
 pub use self::periods::DEFAULT_PERIOD_LIMIT;
 pub use self::values::Sequence;

@@ -2,7 +2,6 @@
 
 use mexlab_core::{Forecast, Monitor, Result, too_large};
 
-use super::limits::game_label;
 use super::run::{BLOCK, Sink};
 use super::values::Sequence;
 use crate::engine::Kind;
@@ -12,7 +11,7 @@ use crate::period::{Pattern, Period, Periodicity, examine, is_convincing};
 pub const DEFAULT_PERIOD_LIMIT: u64 = 1_000_000;
 /// The word operations after which a search without a stated limit gives up.
 const DEFAULT_WORK: f64 = 1e9;
-/// The same for the methods that take quadratic time, in a search on which a refusal waits.
+/// The heaps after which the methods that take quadratic time give up, in a search on which a refusal waits.
 const QUICK_DENSE_HEAPS: usize = 1 << 16;
 /// The default limit for a game that has neither a code nor a theorem, and whose cost is unknown.
 const UNKNOWN_GAME_HEAPS: usize = 10_000;
@@ -34,7 +33,7 @@ impl Monitor for Towards<'_> {
     }
 }
 
-impl<G: ?Sized> Sequence<G> {
+impl Sequence {
     /// Extends the sequence until a period is proved, or up to heap `to`.
     ///
     /// Without `to` the limit is [`DEFAULT_PERIOD_LIMIT`], or less for games whose cost may grow too fast: those that
@@ -48,11 +47,6 @@ impl<G: ?Sized> Sequence<G> {
         self.search(pattern, to, false, monitor)
     }
 
-    /// Whether some theorem might prove a period.
-    pub(crate) fn has_theorem(&self) -> bool {
-        self.code().is_some() || self.game().largest_take().is_some()
-    }
-
     fn search(
         &mut self,
         pattern: Pattern,
@@ -60,15 +54,16 @@ impl<G: ?Sized> Sequence<G> {
         quick: bool,
         monitor: &dyn Monitor,
     ) -> Result<Periodicity> {
-        let default = if self.has_theorem() { DEFAULT_PERIOD_LIMIT } else { UNKNOWN_GAME_HEAPS as u64 };
+        let default =
+            if self.game().has_period_theorem() { DEFAULT_PERIOD_LIMIT } else { UNKNOWN_GAME_HEAPS as u64 };
         let at_hand = self.window.as_ref().map_or(usize::MAX, |window| window.widths.first);
         let limit = (to.unwrap_or(default).min(1 << 48) as usize + 1).min(at_hand);
         // Without a theorem no look can end the search early.
-        let mut len = if self.has_theorem() { limit.min(32) } else { limit };
+        let mut len = if self.game().has_period_theorem() { limit.min(32) } else { limit };
         loop {
             self.extend(len as u64 - 1, &Towards(monitor, limit as u64))?;
             let is_last = len == limit || to.is_none() && self.is_costly(len, quick);
-            let (mut period, needed) = examine(self.game(), &self.store, len, pattern, monitor);
+            let (mut period, needed) = examine(&self.driver.rules, &self.store, len, pattern, monitor);
             monitor.check()?;
             self.store.check()?;
             if is_last || period.is_some_and(|period| period.theorem.is_some()) {
@@ -113,7 +108,7 @@ impl<G: ?Sized> Sequence<G> {
         let limit = if refusal.is_none() { heap } else { period_to };
         let found = self.search(Pattern::Values, limit, true, monitor)?;
         if let (None, Some(refusal)) = (found.proved(), refusal) {
-            let game = game_label(self.game());
+            let game = self.game().label();
             too_large!("{game} has no proved period up to heap {}, and {refusal}", found.computed_to);
         }
         Ok(found.proved())
@@ -145,7 +140,7 @@ impl<G: ?Sized> Sequence<G> {
     ) -> Result<()> {
         // Few rows are the sign of a question about distant heaps.
         let is_distant = from <= to && from > DEFAULT_PERIOD_LIMIT.max(to - from);
-        let skips = is_distant && self.may_skip() && self.has_theorem();
+        let skips = is_distant && self.may_skip() && self.game().has_period_theorem();
         let Some(period) = (if skips { self.reach(Some(to), period_to, monitor)? } else { None }) else {
             return self.stream_to_sink(from, to, monitor, sink);
         };

@@ -7,10 +7,10 @@ use mexlab_core::{Error, Monitor, Result};
 
 use super::timings::Timings;
 use super::window::Window;
-use crate::checkpoint::Checkpoint;
 use crate::engine::Driver;
+use crate::stats::Tally;
 use crate::store::Store;
-use crate::tally::Tally;
+use crate::store::checkpoint::Checkpoint;
 
 /// Values per call of a sink.
 pub(super) const BLOCK: usize = 1 << 16;
@@ -35,7 +35,7 @@ impl<F: FnMut(u64, &[u32]) -> Result<()> + Send> Sink for F {
 }
 
 /// Extends a store up to heap `end`, and hands its values on.
-pub(super) struct Run<'a> {
+pub(super) struct Extension<'a> {
     pub(super) driver: &'a mut Driver,
     pub(super) store: &'a mut Store,
     pub(super) window: &'a mut Option<Window>,
@@ -46,7 +46,7 @@ pub(super) struct Run<'a> {
     pub(super) sink: &'a mut dyn Sink,
 }
 
-impl Run<'_> {
+impl Extension<'_> {
     fn known(&self) -> usize {
         self.store.heap(self.driver.certified(self.store))
     }

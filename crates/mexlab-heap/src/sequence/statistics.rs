@@ -4,12 +4,10 @@ use std::ops::RangeInclusive;
 
 use mexlab_core::{Monitor, Result};
 
-use super::options::Options;
 use super::run::Sink;
 use super::values::Sequence;
 use crate::rules::Ruleset;
-use crate::stats::{Stats, VALUE_BYTES};
-use crate::tally::Tally;
+use crate::stats::{Stats, Tally};
 
 struct Tallying<'a>(Tally, &'a dyn Monitor);
 
@@ -23,28 +21,18 @@ impl Sink for Tallying<'_> {
     }
 }
 
-impl Stats {
-    /// The bytes of memory that [`Sequence::stats`] is expected to take.
-    pub fn memory_needed(rules: &Ruleset, to: u64, options: &Options) -> f64 {
-        // With a tail, each heap may have a value of its own.
-        let values = if rules.tail.is_empty() { 0.0 } else { to as f64 };
-        Sequence::memory_needed(rules, to, options) + VALUE_BYTES * values
-    }
-}
-
-impl<G: ?Sized> Sequence<G> {
+impl Sequence {
     /// Computes the values up to heap `to`, and their statistics.
     pub fn stats(&mut self, to: u64, monitor: &dyn Monitor) -> Result<Stats> {
         self.stats_of(0..=to, monitor)
     }
 
-    /// The same for some of the heaps.
-    #[doc(hidden)]
+    /// The statistics of some of the heaps.
     pub fn stats_of(&mut self, heaps: RangeInclusive<u64>, monitor: &dyn Monitor) -> Result<Stats> {
         let (from, to) = heaps.into_inner();
         if let Some(rules) = self.code().filter(|rules| !rules.tail.is_empty()) {
             let what = format!("the histogram of {rules} up to heap {to}");
-            monitor.require_memory(Stats::memory_needed(rules, to, &Options::default()), &what, "")?;
+            monitor.require_memory(self.cost().memory_with_stats(to), &what, "")?;
         }
         let kept = self.window.as_ref().and_then(|window| window.tally_within(from..=to));
         let mut sink = Tallying(kept.unwrap_or_default(), monitor);

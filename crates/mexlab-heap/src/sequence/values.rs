@@ -1,21 +1,20 @@
 //! The values of a game so far.
 
 use std::ops::RangeInclusive;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use mexlab_core::{HeapGame, Lock, Monitor, Result, bad_input};
 
 use super::limits::Cost;
 use super::options::{Method, Options};
-use super::run::{Run, Sink};
+use super::run::{Extension, Sink};
 use super::timings::Timings;
 use super::window::{Widths, Window};
-use crate::checkpoint::{Checkpoint, CheckpointInfo, as_failure};
 use crate::engine::{Driver, Plan};
-use crate::rules::Ruleset;
+use crate::rules::{Known, Ruleset};
 use crate::simd::Level;
 use crate::store::Store;
+use crate::store::checkpoint::{Checkpoint, CheckpointInfo};
 
 /// The nim-values of a game's single heaps, from heap 0 on. Each is proved from the rules.
 ///
@@ -28,9 +27,7 @@ use crate::store::Store;
 /// assert_eq!(grundy.values(0..=8).collect::<Vec<_>>(), [0, 0, 0, 1, 0, 2, 1, 0, 2]);
 /// # Ok::<(), mexlab_core::Error>(())
 /// ```
-pub struct Sequence<G: ?Sized = Ruleset> {
-    /// The driver's game, under the type that it was given as.
-    rules: Arc<G>,
+pub struct Sequence {
     method: Method,
     pub(crate) store: Store,
     pub(crate) driver: Driver,
@@ -39,42 +36,14 @@ pub struct Sequence<G: ?Sized = Ruleset> {
     resumed: Option<CheckpointInfo>,
 }
 
-// Only the trait objects inside keep the compiler from seeing it: a code and its engines are plain data.
-impl UnwindSafe for Sequence {}
-impl RefUnwindSafe for Sequence {}
-
 impl Sequence {
     /// An empty sequence in memory, with the default options.
     pub fn new(rules: Ruleset) -> Self {
-        Self::with_options(rules, &Options::default()).expect("the default options suit any game")
+        Self::open(Arc::new(rules), &Options::default()).expect("the default options suit any code")
     }
 
-    /// A sequence that is empty, or holds the intact values of its checkpoint.
-    pub fn with_options(rules: Ruleset, options: &Options) -> Result<Self> {
-        let rules = Arc::new(rules);
-        Self::start(rules.clone(), rules, options).map_err(as_failure)
-    }
-
-    /// The bytes of memory that the values of `rules` up to heap `to` are expected to take.
-    pub fn memory_needed(rules: &Ruleset, to: u64, options: &Options) -> f64 {
-        Cost::of(rules, options).memory(to)
-    }
-
-    /// Refuses to go up to heap `to` if that is past a limit.
-    pub fn check_limits(rules: &Ruleset, to: u64, options: &Options, monitor: &dyn Monitor) -> Result<()> {
-        Cost::of(rules, options).check(to, monitor)
-    }
-}
-
-impl Sequence<dyn HeapGame> {
-    /// As [`with_options`](Sequence::with_options), for any game whose heaps are one number.
+    /// A sequence that is empty, or holds the intact values of its checkpoint. The game's heaps must be one number.
     pub fn open(game: Arc<dyn HeapGame>, options: &Options) -> Result<Self> {
-        Self::start(game.clone(), game, options)
-    }
-}
-
-impl<G: ?Sized> Sequence<G> {
-    fn start(rules: Arc<G>, game: Arc<dyn HeapGame>, options: &Options) -> Result<Self> {
         if game.coordinates().len() != 1 {
             bad_input!("a sequence needs a game whose positions are one number");
         }
@@ -84,9 +53,10 @@ impl<G: ?Sized> Sequence<G> {
             Method::Textbook => Plan::Textbook,
         };
         let level = if options.portable { Level::Portable } else { Level::best() };
-        let widths = options.window.map(|window| Widths::new(window, &*game, options.method)).transpose()?;
+        let rules = Known::new(game);
+        let widths = options.window.map(|window| Widths::new(window, &rules, options.method)).transpose()?;
         let mut window = widths.map(Window::new);
-        let driver = Driver::new(game, plan, level)?;
+        let driver = Driver::new(rules, plan, level)?;
         let mut store = Store::in_memory();
         let mut resumed = None;
         if let Some(folder) = &options.checkpoint {
@@ -99,20 +69,7 @@ impl<G: ?Sized> Sequence<G> {
                 info
             });
         }
-        Ok(Self {
-            rules,
-            method: options.method,
-            store,
-            driver,
-            window,
-            timings: Timings::default(),
-            resumed,
-        })
-    }
-
-    /// The game.
-    pub fn rules(&self) -> &G {
-        &self.rules
+        Ok(Self { method: options.method, store, driver, window, timings: Timings::default(), resumed })
     }
 
     pub(crate) fn game(&self) -> &dyn HeapGame {
@@ -120,12 +77,12 @@ impl<G: ?Sized> Sequence<G> {
     }
 
     pub(crate) fn code(&self) -> Option<&Ruleset> {
-        Ruleset::of(self.game())
+        self.driver.rules.code()
     }
 
-    pub(super) fn cost(&self) -> Cost<'_> {
+    pub(super) fn cost(&self) -> Cost {
         Cost {
-            game: self.game(),
+            rules: self.driver.rules.clone(),
             method: self.method,
             on_disk: self.store.checkpoint().is_some(),
             window: self.window.as_ref().map(|window| Ok(window.widths)),
@@ -138,7 +95,6 @@ impl<G: ?Sized> Sequence<G> {
     }
 
     /// Whether its checkpoint is on a file system that cannot keep other runs out.
-    #[doc(hidden)]
     pub fn is_unlocked(&self) -> bool {
         let window = self.window.as_ref().and_then(Window::lock);
         window.or(self.store.checkpoint().map(Checkpoint::lock)) == Some(Lock::Unsupported)
@@ -198,7 +154,7 @@ impl<G: ?Sized> Sequence<G> {
         let Self { store, driver, window, timings, .. } = self;
         store.reserve(window.as_ref().map_or(end, |window| window.widths.capacity().min(end)))?;
         window.iter_mut().for_each(|window| window.bring_back(&heaps, store, driver, monitor));
-        let mut run = Run { driver, store, window, timings, handed: heaps.start, end, sink };
+        let mut run = Extension { driver, store, window, timings, handed: heaps.start, end, sink };
         // On the pool, each of the many small joins is cheap.
         let result = rayon::scope(|_| run.rounds(monitor));
         let saved = run.save().and_then(|()| window.as_mut().map_or(Ok(()), Window::wait));

@@ -3,16 +3,16 @@
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
-use mexlab_core::{HeapGame, Lock, Monitor, Result, bad_input};
+use mexlab_core::{Lock, Monitor, Result, bad_input};
 
 use super::options::Method;
-use crate::checkpoint::{Blocks, CheckpointInfo, State};
 use crate::engine::Driver;
-use crate::kernel::Kernel;
-use crate::mask::Mask;
-use crate::rules::Ruleset;
+use crate::engine::kernel::Kernel;
+use crate::engine::mask::Mask;
+use crate::rules::Known;
+use crate::stats::Tally;
+use crate::store::checkpoint::{Blocks, CheckpointInfo, State};
 use crate::store::{PAGE, Store};
-use crate::tally::Tally;
 
 /// The solvers read this many heaps further back than their moves reach.
 const MARGIN: usize = 4 * PAGE;
@@ -33,18 +33,18 @@ pub(super) struct Widths {
 
 impl Widths {
     /// Refuses a window for a game or a method that reads all earlier values.
-    pub(super) fn new(asked: u64, game: &dyn HeapGame, method: Method) -> Result<Self> {
-        let suits = |rules: &&Ruleset| Kernel::suits(rules) || rules.is_finite() && rules.most_parts() == 1;
-        let Some(rules) = Ruleset::of(game).filter(suits) else {
+    pub(super) fn new(asked: u64, rules: &Known, method: Method) -> Result<Self> {
+        let splitting = rules.code().filter(|code| Kernel::suits(code));
+        let Some(last) = rules.game.largest_take().or(splitting.map(|code| code.last_place())) else {
             bad_input!(
-                "this game cannot use a window, as any heap may need all earlier values; a window is for finite \
-                 subtraction sets, and for finite codes that split in two at most and not only in halves"
+                "this game cannot use a window, as any heap may need all earlier values; a window is for games \
+                 that only take up to some number of tokens, and for finite codes that split in two at most and not only in halves"
             );
         };
         if method != Method::Auto {
             bad_input!("only the method auto can use a window");
         }
-        let last = rules.last_place();
+
         if asked <= last {
             bad_input!("a window must be wider than the largest removal, which is {last}");
         }
@@ -86,7 +86,8 @@ impl Window {
         let widths = self.widths;
         let mut load = |start: usize, bytes: &[u8], wide: &[u32]| {
             if start > store.heap(store.len()) {
-                store.widen_gap(widths.first..start);
+                // A checkpoint of a narrower window has fewer first values.
+                store.widen_gap(widths.first.min(store.len())..start);
             }
             // A window may be far wider than the run.
             store.reserve(widths.capacity().min(2 * (store.len() + bytes.len())))?;

@@ -18,7 +18,7 @@ const SALTUS_BUDGET: u64 = 1 << 22;
 
 /// The values of a game's heaps up to some size: in a table, or beyond it by a proved period.
 pub(super) struct Line {
-    sequence: Sequence<dyn HeapGame>,
+    pub(super) sequence: Sequence,
     period: Option<Period>,
 }
 
@@ -64,8 +64,17 @@ impl Line {
         let rules = self.sequence.code().expect("other games list their options");
         let grows = self.period.is_some_and(|period| period.saltus > 0);
         let budget = if grows && *heap >= self.sequence.known().into() { SALTUS_BUDGET } else { u64::MAX };
-        let mut search =
-            Search { rules, line: self, period: self.period, index, heap, target, budget, moves, monitor };
+        let mut search = MoveFinder {
+            rules,
+            line: self,
+            period: self.period,
+            index,
+            heap,
+            target,
+            budget,
+            moves,
+            monitor,
+        };
         search.run()?;
         search.moves.is_complete &= search.budget > 0;
         Ok(())
@@ -73,7 +82,7 @@ impl Line {
 }
 
 /// The search for the options of one heap that have a given value.
-struct Search<'a> {
+struct MoveFinder<'a> {
     rules: &'a Ruleset,
     line: &'a Line,
     period: Option<Period>,
@@ -85,7 +94,7 @@ struct Search<'a> {
     monitor: &'a dyn Monitor,
 }
 
-impl Search<'_> {
+impl MoveFinder<'_> {
     fn is_over(&self) -> bool {
         self.moves.is_full() || self.budget == 0
     }

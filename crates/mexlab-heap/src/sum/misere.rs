@@ -1,16 +1,16 @@
 //! Misère play of a sum: by search, which also gives its value, or by a quotient where a search would be slow.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use mexlab_core::{Error, Monitor, Outcome, Result, too_large};
+use mexlab_core::{Allowance, Error, Monitor, Outcome, Result, too_large};
 use mexlab_misere::breadth;
 use num_bigint::BigUint;
 use num_traits::Zero;
 
 use super::misere_quotient::{SumQuotient, theorem};
-use super::misere_search::{self, MAX_MISERE_HEAP, is_nim, require_small};
+use super::misere_search::{self, MAX_MISERE_HEAP, require_small};
 use super::terms::{Misere, Moves, Step, Term, games_of};
-use crate::rules::{Modifier, Ruleset};
+use crate::rules::{Known, Modifier};
 
 const QUOTIENT_TIME: Duration = Duration::from_secs(10);
 /// A search gets this long even where it looks slow, as restricted splits make it look slower than it is.
@@ -23,7 +23,7 @@ type Solved = (Misere, Vec<Misere>);
 
 /// Whether some heap is beyond any search. It refuses those that are beyond a quotient too.
 pub(super) fn is_huge(terms: &[Term]) -> Result<bool> {
-    if terms.iter().all(|term| is_nim(&*term.game)) {
+    if terms.iter().all(|term| term.game.is_nim()) {
         return Ok(false);
     }
     let has_quotient = terms.iter().all(|term| term.heap.len() == 1);
@@ -47,18 +47,6 @@ fn positions(terms: &[Term], monitor: &dyn Monitor) -> Result<f64> {
         };
     }
     Ok(positions)
-}
-
-struct Until<'a>(&'a dyn Monitor, Instant);
-
-impl Monitor for Until<'_> {
-    fn should_stop(&self) -> bool {
-        Instant::now() > self.1 || self.0.should_stop()
-    }
-
-    fn outer(&self) -> Option<&dyn Monitor> {
-        Some(self.0)
-    }
 }
 
 fn by_search(terms: &[Term], options: &[Step], moves: &mut Moves, monitor: &dyn Monitor) -> Result<Solved> {
@@ -95,11 +83,11 @@ pub(super) fn solve(
     if is_huge(terms)? {
         return by_quotient(terms, options, moves, monitor);
     }
-    if terms.iter().all(|term| is_nim(&*term.game)) || terms.iter().any(|term| term.heap.len() > 1) {
+    if terms.iter().all(|term| term.game.is_nim()) || terms.iter().any(|term| term.heap.len() > 1) {
         return by_search(terms, options, moves, monitor);
     }
     let positions = positions(terms, monitor)?;
-    let short = Until(monitor, Instant::now() + SHORT_SEARCH);
+    let short = Allowance::of(monitor).time(SHORT_SEARCH);
     let refusal = match by_search(terms, options, moves, if positions <= patience { monitor } else { &short })
     {
         Err(Error::Interrupted) if !monitor.should_stop() => None,
@@ -112,7 +100,8 @@ pub(super) fn solve(
         solved => return solved,
     };
     let splits_freely = |term: &Term| {
-        Ruleset::of(&*term.game)
+        Known::new(term.game.clone())
+            .code()
             .is_some_and(|rules| rules.digits().all(|digit| digit.modifier != Modifier::Equal))
     };
     if positions > HOPELESS && terms.iter().all(splits_freely) {

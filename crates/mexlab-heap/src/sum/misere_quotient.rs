@@ -8,19 +8,12 @@ use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
 use super::terms::{Moves, Step, Term, games_of};
-use crate::rules::{Modifier, Ruleset};
 
 pub(super) fn theorem(game: &dyn HeapGame) -> Option<Theorem> {
-    let Some(rules) = Ruleset::of(game) else {
-        return game.largest_take().map(|last_place| Theorem { last_place, parts: 1 });
-    };
-    let is_free = rules.digits().all(|digit| digit.modifier == Modifier::Free || digit.bits < 4);
-    (rules.is_finite() && is_free)
-        .then(|| Theorem { last_place: rules.last_place(), parts: rules.most_parts() })
+    game.largest_move().map(|[last_place, parts]| Theorem { last_place, parts })
 }
 
 /// The quotient of a game whose heaps are one number. It ends at a proved period, at heap `to`, or after `time`.
-#[doc(hidden)]
 pub fn misere_quotient(
     game: &dyn HeapGame,
     to: u64,
@@ -57,7 +50,7 @@ impl<'a> SumQuotient<'a> {
             self.quotient.periods[game].is_none() && term.heap[0] >= solved(game).into()
         };
         let (term, &game) = self.terms.iter().zip(&self.games).find(falls_short)?;
-        let name = Ruleset::of(&*term.game).map_or_else(|| "the game".into(), Ruleset::to_string);
+        let name = term.game.label();
         let cause = if let Ending::Limit(limit) = &self.quotient.ending { limit } else { "its time ran out" };
         Some(format!(
             "a misère quotient solves {name} only up to heap {}, where {cause}",
@@ -153,7 +146,7 @@ mod tests {
 
     fn terms(heaps: &[(String, u64)]) -> Vec<Term> {
         let term = |(code, heap): &(String, u64)| Term {
-            game: Arc::new(code.parse::<Ruleset>().unwrap()),
+            game: Arc::new(code.parse::<crate::Ruleset>().unwrap()),
             heap: vec![(*heap).into()],
         };
         heaps.iter().map(term).collect()

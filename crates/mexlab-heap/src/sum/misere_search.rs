@@ -8,19 +8,14 @@ use mexlab_misere::{Genera, Genus, Heaps, Part, Sums, position};
 use num_bigint::BigUint;
 
 use super::terms::{Moves, Step, Term, games_of};
-use crate::rules::Ruleset;
 use crate::sequence::{Options, Sequence};
 
 /// The largest heap that misère play searches, outside Nim.
 pub const MAX_MISERE_HEAP: u64 = 100_000;
 
-pub(super) fn is_nim(game: &dyn HeapGame) -> bool {
-    Ruleset::of(game).is_some_and(Ruleset::is_nim)
-}
-
 pub(super) fn require_small(game: &dyn HeapGame, heap: &BigUint) -> Result<()> {
     if *heap > MAX_MISERE_HEAP.into() {
-        let name = Ruleset::of(game).map_or_else(|| "the sum".into(), Ruleset::to_string);
+        let name = game.label();
         too_large!(
             "misère play is solved by search, for heaps up to {MAX_MISERE_HEAP}; {name} has a larger one"
         );
@@ -35,7 +30,7 @@ fn require_few_moves(
     monitor: &dyn Monitor,
 ) -> Result<()> {
     let mut count = 0;
-    for heap in heaps.take_while(|_| !is_nim(game)) {
+    for heap in heaps.take_while(|_| !game.is_nim()) {
         game.options(&heap, monitor, &mut |_| count += 1)?;
         mexlab_misere::require_few(count, &heap)?;
     }
@@ -47,7 +42,7 @@ struct Parts<'a>(Option<Heaps<'a>>);
 
 impl<'a> Parts<'a> {
     fn new(game: &'a dyn HeapGame) -> Self {
-        Self((!is_nim(game)).then(|| Heaps::new(game)))
+        Self((!game.is_nim()).then(|| Heaps::new(game)))
     }
 
     fn of(&mut self, sums: &mut Sums, heap: &[u64], monitor: &dyn Monitor) -> Result<Part> {
@@ -88,7 +83,7 @@ pub(super) fn solve(
     moves: &mut Moves,
     monitor: &dyn Monitor,
 ) -> Result<(BigUint, Vec<BigUint>)> {
-    if terms.iter().all(|term| is_nim(&*term.game)) {
+    if terms.iter().all(|term| term.game.is_nim()) {
         let heaps: Vec<_> = terms.iter().map(|term| term.heap[0].clone()).collect();
         let solution = nim::solve(&heaps, Play::Misere);
         moves.found.extend(solution.winning_moves.into_iter().map(Into::into));
@@ -129,7 +124,6 @@ pub(super) fn solve(
 }
 
 /// The misère value of each of `heaps`, alone.
-#[doc(hidden)]
 pub fn misere_values(
     game: &dyn HeapGame,
     heaps: impl Iterator<Item = Vec<u64>> + Clone,
@@ -145,12 +139,6 @@ pub fn misere_values(
 }
 
 /// The genus of each heap up to `to`.
-pub fn genera(rules: &Ruleset, to: u64, monitor: &dyn Monitor) -> Result<Vec<Genus>> {
-    misere_genera(Arc::new(rules.clone()), to, monitor)
-}
-
-/// As [`genera`], for any game whose heaps are one number.
-#[doc(hidden)]
 pub fn misere_genera(game: Arc<dyn HeapGame>, to: u64, monitor: &dyn Monitor) -> Result<Vec<Genus>> {
     require_small(&*game, &to.into())?;
     let mut sequence = Sequence::open(game.clone(), &Options::default())?;

@@ -9,6 +9,6 @@ mod terms;
 mod valued;
 
 pub use self::misere_quotient::misere_quotient;
-pub use self::misere_search::{MAX_MISERE_HEAP, genera, misere_genera, misere_values};
-pub use self::solve::{solve_sum, solve_terms};
-pub use self::terms::{Component, Misere, Solution, Step, SumOptions, SumSolution, Term};
+pub use self::misere_search::{MAX_MISERE_HEAP, misere_genera, misere_values};
+pub use self::solve::solve_terms;
+pub use self::terms::{Misere, Solution, Step, SumOptions, Term};

@@ -1,43 +1,14 @@
 //! The value of a sum, and its winning moves.
 
-use std::sync::Arc;
-
-use mexlab_core::nim::Move;
 use mexlab_core::{Monitor, Outcome, Play, Result, bad_input};
 use num_bigint::BigUint;
 use num_traits::Zero;
 
 use super::misere;
-use super::terms::{Component, Moves, Solution, Step, SumOptions, SumSolution, Term, games_of};
+use super::terms::{Moves, Solution, Step, SumOptions, Term, games_of};
 use super::valued::Valued;
 
-/// Solves a sum of heaps.
-///
-/// ```
-/// use mexlab_core::{Outcome, Unmonitored};
-/// use mexlab_heap::{Component, SumOptions, solve_sum};
-///
-/// let heap = Component { rules: "0.137".parse()?, heap: 10u64.pow(18).into() };
-/// let solution = solve_sum(&[heap], &SumOptions::default(), &Unmonitored)?;
-/// assert_eq!((solution.outcome, solution.grundy), (Outcome::N, 7u32.into()));
-/// # Ok::<(), mexlab_core::Error>(())
-/// ```
-pub fn solve_sum(sum: &[Component], options: &SumOptions, monitor: &dyn Monitor) -> Result<SumSolution> {
-    let term = |Component { rules, heap }: &Component| Term {
-        game: Arc::new(rules.clone()),
-        heap: vec![heap.clone()],
-    };
-    let Solution { outcome, values, grundy, misere_grundy, winning_moves, more_moves, .. } =
-        solve_terms(&sum.iter().map(term).collect::<Vec<_>>(), options, monitor)?;
-    let winning_moves = winning_moves
-        .into_iter()
-        .map(|step| Move::new(step.term, sum[step.term].heap.clone(), step.to.concat()))
-        .collect();
-    Ok(SumSolution { outcome, values, grundy, misere_grundy, winning_moves, more_moves })
-}
-
 /// Solves a sum of heaps from any games.
-#[doc(hidden)]
 pub fn solve_terms(terms: &[Term], options: &SumOptions, monitor: &dyn Monitor) -> Result<Solution> {
     if options.max_moves == 0 {
         bad_input!("at least one move must be listed");

@@ -8,16 +8,7 @@ use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 use rustc_hash::FxHashSet;
 
-use crate::rules::Ruleset;
-
-/// One heap of a sum.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Component {
-    /// Its game.
-    pub rules: Ruleset,
-    /// Its size.
-    pub heap: BigUint,
-}
+use crate::rules::Known;
 
 /// How to solve a sum.
 #[derive(Debug, Clone)]
@@ -32,10 +23,8 @@ pub struct SumOptions {
     /// As in [`Options`](crate::Options).
     pub portable: bool,
     /// Also list the options, as many as the winning moves, and one more if there is one.
-    #[doc(hidden)]
     pub all_moves: bool,
     /// In misère play, the most positions that are searched for the sake of the value, where a quotient may give the outcome.
-    #[doc(hidden)]
     pub patience: f64,
 }
 
@@ -52,26 +41,7 @@ impl Default for SumOptions {
     }
 }
 
-/// The solution of a sum.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SumSolution {
-    /// Who wins, under the chosen convention.
-    pub outcome: Outcome,
-    /// The normal-play value of each component.
-    pub values: Vec<BigUint>,
-    /// Their XOR.
-    pub grundy: BigUint,
-    /// In misère play, the misère value of the sum, unless only a quotient could solve it.
-    pub misere_grundy: Option<BigUint>,
-    /// The winning moves: by component, then by tokens removed, then by parts.
-    pub winning_moves: Vec<Move>,
-    /// Whether there are more than those listed. `None` if the search for them could not be finished.
-    pub more_moves: Option<bool>,
-}
-
 /// One heap of a sum, in any game.
-#[doc(hidden)]
 #[derive(Clone)]
 pub struct Term {
     /// Its game.
@@ -85,7 +55,7 @@ impl Term {
     pub fn words(&self) -> Result<Vec<u64>> {
         match self.heap.iter().map(BigUint::to_u64).collect() {
             Some(words) => Ok(words),
-            None if Ruleset::of(&*self.game).is_some() => {
+            None if Known::new(self.game.clone()).code().is_some() => {
                 bad_input!("all moves are listed only for heaps below 2^64; the winning ones are for any")
             }
             None => bad_input!("only a game with an octal or hexadecimal code takes numbers from 2^64 up"),
@@ -98,11 +68,7 @@ pub(super) fn games_of(terms: &[Term]) -> (Vec<&Arc<dyn HeapGame>>, Vec<usize>) 
     let mut games = Vec::<&Arc<dyn HeapGame>>::new();
     let mut numbers = Vec::new();
     for Term { game, .. } in terms {
-        let is_same = |known: &&Arc<dyn HeapGame>| {
-            Arc::ptr_eq(known, game)
-                || Ruleset::of(&**game).is_some_and(|code| Ruleset::of(&***known) == Some(code))
-        };
-        numbers.push(games.iter().position(is_same).unwrap_or_else(|| {
+        numbers.push(games.iter().position(|known| Arc::ptr_eq(known, game)).unwrap_or_else(|| {
             games.push(game);
             games.len() - 1
         }));
@@ -111,7 +77,6 @@ pub(super) fn games_of(terms: &[Term]) -> (Vec<&Arc<dyn HeapGame>>, Vec<usize>) 
 }
 
 /// A move in a sum of [`Term`]s.
-#[doc(hidden)]
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Step {
     /// Which term is changed, counting from 0.
@@ -206,24 +171,27 @@ impl Moves {
 
 /// An outcome, and the misère value if a search gave it.
 #[derive(Debug, Clone)]
-#[doc(hidden)]
 #[allow(missing_docs, reason = "the type explains both")]
 pub struct Misere {
     pub outcome: Outcome,
     pub value: Option<BigUint>,
 }
 
-/// As [`SumSolution`], for a sum of [`Term`]s.
-#[doc(hidden)]
+/// The solution of a sum.
 #[derive(Debug, Clone)]
-#[allow(missing_docs, reason = "SumSolution documents the fields")]
 pub struct Solution {
+    /// Who wins, under the chosen convention.
     pub outcome: Outcome,
+    /// The normal-play value of each term.
     pub values: Vec<BigUint>,
+    /// Their XOR.
     pub grundy: BigUint,
+    /// In misère play, the misère value of the sum, unless only a quotient could solve it.
     pub misere_grundy: Option<BigUint>,
+    /// The winning moves: by term, then by tokens removed, then by parts.
     pub winning_moves: Vec<Step>,
     /// The options, if they were asked for, each with its value and what is known of it in misère play.
     pub moves: Vec<(Step, BigUint, Option<Misere>)>,
+    /// Whether there are more winning moves. `None` if the search for them could not be finished.
     pub more_moves: Option<bool>,
 }

@@ -1,15 +1,13 @@
 //! The values that one game's terms of a sum need.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mexlab_core::{Enough, Error, HeapGame, Monitor, Result, heap_label, too_large};
+use mexlab_core::{Allowance, Enough, Error, HeapGame, Monitor, Result, heap_label, too_large};
 use mexlab_grid::{Grid, Setup, Shape};
 use num_bigint::BigUint;
 
 use super::codes::Line;
 use super::terms::{Moves, SumOptions, Term};
-use crate::rules::Ruleset;
 
 /// The heaps that a search may open before a table is tried instead.
 const SHORT_SEARCH: u64 = 2000;
@@ -18,26 +16,6 @@ pub(super) enum Valued {
     /// A game with a theorem, whose heaps may lie far beyond any table.
     Line(Box<Line>),
     Grid(Box<Grid>),
-}
-
-/// Stops a search that is not short. A search asks once for each heap that it opens.
-struct Short<'a> {
-    whole: &'a dyn Monitor,
-    asked: AtomicU64,
-}
-
-impl Monitor for Short<'_> {
-    fn should_stop(&self) -> bool {
-        self.asked.fetch_add(1, Relaxed) >= SHORT_SEARCH || self.whole.should_stop()
-    }
-
-    fn outer(&self) -> Option<&dyn Monitor> {
-        Some(self.whole)
-    }
-
-    fn memory_limit(&self) -> u64 {
-        self.whole.memory_limit().min(1 << 26)
-    }
 }
 
 /// The count of the numbers in the options of `heap`, up to `MANY`, and the heaps of an option from their midst.
@@ -82,7 +60,8 @@ fn grid_for(game: &Arc<dyn HeapGame>, heaps: &[Vec<u64>], monitor: &dyn Monitor)
     let grid = |last: &[u64]| Grid::new(game, Shape::up_to(last)?, Setup::default(), [].into_iter(), monitor);
     let mut last = vec![0; heaps[0].len()];
     let search = grid(&last)?;
-    let short = Short { whole: monitor, asked: 0.into() };
+    // A search looks at its monitor once for each heap that it opens.
+    let short = Allowance::of(monitor).looks(SHORT_SEARCH).memory(1 << 26);
     match heaps.iter().try_for_each(|heap| search.value(heap, &short).map(drop)) {
         Ok(()) => return Ok(search),
         // Under so little memory, play that is merely deep passes for endless. A true fault shows again.
@@ -111,7 +90,7 @@ impl Valued {
         options: &SumOptions,
         monitor: &dyn Monitor,
     ) -> Result<Self> {
-        if Ruleset::of(&**game).is_some() || game.largest_take().is_some() {
+        if game.has_period_theorem() {
             let largest = terms.iter().map(|term| &term.heap[0]).max().expect("a game has a term");
             return Ok(Self::Line(Box::new(Line::new(game, largest, options, monitor)?)));
         }
@@ -137,7 +116,7 @@ impl Valued {
     ) -> Result<()> {
         let wanted = u64::try_from(&target).ok();
         match self {
-            Self::Line(line) if Ruleset::of(&*term.game).is_some() => {
+            Self::Line(line) if line.sequence.code().is_some() => {
                 line.find_moves(index, &term.heap[0], target, moves, monitor)
             }
             Self::Line(line) => moves.add_from_rules(index, term, monitor, |option| {

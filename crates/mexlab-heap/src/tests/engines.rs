@@ -5,8 +5,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{by, by_sparse, store_of, values, without_periods};
-use crate::kernel::Kernel;
-use crate::mask::Mask;
+use crate::engine::kernel::Kernel;
+use crate::engine::mask::Mask;
 use crate::simd::Level;
 use crate::{Method, Ruleset};
 

@@ -1,5 +1,6 @@
 //! Each fast method against the naive one, with the internal switches set to force it.
 
+use std::sync::Arc;
 mod engines;
 mod windows;
 
@@ -9,10 +10,10 @@ use proptest::test_runner::RngSeed;
 use rayon::prelude::*;
 
 use crate::engine::Kind;
-use crate::kernel::{Form, Kernel, Setup};
-use crate::mask::Mask;
+use crate::engine::kernel::{Form, Kernel, Setup};
+use crate::engine::mask::Mask;
+use crate::engine::sparse::Sparse;
 use crate::simd::Level;
-use crate::sparse::Sparse;
 use crate::store::Store;
 use crate::{Method, Options, Ruleset, Sequence};
 
@@ -22,7 +23,7 @@ fn values(mut sequence: Sequence, to: u64) -> Vec<u32> {
 }
 
 fn by(method: Method, rules: &Ruleset, to: u64) -> Vec<u32> {
-    values(Sequence::with_options(rules.clone(), &Options { method, ..Options::default() }).unwrap(), to)
+    values(Sequence::open(Arc::new(rules.clone()), &Options { method, ..Options::default() }).unwrap(), to)
 }
 
 /// A sequence that computes every value, even after a period could be proved.
@@ -178,7 +179,7 @@ proptest! {
     fn a_tail_resumes_from_its_kept_sets_unless_they_are_damaged_or_too_new(code in "0\\.[0-9A-F]?\\[[4-9A-F][!?]?[0-7]?\\]", stop in 0..80u64, fault in 0..3) {
         let (rules, folder): (Ruleset, _) = (code.parse().unwrap(), tempfile::tempdir().unwrap());
         let options = Options { checkpoint: Some(folder.path().into()), ..Options::default() };
-        let open = || Sequence::with_options(rules.clone(), &options).unwrap();
+        let open = || Sequence::open(Arc::new(rules.clone()), &options).unwrap();
         open().extend(stop, &Unmonitored).unwrap();
         let kept = open().store.checkpoint().unwrap().sets();
         prop_assert_eq!(kept.map(|words| words[0]), Some(stop + 1));

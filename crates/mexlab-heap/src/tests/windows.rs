@@ -1,6 +1,7 @@
 //! Runs with a window against runs without.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use mexlab_core::{Error, Unmonitored};
 
@@ -10,7 +11,7 @@ use crate::{CheckpointInfo, Method, Options, Sequence};
 fn open(game: &str, window: u64, checkpoint: Option<&Path>) -> Sequence {
     let options =
         Options { window: Some(window), checkpoint: checkpoint.map(Into::into), ..Options::default() };
-    Sequence::with_options(game.parse().unwrap(), &options).unwrap()
+    Sequence::open(Arc::new(game.parse::<crate::Ruleset>().unwrap()), &options).unwrap()
 }
 
 fn streamed(sequence: &mut Sequence, from: u64, to: u64) -> Result<Vec<u32>, (Vec<u32>, Error)> {

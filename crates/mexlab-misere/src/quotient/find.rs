@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use mexlab_core::{Error, Monitor, Result};
+use mexlab_core::{Allowance, Error, Monitor, Result};
 
 use super::checker::Checked;
 use super::monoid::{Element, Monoid, Tables};
@@ -61,9 +61,10 @@ impl Quotient {
     }
 }
 
-/// Stops when the time is up. The time is also its progress, as a single heap may take all of it.
+/// Shows the time as progress, as a single heap may take all of it.
 struct Timer<'a> {
     outer: &'a dyn Monitor,
+    allowance: Allowance<'a>,
     started: Instant,
     time: Duration,
     /// The millisecond of the last report.
@@ -72,12 +73,11 @@ struct Timer<'a> {
 
 impl Monitor for Timer<'_> {
     fn should_stop(&self) -> bool {
-        let passed = self.started.elapsed();
-        let now = passed.as_millis() as u64;
+        let now = self.started.elapsed().as_millis() as u64;
         if self.reported.swap(now, Relaxed) != now {
             self.outer.progress(now, self.time.as_millis().try_into().unwrap_or(u64::MAX));
         }
-        passed >= self.time || self.outer.should_stop()
+        self.allowance.should_stop()
     }
 
     fn outer(&self) -> Option<&dyn Monitor> {
@@ -97,7 +97,13 @@ struct Finder<'a> {
 
 /// The quotient of the `goals`, as far as it is found and verified within `time`.
 pub fn find(goals: &[Goal], time: Duration, monitor: &dyn Monitor) -> Result<Quotient> {
-    let timer = Timer { outer: monitor, started: Instant::now(), time, reported: 0.into() };
+    let timer = Timer {
+        outer: monitor,
+        allowance: Allowance::of(monitor).time(time),
+        started: Instant::now(),
+        time,
+        reported: 0.into(),
+    };
     let roster = Roster::new(goals);
     let solved = Monoid::trivial();
     let checked = Checked::new(&solved.tables, &roster, monitor)?;

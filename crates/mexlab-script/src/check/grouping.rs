@@ -45,12 +45,12 @@ fn typed(lexemes: &[Lexeme]) -> String {
 /// Operands with an operator between each two, and no bracket around any. A range of its operators stands for them with
 /// the operands on both sides.
 #[derive(Default)]
-struct Run<'a> {
+struct Operators<'a> {
     operands: Vec<&'a [Lexeme<'a>]>,
     operators: Vec<&'a Lexeme<'a>>,
 }
 
-impl Run<'_> {
+impl Operators<'_> {
     fn token(&self, operator: usize) -> &Token {
         &self.operators[operator].token
     }
@@ -233,7 +233,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn run(&mut self) -> Checked {
-        let mut run = Run::default();
+        let mut run = Operators::default();
         loop {
             let start = self.place;
             self.operand()?;

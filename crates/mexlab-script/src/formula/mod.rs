@@ -11,7 +11,7 @@ use crate::lower::lower_formula;
 use crate::native::{Testing, Truth};
 use crate::parse::Parsed;
 use crate::rounding::may_divide_negative;
-use crate::variable::{Values, Variable};
+use crate::variable::{LookUp, Variable};
 
 /// A checked expression.
 pub struct Formula {
@@ -102,7 +102,7 @@ impl Formula {
     /// Its truth, given a code for each used variable: an integer itself, a Boolean as 0 or 1, and a text as its
     /// place among the variable's choices.
     #[inline]
-    pub fn run(&self, codes: &[u64], values: &Values) -> Truth {
+    pub fn run(&self, codes: &[u64], values: &LookUp) -> Truth {
         self.code.as_ref().map_or(Truth::Unknown, |code| code.run(codes, values))
     }
 

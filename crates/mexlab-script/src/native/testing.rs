@@ -9,7 +9,7 @@ use super::code::Code;
 use super::emitter::{Bounded, Emitter, Form, Lists};
 use super::interval::Interval;
 use crate::tree::Program;
-use crate::variable::Values;
+use crate::variable::LookUp;
 
 /// The most turns of all loops.
 const FUEL: i64 = 1_000_000;
@@ -28,7 +28,7 @@ pub enum Truth {
 }
 
 /// Gives -1 for a position that `values` lacks. `position` must point at `count` coordinates.
-unsafe extern "C" fn look_up(values: &Values, position: *const i64, count: usize) -> i64 {
+unsafe extern "C" fn look_up(values: &LookUp, position: *const i64, count: usize) -> i64 {
     // SAFETY: `Tested::look_up` passes the stack slot that it has just filled, and its length.
     values.get(unsafe { std::slice::from_raw_parts(position, count) }).map_or(-1, i64::from)
 }
@@ -104,11 +104,11 @@ impl Testing {
     }
 
     #[inline]
-    pub(crate) fn run(&self, codes: &[u64], values: &Values) -> Truth {
+    pub(crate) fn run(&self, codes: &[u64], values: &LookUp) -> Truth {
         if codes.len() != self.inputs || codes.iter().any(|code| code >> 63 == 1) {
             return Truth::Unknown;
         }
-        type Function = extern "C" fn(*const u64, &Values, &mut Lists) -> i64;
+        type Function = extern "C" fn(*const u64, &LookUp, &mut Lists) -> i64;
         // SAFETY: `new` compiled a function of these arguments. It reads as many codes as there are, and counts on the
         // bounds just checked.
         let function = unsafe { std::mem::transmute::<*const u8, Function>(self.code.address()) };

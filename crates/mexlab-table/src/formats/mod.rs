@@ -1,35 +1,47 @@
 //! The formats that a table can be written in. Each is a file here with a `SPEC`, and a line in the list.
 
+mod b_file;
+mod csv;
+mod json_lines;
+mod latex;
+mod markdown;
+mod parquet;
+
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
+use mexlab_core::{Error, Result};
+
 use crate::encoder::Spec;
-use crate::error::{Error, Result};
 
-macro_rules! formats {
-    ($($variant:ident in $file:ident: $doc:literal,)*) => {
-        $(mod $file;)*
-
-        /// A file format.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        #[non_exhaustive]
-        pub enum Format {
-            $(#[doc = $doc] $variant,)*
-        }
-
-        const ALL: &[(Format, Spec)] = &[$((Format::$variant, $file::SPEC),)*];
-    };
+/// A file format.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Apache Parquet, with provenance.
+    Parquet,
+    /// One header line, then rows.
+    Csv,
+    /// One JSON object a line.
+    JsonLines,
+    /// An OEIS b-file: an index and a value on each line.
+    BFile,
+    /// A Markdown table.
+    Markdown,
+    /// A LaTeX `tabular`.
+    Latex,
 }
 
-formats! {
-    Parquet in parquet: "Apache Parquet, with provenance.",
-    Csv in csv: "One header line, then rows.",
-    JsonLines in json_lines: "One JSON object a line.",
-    BFile in b_file: "An OEIS b-file: an index and a value on each line.",
-    Markdown in markdown: "A Markdown table.",
-    Latex in latex: "A LaTeX `tabular`.",
-}
+/// In the order of [`Format`].
+const ALL: &[(Format, Spec)] = &[
+    (Format::Parquet, parquet::SPEC),
+    (Format::Csv, csv::SPEC),
+    (Format::JsonLines, json_lines::SPEC),
+    (Format::BFile, b_file::SPEC),
+    (Format::Markdown, markdown::SPEC),
+    (Format::Latex, latex::SPEC),
+];
 
 /// "a, b or c", of something that each format has.
 fn choices(of: impl Fn(&Spec) -> String) -> String {
@@ -53,7 +65,6 @@ impl Format {
     }
 
     /// A guess at the bytes of a cell.
-    #[doc(hidden)]
     pub fn cell_bytes(self) -> f64 {
         self.spec().cell_bytes
     }

@@ -9,7 +9,6 @@ pub(super) const FORMS: &str = "expected a list of values, lines of a heap and i
                                 'grundy', or others that --heap-column and --value-column name";
 
 /// The columns that the user has named.
-#[doc(hidden)]
 #[derive(Debug, Clone, Default)]
 pub struct Chosen {
     /// That of the heaps.

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use mexlab_core::{Error, Result};
+
 use super::parquet::Reader;
 use super::sheet::Sheet;
 use super::table::Layout;
 use super::tokens::{Token, Tokens};
-use crate::error::{Error, Result};
 
 type Rows = Box<dyn Iterator<Item = Result<Vec<u64>>>>;
 
@@ -61,7 +62,6 @@ fn from_text(sheet: Sheet) -> Result<Option<(Vec<String>, Rows)>> {
 }
 
 /// The names and the rows of the coordinates of a table, of `grundy`, and of `misere_grundy` if it has that.
-#[doc(hidden)]
 pub fn read_grid(path: &Path) -> Result<(Vec<String>, Rows)> {
     let found = match Reader::open(path)? {
         Some(reader) => from_parquet(reader)?,

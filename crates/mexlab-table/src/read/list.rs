@@ -1,9 +1,10 @@
 //! Lists, as the OEIS and other programs print them. Every token is accounted for, or the file is refused.
 
+use mexlab_core::Result;
+
 use super::columns::{Chosen, FORMS, in_words, is_heap_name};
 use super::tokens::Token::{Dots, End, Mark, Number, Quoted, Word};
 use super::tokens::Tokens;
-use crate::error::Result;
 
 type Row = (u64, u64);
 

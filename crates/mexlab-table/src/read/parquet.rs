@@ -6,15 +6,15 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use mexlab_core::{Error, Result};
 use polars_arrow::array::{Array, PrimitiveArray, Utf8ViewArray};
 use polars_arrow::datatypes::{ArrowDataType, ArrowSchema, Field};
 use polars_arrow::types::NativeType;
 use polars_parquet::read::{BasicDecompressor, FileMetadata, PageReader};
-
 use polars_parquet_format::PageHeader;
 use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
 
-use crate::error::{Error, Result, io_error};
+use crate::error::io_error;
 use crate::formats::Format;
 use crate::provenance::{FORMAT_VERSION, KEYS, Provenance, WRITER, has_digest};
 
@@ -77,7 +77,6 @@ fn seekable(path: &Path) -> io::Result<Option<File>> {
 }
 
 /// The texts in the first column whose name is `wanted`, or `None` if the file is not Parquet.
-#[doc(hidden)]
 pub fn parquet_texts(path: &Path, wanted: &[&str]) -> Result<Option<Vec<String>>> {
     let Some(reader) = Reader::open(path)? else { return Ok(None) };
     reader.require_intact()?;
@@ -205,7 +204,7 @@ impl Reader {
         })
     }
 
-    /// The same, which must hold whole numbers.
+    /// A column of a row group, which must hold whole numbers.
     pub(crate) fn integers(&self, group: usize, place: usize) -> Result<Vec<u64>> {
         let parts: Option<Vec<_>> =
             self.arrays(group, self.field(place))?.iter().map(|array| whole_numbers(&**array)).collect();

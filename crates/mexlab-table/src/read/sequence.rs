@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use mexlab_core::{Error, Result};
+
 use super::columns::{Chosen, FORMS, in_words};
 use super::doubts::{doubt, is_column};
 use super::heading::{is_from_oeis, is_title};
@@ -12,7 +14,6 @@ use super::sheet::Sheet;
 use super::table::Layout;
 use super::text::at_line;
 use super::tokens::Tokens;
-use crate::error::{Error, Result};
 
 type Rows = Box<dyn Iterator<Item = Result<(u64, u64)>> + Send>;
 

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::Path;
 
+use mexlab_core::{Error, Result};
+
 use super::text::{Line, Lines, MAX_LINE, at_line, too_long};
-use crate::error::{Error, Result};
 
 /// The marks between cells, in order of preference.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
@@ -21,7 +22,6 @@ pub(super) fn is_comment(text: &str) -> bool {
 }
 
 /// `line` without its comment, which starts the line or follows a space.
-#[doc(hidden)]
 pub fn without_comment(line: &str) -> &str {
     let starts_comment = |&(at, _): &(usize, &str)| {
         let (before, rest) = line.split_at(at);
@@ -57,18 +57,16 @@ pub(super) fn split_cells(line: &str, delimiter: u8) -> Vec<String> {
 }
 
 /// The ways to cut `line` into cells, each with its delimiter. The likeliest is first, and white space last.
-#[doc(hidden)]
 pub fn splits(line: &str) -> impl Iterator<Item = (u8, Vec<String>)> + '_ {
     let present = DELIMITERS.into_iter().filter(|&mark| mark == b',' || line.as_bytes().contains(&mark));
     present.chain([b' ']).map(move |delimiter| (delimiter, split_cells(line, delimiter)))
 }
 
 /// A text file, of which nothing has been taken yet.
-#[doc(hidden)]
 pub struct Sheet {
     /// Its first lines that hold something, without their comments.
     pub head: Vec<Line>,
-    /// The same as they stand, and those between them.
+    /// The lines of the head as they stand, and those between them.
     read: VecDeque<Line>,
     rest: Lines,
 }
@@ -171,7 +169,6 @@ impl Read for Feed {
 }
 
 /// The rows of a table.
-#[doc(hidden)]
 pub struct Rows {
     reader: csv::Reader<Feed>,
     record: csv::StringRecord,

@@ -1,11 +1,12 @@
 //! A text table of numbers: where its header and its columns are, and its rows.
 
+use mexlab_core::Result;
+
 use super::columns::Chosen;
 use super::heading::is_title;
 use super::number::integer;
 use super::sheet::{Sheet, is_comment, split_cells, splits, without_comment};
 use super::text::{Line, at_line};
-use crate::error::Result;
 
 pub(super) struct Layout {
     /// The number of the first line that may be a row.

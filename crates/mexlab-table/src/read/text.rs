@@ -6,8 +6,9 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
+use mexlab_core::{Error, Result};
 
-use crate::error::{Error, Result, io_error};
+use crate::error::io_error;
 
 /// The most bytes of a line, or of a record of CSV. Only a list may go on beyond, and is then read in pieces.
 pub(super) const MAX_LINE: usize = 1 << 20;
@@ -40,7 +41,6 @@ fn require_text(bytes: &[u8], name: &str) -> Result<()> {
 }
 
 /// Reads a whole text file, with LF as its line ending. `-` is standard input.
-#[doc(hidden)]
 pub fn read_text(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     open(path)
@@ -58,7 +58,6 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 /// A line that holds more than white space.
-#[doc(hidden)]
 #[derive(Debug, Clone)]
 pub struct Line {
     /// From 1.

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
+use mexlab_core::{Error, Result};
+
 use super::number::integer;
 use super::sheet::is_comment;
 use super::text::{Line, MAX_LINE, at_line, too_long};
-use crate::error::{Error, Result};
 
 const MARKS: &str = ",;=:()[]{}";
 

@@ -2,14 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use mexlab_core::{Result, bad_input};
-use mexlab_mum::Verdict;
+use mexlab_core::{Result, Verdict, bad_input};
 
+use super::manifest::{MANIFEST, STATE};
 use super::plan::{Entry, Setting};
-use crate::manifest::{MANIFEST, STATE};
-use crate::parts::sha256;
+use crate::job::parts::sha256;
+use crate::job::task::Task;
 use crate::show::join;
-use crate::task::Task;
 
 /// The keys that the plan acts on before the job sees them, if it does.
 const PLAN_KEYS: [&str; 3] = ["output", "checkpoint", "expect"];
@@ -25,7 +24,7 @@ fn file_name(text: &str) -> String {
     kept.trim_matches('_').into()
 }
 
-/// The same, but short, never hidden, and with a digest of whatever is lost.
+/// A name for `text` that is short, never hidden, and with a digest of whatever is lost.
 fn distinct_name(text: &str) -> String {
     let plain = file_name(text);
     let kept: String = plain.trim_start_matches(['.', '_']).chars().take(LONGEST_VALUE).collect();

@@ -7,16 +7,16 @@ use mexlab_core::{Error, Monitor, Result, bad_input};
 
 use super::chosen::{Chosen, count};
 use super::graph;
+use super::manifest::{MANIFEST, Manifest, STATE, Status};
 use super::places::Places;
 use super::plan::{Entry, Setting};
 use super::step::{Input, Step};
-use crate::error::{Blame, Blamed};
 use crate::games::is_game;
-use crate::guard::{identity, resolved};
-use crate::job::Job;
-use crate::manifest::{MANIFEST, Manifest, STATE, Status};
-use crate::prepared::Output;
-use crate::source::names_file;
+use crate::job::blame::{Blame, Blamed};
+use crate::job::guard::{identity, resolved};
+use crate::job::prepared::Output;
+use crate::job::request::Job;
+use crate::source::{Played, names_file};
 
 const MAX_JOBS: usize = 1_000_000;
 
@@ -148,7 +148,7 @@ impl Expansion<'_> {
         prepared.output = Output::new(Some(&path), format).blame("output")?;
         job.set_output(&path);
         let expect = chosen.expect(&*prepared.task).blame("expect")?;
-        if let (Some(folder), Some(kept)) = (&checkpoint, prepared.task.checkpointed()) {
+        if let (Some(folder), Some(kept)) = (&checkpoint, prepared.task.played().map(Played::checkpointed)) {
             places.keep(folder, kept, entry.line).blame("checkpoint")?;
         }
         prepared.check(self.monitor)?;

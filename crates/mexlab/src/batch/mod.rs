@@ -3,6 +3,7 @@
 mod chosen;
 mod expand;
 mod graph;
+pub(crate) mod manifest;
 mod places;
 mod plan;
 mod report;
@@ -18,11 +19,11 @@ use std::sync::atomic::AtomicU64;
 use mexlab_core::{Lock, Monitor, Needs, Share, Unmonitored, schedule};
 use serde_json::json;
 
+use self::manifest::{Manifest, STATE};
 pub use self::report::Report;
 use self::step::{Outcome, Step, create_folder};
-use crate::error::{Error, Result, refuse};
 use crate::machine::thread_pool;
-use crate::manifest::{Manifest, STATE};
+use mexlab_core::{Error, Result, bad_input};
 
 /// A checked plan, and the folder of its outputs.
 #[derive(Debug, Clone)]
@@ -40,7 +41,7 @@ impl Batch {
         let text = path.map_or(Ok(tour::PLAN.into()), mexlab_table::read_text)?;
         let name = path.map_or("the tour".into(), |path| path.display().to_string());
         if out_dir.exists() && !out_dir.is_dir() {
-            refuse!("--out-dir {} is a file, not a folder", out_dir.display());
+            bad_input!("--out-dir {} is a file, not a folder", out_dir.display());
         }
         let plan_dir = path.and_then(Path::parent).unwrap_or(Path::new(""));
         Ok(Self {
@@ -54,7 +55,7 @@ impl Batch {
     /// Keeps to the part numbered `shard`, from 1, of `shards`. Jobs that share a checkpoint, or wait for each other, are in one part.
     pub fn shard(self, shard: usize, shards: usize) -> Result<Self> {
         if !(1..=shards).contains(&shard) {
-            refuse!("--shard {shard}/{shards} is no shard: in I/N, I counts from 1 to N");
+            bad_input!("--shard {shard}/{shards} is no shard: in I/N, I counts from 1 to N");
         }
         Ok(Self { shard: (shard - 1, shards), ..self })
     }
@@ -68,7 +69,7 @@ impl Batch {
         places
     }
 
-    /// The same by waves, of which there are at least two. No job waits for one of its own wave or a later one.
+    /// The jobs by waves, of which there are at least two. No job waits for one of its own wave or a later one.
     fn waves(&self) -> Vec<Vec<usize>> {
         let mut waves = vec![Vec::new(); self.steps.iter().map(|step| step.wave + 1).fold(2, usize::max)];
         self.places().into_iter().for_each(|place| waves[self.steps[place].wave].push(place));
@@ -188,7 +189,7 @@ impl Batch {
             if let Some(record) = record.ok().filter(|record| step.is_intact(record)) {
                 return Ok(((record, false), false));
             }
-            let record = step.failure(&mexlab_core::Error::Failed(cause.into()));
+            let record = step.failure(&Error::Failed(cause.into()));
             step.store(&record).map(|()| ((record, true), false))
         })
     }
@@ -245,7 +246,7 @@ fn read_result(result: &str) -> Result<Vec<(usize, (Outcome, bool))>> {
 }
 
 /// The outcome of each job of a `task`, and whether it lacked memory, as text.
-fn each_step(task: &str, outcome: impl Fn(&Step) -> mexlab_core::Result<(Outcome, bool)>) -> Result<String> {
+fn each_step(task: &str, outcome: impl Fn(&Step) -> Result<(Outcome, bool)>) -> Result<String> {
     let steps: Vec<(usize, Step)> =
         serde_json::from_str(task).map_err(|error| Error::Input(format!("not a task: {error}")))?;
     let results: Result<Vec<_>> = steps.iter().map(|(i, step)| Ok((i, outcome(step)?))).collect();

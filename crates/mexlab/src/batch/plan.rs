@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 
-use mexlab_core::{Error, Result};
+use mexlab_core::{Error, Result, bad_input};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::command::{Command, Key};
-use crate::error::refuse;
 use crate::input::nearest;
-use crate::job::{find_command, find_key};
+use crate::job::command::{Command, Key};
+use crate::job::request::{find_command, find_key};
 
 /// The version of the plan format, which a plan may state as `version = 1`.
 const VERSION: &str = "1";
@@ -112,7 +111,7 @@ impl Reader<'_> {
     fn entry(&self, job: &Spanned<DeValue>) -> Result<Entry> {
         let line = self.line(job.span().start);
         let DeValue::Table(table) = job.get_ref() else {
-            refuse!("{}: a job starts with [[job]]", self.place(line))
+            bad_input!("{}: a job starts with [[job]]", self.place(line))
         };
         let mut table: Vec<_> = table.iter().collect();
         table.sort_by_key(|(key, _)| key.span().start);
@@ -120,11 +119,11 @@ impl Reader<'_> {
             match table.iter().find(|(key, _)| {
                 key.get_ref().len() < 10 && strsim::damerau_levenshtein(key.get_ref(), "command") <= 2
             }) {
-                Some((key, _)) => refuse!(
+                Some((key, _)) => bad_input!(
                     "{}: '{key}' is no key; did you mean 'command'?",
                     self.place(self.line(key.span().start))
                 ),
-                None => refuse!("{}: the job has no 'command'", self.place(line)),
+                None => bad_input!("{}: the job has no 'command'", self.place(line)),
             }
         };
         let (_, command) = table.remove(at);

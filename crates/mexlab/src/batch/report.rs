@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 
-use mexlab_core::human_bytes;
+use mexlab_core::{human_bytes, printable};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::manifest::{MANIFEST, Record, Status};
 use super::step::{Outcome, Step};
 use super::trial::Time;
-use crate::manifest::{MANIFEST, Record, Status};
-use crate::show::{counted, duration, printable};
+use crate::show::{counted, duration};
 
 /// With more jobs than this, the words list only those that need attention.
 const LISTED: usize = 40;
@@ -31,7 +31,7 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-struct Run<'a> {
+struct Totals<'a> {
     ran: usize,
     skipped: usize,
     failed: usize,
@@ -61,7 +61,7 @@ fn write_job(f: &mut fmt::Formatter<'_>, (record, ran): &Outcome) -> fmt::Result
     lines.take_while(|line| !line.ends_with("options:")).try_for_each(|line| writeln!(f, "    {line}"))
 }
 
-impl fmt::Display for Run<'_> {
+impl fmt::Display for Totals<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { ran, skipped, failed, unexpected, manifest, jobs, outcomes } = self;
         let is_listed =
@@ -165,7 +165,7 @@ impl Report {
 
     pub(super) fn of_run(outcomes: &[&Outcome], out_dir: &Path) -> Self {
         let done = || outcomes.iter().filter(|(record, _)| record.status == Status::Done);
-        let run = Run {
+        let run = Totals {
             ran: done().filter(|(_, ran)| *ran).count(),
             skipped: done().filter(|(_, ran)| !ran).count(),
             failed: outcomes.len() - done().count(),

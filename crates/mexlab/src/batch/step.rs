@@ -9,21 +9,21 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use mexlab_core::{Error, Forecast, Lock, Monitor, Result, bad_input};
+use mexlab_core::{Error, Forecast, Lock, Monitor, Result, bad_input, brief};
 use mexlab_heap::check_folder;
 use mexlab_table::{Target, sha256_of, write_atomically};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::manifest::{Record, STATE, Status, VERSION};
 use crate::games::recorded;
-use crate::guard::resolved;
-use crate::job::Job;
-use crate::manifest::{Record, STATE, Status, VERSION};
-use crate::parts::sha256;
-use crate::prepared::{Output, Prepared};
-use crate::show::brief;
-use crate::task::{Estimate, Settings};
-use crate::watch::Outlook;
+use crate::job::guard::resolved;
+use crate::job::parts::sha256;
+use crate::job::prepared::{Output, Prepared};
+use crate::job::request::Job;
+use crate::job::settings::{Estimate, Settings};
+use crate::job::watch::Outlook;
+use crate::source::Played;
 
 /// A sequence longer than this gets a checkpoint until it is done, if it names none.
 const CHECKPOINT_FROM_HEAPS: f64 = 5e4;
@@ -252,7 +252,7 @@ impl Step {
         // A job without a sequence has parts, and itself knows when they are worth keeping.
         let heaps = prepared.task.estimate().checkpoint;
         let may_be_long = self.checkpoint.is_none() && (heaps == 0.0 || heaps >= CHECKPOINT_FROM_HEAPS);
-        let kept = prepared.task.checkpointed();
+        let kept = prepared.task.played().map(Played::checkpointed);
         let mut subject = json!(kept.as_ref().map(|kept| &kept.name)).to_string();
         subject.extend(kept.and_then(|kept| kept.window).map(|window| window.to_string()));
         subject.extend(prepared.met.rule_files.values().map(String::as_str));
@@ -285,7 +285,8 @@ impl Step {
         let settings =
             Settings { portable, checkpoint: self.temporary_checkpoint(&prepared), ..Settings::default() };
         // The folder is the job's own, so what cannot be gone on from is of no use to anyone.
-        if let (Some(folder), Some(kept)) = (&settings.checkpoint, prepared.task.checkpointed())
+        if let (Some(folder), Some(kept)) =
+            (&settings.checkpoint, prepared.task.played().map(Played::checkpointed))
             && check_folder(folder, &kept.rules, kept.window).is_err()
         {
             fs::remove_dir_all(folder).ok();

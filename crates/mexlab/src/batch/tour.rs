@@ -2,25 +2,35 @@
 
 use std::path::Path;
 
-use crate::manifest::Record;
+use serde_json::Value;
+
+use super::manifest::Record;
 use crate::show::counted;
 
 pub(super) const PLAN: &str = include_str!("tour.toml");
 
-/// The words that mark the lines of an answer that are worth repeating.
-const FINDINGS: [&str; 5] = ["largest ", "zeros ", "holds", "REFUTED", "proved period"];
+/// What a finished `job` found, in a few words. Its output is in `folder`.
+fn finding(job: &Record, folder: &Path) -> String {
+    let output = || serde_json::from_slice::<Value>(&std::fs::read(folder.join(&job.output)).ok()?).ok();
+    match (&job.verdict, job.rows) {
+        (Some(verdict), _) => {
+            format!(
+                "{verdict}, with {} checked",
+                counted(job.answer["checked"].as_u64().unwrap_or(0), "position")
+            )
+        }
+        (_, Some(rows)) => counted(rows, "row"),
+        _ => output().map_or_else(String::new, |stats| {
+            format!("largest value {}; {} zeros", stats["max"], stats["zeros"])
+        }),
+    }
+}
 
 /// What the tour's finished `jobs` found, and what to try next.
 pub(super) fn report(jobs: &[&Record], out_dir: &Path) -> String {
     let mut text = format!("The tour's files are in {}:\n", out_dir.display());
     for job in jobs {
-        let lines = job.summary.iter().flat_map(|summary| summary.lines());
-        let findings = lines.filter(|line| FINDINGS.iter().any(|word| line.contains(word))).take(2);
-        let findings: Vec<_> =
-            findings.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-        let finding =
-            if findings.is_empty() { counted(job.rows.unwrap_or(0), "row") } else { findings.join("; ") };
-        text += &format!("  {:<31}{finding}\n", job.output);
+        text += &format!("  {:<31}{}\n", job.output, finding(job, out_dir));
     }
     text + "Try next:
   mexlab period kayles --show

@@ -7,9 +7,10 @@ use std::time::{Duration, Instant};
 use mexlab_core::{Error, Forecast, Monitor, Result};
 
 use super::step::Step;
+use crate::job::prepared::Prepared;
+use crate::job::watch::Outlook;
 use crate::machine::cpu_seconds;
-use crate::prepared::Prepared;
-use crate::watch::Outlook;
+use crate::source::Played;
 
 /// The most that one trial takes, and all together.
 const EACH: Duration = Duration::from_millis(1200);
@@ -95,7 +96,7 @@ pub(super) fn times(steps: &[&Step], monitor: &dyn Monitor) -> Result<Vec<Time>>
     let mut subjects = HashMap::<String, Vec<(usize, Option<u64>)>>::new();
     for (i, step) in steps.iter().enumerate().filter(|(_, step)| step.inputs.is_empty()) {
         let task = step.job.prepare()?.task;
-        let subject = match task.checkpointed().zip(task.last_heap()) {
+        let subject = match task.played().map(Played::checkpointed).zip(task.last_heap()) {
             Some((game, _)) => format!("{} {:?}", game.rules, step.job.option("method")),
             None => task.describe().to_string(),
         };

@@ -1,56 +1,43 @@
 //! The position of a game in progress, and its moves.
 
 use mexlab_core::{Monitor, Play, Result, bad_input, nim};
-use mexlab_heap::{Ruleset, Step, SumOptions, solve_terms};
+use mexlab_heap::{Step, SumOptions, solve_terms};
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
+use crate::commands::solve::moves::{Heap, Move};
 use crate::games::Game;
 use crate::input::number;
-use crate::moves::{Heap, Move};
-use crate::sums::Summand;
+use crate::input::sums::Summand;
 
 pub(super) enum Board {
     Sum(Vec<Summand>, Play),
     Mum(mexlab_mum::Game, Vec<BigUint>),
 }
 
-/// The first option of the heap numbered `index` that is `wanted`.
-fn find_option(
-    index: usize,
-    summand: &Summand,
-    monitor: &dyn Monitor,
-    wanted: impl Fn(&Step) -> bool,
-) -> Result<Option<Step>> {
-    let heap = summand.term().words()?;
-    let mut found = None;
-    summand.game.rules.options(&heap, monitor, &mut |option| {
-        if found.is_none() {
-            found = Some(Step::new(index, &heap, option)).filter(&wanted);
-        }
-    })?;
-    Ok(found)
-}
-
-/// A code finds a move at once, however many it has.
 fn any_option(index: usize, summand: &Summand, monitor: &dyn Monitor) -> Result<Option<Step>> {
-    let Some(rules) = Ruleset::of(&*summand.game.rules) else {
-        return find_option(index, summand, monitor, |_| true);
-    };
     let heap = summand.term().words()?;
-    Ok(rules.any_option(heap[0]).map(|option| Step::new(index, &heap, &option)))
+    Ok(summand.game.rules.any_option(&heap, monitor)?.map(|option| Step::new(index, &heap, &option)))
 }
 
 /// The heaps that `step` leaves, if the rules allow it. Empty heaps need not be typed.
 fn heaps_left(summand: &Summand, step: &Step, monitor: &dyn Monitor) -> Result<Option<Vec<Vec<BigUint>>>> {
     let typed = step.clone().without_empty_heaps().to;
-    let Some(rules) = Ruleset::of(&*summand.game.rules) else {
-        let is_typed = |option: &Step| option.clone().without_empty_heaps().to == typed;
-        return Ok(find_option(step.term, summand, monitor, is_typed)?.map(|option| option.to));
+    let heap = summand.term().words()?;
+    let Some(parts) = typed.iter().flatten().map(ToPrimitive::to_u64).collect::<Option<Vec<_>>>() else {
+        return Ok(None);
     };
-    let sizes: Option<Vec<_>> =
-        summand.heap.iter().chain(typed.iter().flatten()).map(ToPrimitive::to_u64).collect();
-    Ok(sizes.is_some_and(|sizes| rules.allows(sizes[0], &sizes[1..])).then_some(typed))
+    if let Some(is_allowed) = summand.game.rules.allows(&heap, &parts) {
+        return Ok(is_allowed.then_some(typed));
+    }
+    let mut found = None;
+    summand.game.rules.options(&heap, monitor, &mut |option| {
+        let option = Step::new(step.term, &heap, option);
+        if found.is_none() && option.clone().without_empty_heaps().to == typed {
+            found = Some(option.to);
+        }
+    })?;
+    Ok(found)
 }
 
 /// Drops the empty heaps from which there is no move.

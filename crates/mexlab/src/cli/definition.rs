@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::{ArgMatches, Args, CommandFactory, Parser, Subcommand};
 
 use super::play;
-use crate::command::Command;
 use crate::commands::COMMANDS;
+use crate::job::command::Command;
 
 /// What the first word of commands that have two stands for.
 const GROUPS: [(&str, &str); 1] = [("mum", "Multiplicative Modular Nim")];

@@ -13,20 +13,20 @@ use std::path::Path;
 
 use clap::error::ErrorKind;
 use clap::{ArgMatches, FromArgMatches};
-use mexlab_core::{Monitor, human_bytes};
+use mexlab_core::{Error, Monitor, Result, bad_input, brief, human_bytes, printable};
 use mexlab_table::{Format, Target};
 use rayon::ThreadPool;
 
 use self::definition::{Action, BatchOptions, Globals, definition, typed_command};
 use self::terminal::Terminal;
 use crate::batch::Batch;
-use crate::error::{Blame, Error, Result, refuse};
 use crate::games::Games;
 use crate::input::{self, number};
+use crate::job::blame::Blame;
+use crate::job::prepared::{Output, Prepared};
+use crate::job::settings::Settings;
 use crate::machine::{default_memory_limit, thread_pool};
-use crate::prepared::{Output, Prepared};
-use crate::show::{brief, counted, printable};
-use crate::task::Settings;
+use crate::show::counted;
 
 /// The least `--memory`.
 const LEAST_MEMORY: u64 = 16_000_000;
@@ -79,7 +79,7 @@ fn run(matches: &ArgMatches) -> Result<u8> {
     let memory = globals.memory.as_deref().map(number::bytes).transpose().at_flag("memory")?;
     let memory = memory.unwrap_or_else(default_memory_limit);
     if memory < LEAST_MEMORY {
-        refuse!(
+        bad_input!(
             "the memory limit is {}, and mexlab itself needs {}",
             human_bytes(memory as f64),
             human_bytes(LEAST_MEMORY as f64)
@@ -167,10 +167,10 @@ impl Session {
     fn streams(&self, prepared: &Prepared, default: Option<&Target>) -> Result<bool> {
         Ok(match &prepared.output {
             Output::Table(Target::Stdout(Format::Parquet)) if io::stdout().is_terminal() => {
-                refuse!("Parquet is not text; give -o FILE, or use a pipe")
+                bad_input!("Parquet is not text; give -o FILE, or use a pipe")
             }
             Output::Table(Target::Stdout(_)) if self.globals.json => {
-                refuse!("--json and the table cannot share standard output; give -o FILE")
+                bad_input!("--json and the table cannot share standard output; give -o FILE")
             }
             Output::Table(Target::Stdout(_)) => true,
             Output::Table(Target::File(path, _)) => mexlab_table::is_stdout(path),
@@ -210,7 +210,7 @@ fn plot(arguments: &[OsString]) -> Result<u8> {
     let python = || std::process::Command::new(std::env::var_os("MEXLAB_PYTHON").unwrap_or("python3".into()));
     let probe = python().args(["-c", "import mexlab._native"]).output();
     if !probe.is_ok_and(|probe| probe.status.success()) {
-        refuse!(
+        bad_input!(
             "plot needs the Python package: run `pip install .` in mexlab's source folder, or set MEXLAB_PYTHON to a Python that has it"
         );
     }

@@ -3,15 +3,13 @@
 use std::io::{self, BufRead, Write};
 
 use clap::Args;
-use mexlab_core::{Error, Monitor, Play, Result, bad_input};
+use mexlab_core::{Error, Monitor, Play, Result, bad_input, brief, printable};
 use mexlab_heap::Step;
 
 use super::board::{Board, drop_empty_heaps};
+use crate::commands::mum::algebras::GameOptions;
 use crate::games::Games;
-use crate::input::number;
-use crate::mum::GameOptions;
-use crate::show::{brief, printable};
-use crate::sums;
+use crate::input::{number, sums};
 
 #[derive(Args)]
 pub(super) struct Options {

@@ -6,11 +6,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
-use mexlab_core::{Account, Forecast, Monitor, human_bytes};
+use mexlab_core::{Account, Forecast, Monitor, brief, human_bytes};
 
 use super::screen::Screen;
-use crate::show::{brief, duration, grouped};
-use crate::watch::Outlook;
+use crate::job::watch::Outlook;
+use crate::show::{duration, grouped};
 
 /// A run that is stuck in a read or a write gets this long to notice a signal.
 const GRACE: Duration = Duration::from_millis(1800);

@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use clap::Args;
-use mexlab_core::{Monitor, Result};
-use mexlab_mum::Verdict;
+use mexlab_core::{Monitor, Result, Verdict, bad_input};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, Finding};
-use crate::command::Arguments;
-use crate::error::{Blame, Blamed, refuse};
 use crate::games::Games;
 use crate::input::number;
-use crate::rows::Rows;
+use crate::job::answer::{Answer, Finding};
+use crate::job::blame::{Blame, Blamed};
+use crate::job::command::Arguments;
+use crate::job::settings::{Estimate, Settings};
+use crate::job::task::Task;
+use crate::rows::flow::Rows;
 use crate::show::{counted, grouped};
 use crate::source::{Cursor, FileOptions, Source};
-use crate::task::{Estimate, Settings, Task};
 
 /// How far two games are compared, unless told.
 const DEFAULT_TO: u64 = 10_000;
@@ -188,7 +188,7 @@ impl Task for Compare {
         ];
         let start = (-self.shift).max(self.from.into());
         let Some((from, mut values)) = self.next_common(&mut cursors, start, monitor)? else {
-            refuse!("{a} and {b} have no heap in common, so nothing was compared; check --to and --shift")
+            bad_input!("{a} and {b} have no heap in common, so nothing was compared; check --to and --shift")
         };
         let mut to = from;
         let mut compared = 1;

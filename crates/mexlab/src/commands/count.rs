@@ -3,20 +3,21 @@
 use std::fmt;
 
 use clap::Args;
-use mexlab_core::{Monitor, Result};
+use mexlab_core::{Monitor, Result, bad_input};
 use mexlab_heap::count_sums;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, Finding};
-use crate::command::Arguments;
-use crate::error::{Blame, Blamed, refuse};
 use crate::games::Games;
-use crate::input::number;
-use crate::rows::Rows;
+use crate::input::{number, range};
+use crate::job::answer::{Answer, Finding};
+use crate::job::blame::{Blame, Blamed};
+use crate::job::command::Arguments;
+use crate::job::settings::Settings;
+use crate::job::task::Task;
+use crate::rows::flow::Rows;
 use crate::show::{self, Number, counted, grouped};
-use crate::source::{FileOptions, Played, Source, SourceOptions};
-use crate::task::{Checkpointed, Estimate, Settings, Task};
+use crate::source::{GameOrFile, Played, Source};
 
 const MAX_HEAPS: u64 = 100_000;
 
@@ -25,10 +26,7 @@ const MAX_HEAPS: u64 = 100_000;
 pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
-    source: SourceOptions,
-    #[command(flatten)]
-    #[serde(flatten)]
-    file: FileOptions,
+    source: GameOrFile,
     /// The number of heaps in each sum
     #[arg(long, value_name = "K", allow_hyphen_values = true)]
     heaps: String,
@@ -59,16 +57,13 @@ impl Arguments for Options {
     const INPUTS: &[&str] = &["game"];
 
     fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
-        let source = self.source.source(self.file, games)?;
+        let source = self.source.source(games)?;
         let heaps = number::small(&self.heaps).at_flag("heaps")?;
         if !(1..=MAX_HEAPS).contains(&heaps) {
-            refuse!("--heaps must be from 1 to {MAX_HEAPS}");
+            bad_input!("--heaps must be from 1 to {MAX_HEAPS}");
         }
         let to = number::small(&self.to).at_flag("to")?;
-        let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
-        if from > to {
-            refuse!("the range is empty: --from {from} is after --to {to}");
-        }
+        let from = range::first_heap(self.from.as_deref(), Some(to))?;
         Ok(Box::new(Sums { source, heaps: heaps as u32, from, to, ordered: self.ordered }))
     }
 }
@@ -107,31 +102,19 @@ impl Task for Sums {
         self.source.describe(json!({"command": "count", "game": self.source.name(), "heaps": self.heaps, "from": self.from, "to": self.to, "ordered": self.ordered}))
     }
 
-    fn checkpointed(&self) -> Option<Checkpointed> {
-        self.source.played().map(Played::checkpointed)
+    fn played(&self) -> Option<&Played> {
+        self.source.played()
     }
 
     fn last_heap(&self) -> Option<u64> {
         Some(self.to)
     }
 
-    fn way_out(&self) -> Option<String> {
-        Some(self.source.way_out())
-    }
-
-    fn estimate(&self) -> Estimate {
-        self.source.played().map(|played| played.estimate(self.to)).unwrap_or_default()
-    }
-
-    fn check(&self, monitor: &dyn Monitor) -> Result<()> {
-        self.source.played().map_or(Ok(()), |played| played.check(self.to, monitor))
-    }
-
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
         let mut values = self.source.open(Some(self.to), settings, monitor)?;
         let (first, last) = values.heaps().into_inner();
         if self.from < first || self.to > last {
-            refuse!(
+            bad_input!(
                 "{} has only the heaps {first} to {last}; give --from and --to within them",
                 self.source.name()
             );

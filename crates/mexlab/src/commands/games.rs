@@ -9,13 +9,14 @@ use mexlab_table::{Cell, Column, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, Finding};
-use crate::command::Arguments;
-use crate::error::{Blame, Blamed};
 use crate::games::{CATALOGUE, Game, Games};
-use crate::rows::Rows;
+use crate::job::answer::{Answer, Finding};
+use crate::job::blame::{Blame, Blamed};
+use crate::job::command::Arguments;
+use crate::job::settings::Settings;
+use crate::job::task::Task;
+use crate::rows::flow::Rows;
 use crate::show;
-use crate::task::{Settings, Task};
 
 const FORMS: &str =
     "A game may also be a code (0.137, '{2+}!.0'), a set ('sub{1,3,4}', 'sub{1..n/2}') or a rule file.

@@ -10,13 +10,14 @@ use mexlab_table::{Format, ParquetInfo, sha256_of};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, Finding};
-use crate::command::Arguments;
-use crate::error::Blamed;
+use crate::batch::manifest;
 use crate::games::Games;
-use crate::manifest;
-use crate::rows::Rows;
-use crate::task::{Settings, Task};
+use crate::job::answer::{Answer, Finding};
+use crate::job::blame::Blamed;
+use crate::job::command::Arguments;
+use crate::job::settings::Settings;
+use crate::job::task::Task;
+use crate::rows::flow::Rows;
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]

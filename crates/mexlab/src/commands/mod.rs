@@ -1,30 +1,35 @@
-//! The commands that compute. Each is a file here with its `Options`, and a line in the list.
+//! The commands that compute. Each is a file or a folder here with its `Options`, and a line in the list.
 
-use crate::command::Command;
+mod compare;
+mod count;
+mod games;
+mod info;
+pub(crate) mod mum;
+mod nim;
+mod period;
+mod quotient;
+pub(crate) mod solve;
+mod stats;
+pub(crate) mod survey;
+mod table;
 
-macro_rules! commands {
-    ($($file:ident,)*) => {
-        $(mod $file;)*
+use crate::job::command::Command;
 
-        pub(crate) const COMMANDS: &[Command] = &[$(Command::of::<$file::Options>(),)*];
-    };
-}
-
-// In the order of the help.
-commands! {
-    sequence,
-    table,
-    stats,
-    period,
-    quotient,
-    compare,
-    count,
-    nim,
-    solve,
-    mum_solve,
-    mum_positions,
-    verify,
-    survey,
-    games,
-    info,
-}
+/// In the order of the help.
+pub(crate) const COMMANDS: &[Command] = &[
+    Command::of::<table::SequenceOptions>(),
+    Command::of::<table::TableOptions>(),
+    Command::of::<stats::Options>(),
+    Command::of::<period::Options>(),
+    Command::of::<quotient::Options>(),
+    Command::of::<compare::Options>(),
+    Command::of::<count::Options>(),
+    Command::of::<nim::Options>(),
+    Command::of::<solve::Options>(),
+    Command::of::<mum::solve::Options>(),
+    Command::of::<mum::positions::Options>(),
+    Command::of::<mum::verify::Options>(),
+    Command::of::<survey::Options>(),
+    Command::of::<games::Options>(),
+    Command::of::<info::Options>(),
+];

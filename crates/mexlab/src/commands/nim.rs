@@ -3,20 +3,21 @@
 use std::fmt;
 
 use clap::Args;
-use mexlab_core::{Monitor, Outcome, Play, Result, nim};
+use mexlab_core::{Monitor, Outcome, Play, Result, bad_input, nim};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, Finding};
-use crate::command::Arguments;
-use crate::error::{Blame, Blamed, refuse};
+use super::solve::moves::Move;
 use crate::games::Games;
 use crate::input;
-use crate::moves::Move;
-use crate::rows::Rows;
+use crate::job::answer::{Answer, Finding};
+use crate::job::blame::{Blame, Blamed};
+use crate::job::command::Arguments;
+use crate::job::settings::Settings;
+use crate::job::task::Task;
+use crate::rows::flow::Rows;
 use crate::show::{self, Number, as_text, number, numbers};
-use crate::task::{Settings, Task};
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
@@ -41,7 +42,7 @@ impl Arguments for Options {
     fn task(self, _: &Games) -> Result<Box<dyn Task>, Blamed> {
         let heaps = input::number::heaps(&self.heaps).blame("heaps")?;
         if heaps.is_empty() {
-            refuse!("give at least one heap, as in: mexlab nim 3 4 5");
+            bad_input!("give at least one heap, as in: mexlab nim 3 4 5");
         }
         Ok(Box::new(Nim { heaps, misere: self.misere }))
     }

@@ -4,35 +4,33 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use clap::Args;
-use mexlab_core::{Monitor, Result};
-use mexlab_heap::{Ruleset, Sequence, Stats};
+use mexlab_core::{Monitor, Result, bad_input};
+use mexlab_heap::{Sequence, Stats};
 use mexlab_table::{Cell, Column, Format, Kind, Target, hex};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::answer::{Answer, Finding};
-use crate::command::Arguments;
-use crate::error::{Blamed, refuse};
 use crate::games::Games;
-use crate::input::{choice, number};
-use crate::query::Query;
-use crate::rows::Rows;
+use crate::input::{choice, number, range};
+use crate::job::answer::{Answer, Finding};
+use crate::job::blame::Blamed;
+use crate::job::command::Arguments;
+use crate::job::settings::{Estimate, Settings, with_given};
+use crate::job::task::Task;
+use crate::rows::flow::Rows;
+use crate::rows::query::Query;
 use crate::show::{self, grouped};
-use crate::source::{FileOptions, Played, Source, SourceOptions, Values, WindowOption};
-use crate::task::{Checkpointed, Estimate, Settings, Task, with_given};
+use crate::source::{GameOrFile, Played, Source, Values, WindowOption};
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
 pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
-    source: SourceOptions,
+    source: GameOrFile,
     #[command(flatten)]
     #[serde(flatten)]
     window: WindowOption,
-    #[command(flatten)]
-    #[serde(flatten)]
-    file: FileOptions,
     /// The last heap: 1000000, 1e6, 2^20 or 1M. A file needs none
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     to: Option<String>,
@@ -84,16 +82,16 @@ impl Arguments for Options {
     fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let show = choice("show", self.show.as_deref(), &SHOWS)?.unwrap_or(Show::Summary);
         if self.list && matches!(show, Show::Summary | Show::Histogram | Show::Values) {
-            refuse!("--list gives the heaps of --show records, rare or zeros");
+            bad_input!("--list gives the heaps of --show records, rare or zeros");
         }
-        let mut source = self.source.source(self.file, games)?;
+        let mut source = self.source.source(games)?;
         self.window.apply(source.played_mut())?;
-        let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
-        match number::option("to", self.to.as_deref())? {
-            None if source.played().is_some() => refuse!("stats needs 'to', the last heap, as in --to 1e6"),
-            Some(to) if from > to => refuse!("the range is empty: --from {from} is after --to {to}"),
-            to => Ok(Box::new(Statistics { source, from, to, show, list: self.list })),
+        let to = number::option("to", self.to.as_deref())?;
+        if to.is_none() && source.played().is_some() {
+            bad_input!("stats needs 'to', the last heap, as in --to 1e6");
         }
+        let from = range::first_heap(self.from.as_deref(), to)?;
+        Ok(Box::new(Statistics { source, from, to, show, list: self.list }))
     }
 }
 
@@ -307,7 +305,7 @@ impl Task for Statistics {
     fn check_target(&self, target: &Target) -> Result<()> {
         let is_b_file = matches!(target, Target::File(_, Format::BFile) | Target::Stdout(Format::BFile));
         if is_b_file && !self.list && matches!(self.show, Show::Records | Show::Rare | Show::Zeros) {
-            refuse!(
+            bad_input!(
                 "the OEIS forbids gaps in the index of a b-file; --list numbers these heaps from 1, and CSV holds them with their values"
             );
         }
@@ -318,8 +316,8 @@ impl Task for Statistics {
         self.show != Show::Summary
     }
 
-    fn checkpointed(&self) -> Option<Checkpointed> {
-        self.source.played().map(Played::checkpointed)
+    fn played(&self) -> Option<&Played> {
+        self.source.played()
     }
 
     fn last_heap(&self) -> Option<u64> {
@@ -327,19 +325,12 @@ impl Task for Statistics {
     }
 
     fn way_out(&self) -> Option<String> {
-        Some(self.source.played().map_or_else(|| self.source.way_out(), Played::way_out_or_window))
+        Some(self.played().map_or_else(|| "lower --to".into(), Played::way_out_or_window))
     }
 
     fn estimate(&self) -> Estimate {
-        let (Some(played), Some(to)) = (self.source.played(), self.to) else { return Estimate::default() };
-        let estimate = played.estimate(to);
-        let memory =
-            Ruleset::of(&*played.game.rules).map(|rules| Stats::memory_needed(rules, to, &played.options));
-        Estimate { memory: memory.unwrap_or(estimate.memory), ..estimate }
-    }
-
-    fn check(&self, monitor: &dyn Monitor) -> Result<()> {
-        self.source.played().zip(self.to).map_or(Ok(()), |(played, to)| played.check(to, monitor))
+        let (Some(played), Some(to)) = (self.played(), self.to) else { return Estimate::default() };
+        Estimate { memory: played.cost().memory_with_stats(to), ..played.estimate(to) }
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
@@ -348,12 +339,12 @@ impl Task for Statistics {
         let from = self.from.max(first);
         let to = self.to.unwrap_or(last).min(last);
         if from > to {
-            refuse!("{} ends at heap {last}, before --from {from}", self.source.name());
+            bad_input!("{} ends at heap {last}, before --from {from}", self.source.name());
         }
         rows.widen(&["n", "to", "first", "last", "max_at", "last_rare"], to)?;
         let mut stats = values.stats(from..=to, monitor)?;
-        let has_code = self.source.played().is_some_and(|played| Ruleset::of(&*played.game.rules).is_some());
-        if !has_code && starts_as_grundys_game(&mut *values, from..=to, monitor)? {
+        let knows_its_mask = self.played().is_some_and(|played| played.game.rules.has_period_theorem());
+        if !knows_its_mask && starts_as_grundys_game(&mut *values, from..=to, monitor)? {
             stats = stats.of_grundys_game();
         }
         let summary = self.summary(from, &stats);

@@ -1,25 +1,50 @@
 //! Take-and-break games with a code, or a subtraction set.
 
-use mexlab_core::{Error, Result};
-use mexlab_heap::Ruleset;
+use std::path::Path;
 
-use super::family::{Family, Games};
+use mexlab_core::{Error, Result};
+use mexlab_heap::{Code, Ruleset};
+
+use super::context::{Games, Notation};
 use super::game::Game;
 
-pub(super) const FAMILY: Family = Family { claims: |text| text.parse::<Ruleset>().is_ok(), read };
+pub(super) const NOTATION: Notation =
+    Notation { claims: |text| is_wide(text) || text.parse::<Ruleset>().is_ok(), read };
+
+/// Whether `text` is meant as a code with more than hexadecimal digits, as in CGSuite: `{2+}!.0`, `S.0`.
+fn is_wide(text: &str) -> bool {
+    let Some((whole, fraction)) = text.split_once('.') else { return false };
+    let is_one_digit =
+        whole.trim_end_matches(['!', '?', '=']).len() <= 1 || whole.starts_with('{') && whole.contains('}');
+    let has_wide_digit = text.contains('{')
+        || text.contains(|symbol: char| symbol.to_digit(32).is_some_and(|digit| digit > 15));
+    // Most extensions are digits too.
+    let is_file = fraction.len() > 1 && fraction.bytes().all(|letter| letter.is_ascii_lowercase())
+        || fraction.contains(['.', '/'])
+        || mexlab_table::Format::of(Path::new(text)).is_ok();
+    is_one_digit && has_wide_digit && !is_file && !Path::new(text).exists()
+}
 
 fn read(text: &str, _: &Games) -> Result<Game> {
-    let rules: Ruleset = text.parse().map_err(|error| match text.contains(['.', '{', ',']) {
+    if is_wide(text) {
+        let code: Code = text.parse()?;
+        let words = code.describe();
+        return Ok(Ruleset::from_code(&code).map_or_else(|| Game::new(code, words), from_ruleset));
+    }
+    text.parse().map(from_ruleset).map_err(|error| match text.contains(['.', '{', ',']) {
         true => error,
         false => Error::Input(format!(
             "{error}; `mexlab games` lists more, and the name of a rule file ends in .rhai"
         )),
-    })?;
+    })
+}
+
+fn from_ruleset(rules: Ruleset) -> Game {
     let name = rules.name();
     let words = rules.describe();
     let game = Game::new(rules, words);
-    Ok(match name {
+    match name {
         Some(name) => Game { name: name.into(), shows_code: true, ..game },
         None => game,
-    })
+    }
 }

@@ -4,12 +4,12 @@ use mexlab_core::notation::{Formula, Item, formula_items, without_brackets, word
 use mexlab_core::{Result, bad_input};
 use num_traits::Signed;
 
-use super::family::{Family, Games};
+use super::context::{Games, Notation};
 use super::game::Game;
-use super::parameters::{Call, Values, spell};
+use super::parameters::{Call, Parameters, spell};
 use super::rule_files::from_rules;
 
-pub(super) const FAMILY: Family = Family { claims, read };
+pub(super) const NOTATION: Notation = Notation { claims, read };
 
 /// The kind of a set, and its members.
 fn parts(text: &str) -> Option<(String, &str)> {
@@ -67,7 +67,7 @@ fn depending_on_the_heap(
     kind: &str,
     items: &[String],
     names: &[&str],
-    values: &Values,
+    values: &Parameters,
     games: &Games,
 ) -> Result<Game> {
     let name = spell(&format!("sub{{{}}}", items.join(",").replace(' ', "")), values);

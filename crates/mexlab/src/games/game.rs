@@ -29,9 +29,7 @@ pub(crate) struct Game {
     /// Its rule file, if it has one.
     #[serde(skip)]
     pub(crate) text: Option<String>,
-    /// The numbers of tokens that it removes, if it has a finite set but no code.
-    #[serde(skip)]
-    pub(crate) set: Option<Vec<u64>>,
+
     /// Whether a position is a list of any length, which zeros fill up to the game's coordinates.
     #[serde(skip)]
     pub(crate) is_padded: bool,
@@ -53,7 +51,7 @@ impl Game {
             shows_code: false,
             is_interpreted: false,
             text: None,
-            set: None,
+
             is_padded: false,
         }
     }

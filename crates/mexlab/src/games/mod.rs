@@ -1,40 +1,31 @@
-//! The registry of games, which every command uses. Each family is a file here with its `FAMILY`, and a line in the list.
+//! The registry of games, which every command uses. Each notation is a file here with its `NOTATION`, and an entry in the list.
 
-mod family;
+mod codes;
+mod context;
+mod formulas;
 mod game;
+mod mum;
 mod parameters;
+mod rule_files;
+mod sink;
 
 use std::ops::Range;
 
 use mexlab_core::Result;
 
-use self::family::Family;
-pub(crate) use self::family::{Games, Given, Met, recorded};
+use self::context::Notation;
+pub(crate) use self::context::{Games, Given, Met, recorded};
 pub(crate) use self::game::Game;
-use self::parameters::{Call, Ranges, Values, spell};
+use self::parameters::{Call, Parameters, Ranges, spell};
 pub(crate) use self::rule_files::{CATALOGUE, is_inline};
 
-macro_rules! families {
-    ($($file:ident,)*) => {
-        $(mod $file;)*
-
-        const FAMILIES: &[Family] = &[$($file::FAMILY,)*];
-    };
-}
-
-// The first that claims a text reads it. The last also explains a text that none claims.
-families! {
-    rule_files,
-    formulas,
-    sink,
-    mum,
-    partitions,
-    codes,
-}
+/// The first that claims a text reads it. The last also explains a text that none claims.
+const NOTATIONS: &[Notation] =
+    &[rule_files::NOTATION, formulas::NOTATION, sink::NOTATION, mum::NOTATION, codes::NOTATION];
 
 /// Whether `text` is meant as a game, though perhaps a faulty one.
 pub(crate) fn is_game(text: &str) -> bool {
-    FAMILIES.iter().any(|family| (family.claims)(text.trim()))
+    NOTATIONS.iter().any(|notation| (notation.claims)(text.trim()))
 }
 
 /// The game `text` as tables record it, which for a rule file is without an absolute folder.
@@ -52,8 +43,8 @@ impl Games {
         if Call::new(text.trim()).has_inner_minus() {
             self.revise();
         }
-        let family = FAMILIES.iter().find(|family| (family.claims)(text.trim()));
-        (family.unwrap_or(&FAMILIES[FAMILIES.len() - 1]).read)(text.trim(), self)
+        let notation = NOTATIONS.iter().find(|notation| (notation.claims)(text.trim()));
+        (notation.unwrap_or(&NOTATIONS[NOTATIONS.len() - 1]).read)(text.trim(), self)
     }
 }
 
@@ -89,7 +80,7 @@ impl Parameterised {
         games: &Games,
         visit: &mut dyn FnMut(String) -> Result<()>,
     ) -> Result<()> {
-        let mut visit = |values: &Values| {
+        let mut visit = |values: &Parameters| {
             let text = spell(&self.game, values);
             // A set goes by its members, but a rule file must be found again.
             visit(if self.game.starts_with('/') { text } else { games.read(&text)?.name })

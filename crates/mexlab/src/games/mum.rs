@@ -5,12 +5,12 @@ use std::fmt;
 use mexlab_core::{HeapGame, MAX_COORDINATES, Monitor, Result, bad_input};
 use mexlab_mum::{Algebra, Rules};
 
-use super::family::{Family, Games};
+use super::context::{Games, Notation};
 use super::game::Game;
+use crate::input::algebras::fields;
 use crate::input::number;
-use crate::mum::fields;
 
-pub(super) const FAMILY: Family = Family { claims: |text| body(text).is_some(), read };
+pub(super) const NOTATION: Notation = Notation { claims: |text| body(text).is_some(), read };
 
 /// Heaps merge, so a position has no fixed number of them. Its coordinates are its heaps, and then zeros.
 struct Mum(mexlab_mum::Game);

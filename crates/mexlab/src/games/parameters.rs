@@ -9,7 +9,7 @@ use mexlab_core::{Error, Result, bad_input};
 const MAX_RANGE: usize = 1_000_000_000;
 
 /// Each parameter with its value, in the order given.
-pub(super) type Values = Vec<(String, i64)>;
+pub(super) type Parameters = Vec<(String, i64)>;
 
 /// A game as typed, and apart from it the text of its parameters.
 pub(super) struct Call<'a> {
@@ -21,13 +21,13 @@ pub(super) struct Call<'a> {
 /// Each parameter of a family, with its numbers and ranges. Those may use the parameters before it.
 pub(super) struct Ranges(Vec<(String, Vec<Item>)>);
 
-fn evaluate(formula: &Formula, values: &Values) -> Result<i64> {
+fn evaluate(formula: &Formula, values: &Parameters) -> Result<i64> {
     let value = formula.value(values)?;
     value.try_into().map_err(|_| Error::Input(format!("{} does not fit 64 bits with a sign", formula.text())))
 }
 
 /// `game(A=1,B=2)`
-pub(super) fn spell(game: &str, values: &Values) -> String {
+pub(super) fn spell(game: &str, values: &Parameters) -> String {
     let list: Vec<_> = values.iter().map(|(name, value)| format!("{name}={value}")).collect();
     if list.is_empty() { game.into() } else { format!("{game}({})", list.join(",")) }
 }
@@ -93,8 +93,8 @@ impl<'a> Call<'a> {
     }
 
     /// The values of one game.
-    pub(super) fn values(&self) -> Result<Values> {
-        let mut values = Values::new();
+    pub(super) fn values(&self) -> Result<Parameters> {
+        let mut values = Parameters::new();
         for (name, items) in self.ranges()?.0 {
             let [Item { low, high: None }] = &items[..] else {
                 bad_input!("{name} has several values, which make a family; `mexlab survey` takes one")
@@ -111,14 +111,14 @@ impl Ranges {
     pub(super) fn for_each(
         &self,
         places: Range<u64>,
-        visit: &mut dyn FnMut(&Values) -> Result<()>,
+        visit: &mut dyn FnMut(&Parameters) -> Result<()>,
     ) -> Result<u64> {
         let mut passed = 0;
-        self.walk(&mut Values::new(), &mut passed, &places, visit).map(|()| passed)
+        self.walk(&mut Parameters::new(), &mut passed, &places, visit).map(|()| passed)
     }
 
     /// The number of ways to go on from `values`, if no later range depends on a parameter that is still open.
-    fn ways_on(&self, values: &Values) -> Option<u64> {
+    fn ways_on(&self, values: &Parameters) -> Option<u64> {
         let count = |items: &[Item]| {
             items.iter().try_fold(0u64, |sum, item| {
                 Some(sum.saturating_add(range(item, values).ok()?.size_hint().0 as u64))
@@ -131,10 +131,10 @@ impl Ranges {
 
     fn walk(
         &self,
-        values: &mut Values,
+        values: &mut Parameters,
         passed: &mut u64,
         places: &Range<u64>,
-        visit: &mut dyn FnMut(&Values) -> Result<()>,
+        visit: &mut dyn FnMut(&Parameters) -> Result<()>,
     ) -> Result<()> {
         let index = values.len();
         let (name, items) = &self.0[index];
@@ -176,7 +176,7 @@ impl Ranges {
 }
 
 /// A range that depends on another parameter may be empty.
-fn range(item: &Item, values: &Values) -> Result<RangeInclusive<i64>> {
+fn range(item: &Item, values: &Parameters) -> Result<RangeInclusive<i64>> {
     let [low, high] = item.ends();
     let range = evaluate(low, values)?..=evaluate(high, values)?;
     let [low, high] = [low.text(), high.text()];

@@ -3,15 +3,15 @@
 use mexlab_core::{Result, bad_input};
 use mexlab_script::Rules;
 
-use super::family::{Family, Games, recorded};
+use super::context::{Games, Notation, recorded};
 use super::game::Game;
-use super::parameters::{Call, Values, spell};
+use super::parameters::{Call, Parameters, spell};
 
 /// Each game's name and rules, from the folder `catalogue`.
 pub(crate) const CATALOGUE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
 
-pub(super) const FAMILY: Family =
-    Family { claims: |text| origin(Call::new(text).game).is_some() || lacks_names(text), read };
+pub(super) const NOTATION: Notation =
+    Notation { claims: |text| origin(Call::new(text).game).is_some() || lacks_names(text), read };
 
 enum Origin {
     Inline,
@@ -64,7 +64,7 @@ fn read(text: &str, games: &Games) -> Result<Game> {
 }
 
 /// The game with these rules, which messages call `label`.
-pub(super) fn from_rules(label: &str, text: &str, values: &Values, games: &Games) -> Result<Game> {
+pub(super) fn from_rules(label: &str, text: &str, values: &Parameters, games: &Games) -> Result<Game> {
     let values: Vec<_> = values.iter().map(|(name, value)| (name.as_str(), *value)).collect();
     let rules = Rules::new(label, text, &values)?;
     let note = rules.note();

@@ -4,12 +4,11 @@ use std::fmt;
 
 use mexlab_core::{HeapGame, Monitor, Result, bad_input, notation};
 
-use super::family::{Family, Games};
+use super::context::{Games, Notation};
 use super::game::Game;
-
 use crate::show::join;
 
-pub(super) const FAMILY: Family = Family { claims: |text| body(text).is_some(), read };
+pub(super) const NOTATION: Notation = Notation { claims: |text| body(text).is_some(), read };
 
 /// The numbers that may be removed, ascending.
 struct Sink(Vec<u64>);
@@ -25,7 +24,7 @@ fn read(text: &str, _: &Games) -> Result<Game> {
         bad_input!("{text}: a member must be from 1 to 2^48; removing nothing allows endless play");
     }
     let words = format!("remove one of {} tokens, or the whole heap if it has fewer", join(&set, ", "));
-    Ok(Game { set: Some(set.clone()), ..Game::new(Sink(set), words) })
+    Ok(Game::new(Sink(set), words))
 }
 
 impl HeapGame for Sink {
@@ -34,6 +33,10 @@ impl HeapGame for Sink {
             self.0.iter().for_each(|&take| visit(&[heap[0].saturating_sub(take)]));
         }
         Ok(())
+    }
+
+    fn removals(&self) -> Option<Vec<u64>> {
+        Some(self.0.clone())
     }
 
     fn largest_take(&self) -> Option<u64> {

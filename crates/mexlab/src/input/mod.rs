@@ -1,7 +1,9 @@
 //! Input as people type it.
 
+pub(crate) mod algebras;
 pub(crate) mod number;
 pub(crate) mod range;
+pub(crate) mod sums;
 #[cfg(test)]
 mod tests;
 mod words;

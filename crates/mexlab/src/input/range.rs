@@ -5,6 +5,9 @@ use std::ops::RangeInclusive;
 use mexlab_core::notation::{self, Item, dashed};
 use mexlab_core::{Result, bad_input};
 
+use super::number;
+use crate::job::blame::Blamed;
+
 /// Where an option takes a range, `30-3` is likelier one that was turned round than a difference.
 fn as_range(item: &str) -> String {
     dashed(item).map_or_else(|| item.into(), |[first, last]| format!("{first}..{last}"))
@@ -32,4 +35,12 @@ pub(crate) fn show(members: &[u64]) -> String {
         if let [only] = run { only.to_string() } else { format!("{}..{}", run[0], run[run.len() - 1]) }
     };
     members.chunk_by(|a, b| a + 1 == *b).map(run).collect::<Vec<_>>().join(",")
+}
+
+/// The option `--from`, by default 0. It may not lie after `--to`.
+pub(crate) fn first_heap(from: Option<&str>, to: Option<u64>) -> Result<u64, Blamed> {
+    match (number::option("from", from)?.unwrap_or(0), to) {
+        (from, Some(to)) if from > to => bad_input!("the range is empty: --from {from} is after --to {to}"),
+        (from, _) => Ok(from),
+    }
 }

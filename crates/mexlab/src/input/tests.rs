@@ -1,17 +1,18 @@
 //! The forms that people type, and seeded searches for input that panics.
 
+use mexlab_core::Result;
 use mexlab_script::{Type, Variable};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{number, range};
-use crate::conjecture::{Conjecture, Subject, Value};
+use crate::commands::mum::expression::InOrder;
+use crate::commands::survey::family::{Family, MAX_GAMES};
 use crate::games::Games;
-use crate::mum::InOrder;
-use crate::survey::{Family, MAX_GAMES};
+use crate::rows::conjecture::{Conjecture, Subject, Value};
 use crate::{Batch, Job};
 
-fn members(family: &str) -> mexlab_core::Result<Vec<String>> {
+fn members(family: &str) -> Result<Vec<String>> {
     let games = Games::default();
     let family = Family::read(family, &games)?;
     let mut names = Vec::new();
@@ -165,7 +166,7 @@ proptest! {
             ("mum positions", &[("mod", "7"), ("heaps", "2"), ("max-heap", &text)]),
         ];
         for (command, options) in jobs {
-            let checked = Job::new(command, options.iter().copied()).and_then(|job| Ok(job.prepare()?.check(&mexlab_core::Unmonitored)?));
+            let checked = Job::new(command, options.iter().copied()).and_then(|job| job.prepare()?.check(&mexlab_core::Unmonitored));
             prop_assert!(checked.err().is_none_or(|error| error.exit_code() == 2 && !error.to_string().is_empty()));
         }
         if let Ok(rules) = text.parse::<mexlab_heap::Ruleset>() {

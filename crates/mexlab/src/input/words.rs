@@ -1,8 +1,8 @@
 //! Words from a short list.
 
-use mexlab_core::Error;
+use mexlab_core::{Error, Result};
 
-use crate::error::{Blame, Blamed};
+use crate::job::blame::{Blame, Blamed};
 
 /// "; did you mean 'x'?" for the name nearest to `wrong`.
 pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
@@ -28,7 +28,7 @@ pub(crate) fn choice<T: Copy>(
 }
 
 /// `I/N`, or else the whole.
-pub(crate) fn shard(text: Option<&str>) -> mexlab_core::Result<[usize; 2]> {
+pub(crate) fn shard(text: Option<&str>) -> Result<[usize; 2]> {
     let text = text.unwrap_or("1/1");
     match text.split_once('/').map(|(part, parts)| (part.trim().parse(), parts.trim().parse())) {
         Some((Ok(part), Ok(parts))) if (1..=parts).contains(&part) => Ok([part, parts]),

@@ -1,6 +1,6 @@
 //! Values that are read forwards, in constant memory. Those of a file may have gaps.
 
-use mexlab_core::{Monitor, Result};
+use mexlab_core::{Allowance, Monitor, Result};
 
 use super::file::{FileRows, read_to_end};
 use super::values::Values;
@@ -46,7 +46,7 @@ impl Cursor {
                     values.clear();
                     source.stream(
                         heap..=heap.saturating_add(ahead).min(last.max(heap)),
-                        &Silent(monitor),
+                        &Allowance::of(monitor),
                         &mut |_, block| {
                             values.extend_from_slice(block);
                             Ok(())
@@ -56,14 +56,5 @@ impl Cursor {
                 Ok(Some((heap, values[(heap - *start) as usize].into())))
             }
         }
-    }
-}
-
-/// Keeps the progress of each stretch of values from passing for that of the job.
-struct Silent<'a>(&'a dyn Monitor);
-
-impl Monitor for Silent<'_> {
-    fn outer(&self) -> Option<&dyn Monitor> {
-        Some(self.0)
     }
 }

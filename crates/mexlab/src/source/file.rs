@@ -34,7 +34,7 @@ pub(crate) struct File {
     reading: OnceLock<String>,
 }
 
-pub(super) type FileRows = Box<dyn Iterator<Item = mexlab_table::Result<(u64, u64)>> + Send>;
+pub(super) type FileRows = Box<dyn Iterator<Item = Result<(u64, u64)>> + Send>;
 
 pub(super) fn read_to_end(rows: FileRows, monitor: &dyn Monitor) -> Result<()> {
     /// Rows between looks at the monitor.

@@ -8,5 +8,5 @@ mod values;
 pub(crate) use self::cursor::Cursor;
 pub(crate) use self::file::FileOptions;
 pub use self::origin::names_file;
-pub(crate) use self::origin::{Played, Source, SourceOptions, WindowOption};
+pub(crate) use self::origin::{GameOrFile, Played, Source, SourceOptions, WindowOption};
 pub(crate) use self::values::Values;

@@ -3,18 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mexlab_core::{Error, HeapGame, Monitor, Result};
+use mexlab_core::{Error, Monitor, Play, Result, bad_input};
+use mexlab_grid::{Grid, Setup, Shape};
 use mexlab_heap::{Cost, Method, Options, Sequence};
 use serde::{Deserialize, Serialize};
 
 use super::cursor::Cursor;
 use super::file::{File, FileOptions};
 use super::values::{Values, load};
-use crate::error::{Blame, Blamed, refuse};
 use crate::games::{self, Game, Games};
 use crate::input::{choice, number};
+use crate::job::blame::{Blame, Blamed};
+use crate::job::settings::{Checkpointed, Estimate, Settings, with_given};
 use crate::machine::require_disk;
-use crate::task::{Checkpointed, Estimate, Settings, with_given};
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
@@ -27,6 +28,18 @@ pub(crate) struct SourceOptions {
     /// Keep the values in DIR, and resume from there
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<PathBuf>,
+}
+
+// For a command that takes a file in the place of a game.
+#[derive(Default, Args, Deserialize)]
+#[serde(default)]
+pub(crate) struct GameOrFile {
+    #[command(flatten)]
+    #[serde(flatten)]
+    game: SourceOptions,
+    #[command(flatten)]
+    #[serde(flatten)]
+    file: FileOptions,
 }
 
 #[derive(Default, Args, Deserialize)]
@@ -45,7 +58,7 @@ impl WindowOption {
                 played.options.window = window;
                 played.cost().check_window().at_flag("window")
             }
-            (Some(_), None) => refuse!("--window is for a game, and not for a file"),
+            (Some(_), None) => bad_input!("--window is for a game, and not for a file"),
             (None, None) => Ok(()),
         }
     }
@@ -90,18 +103,22 @@ impl SourceOptions {
         options.method = choice("method", self.method.as_deref(), &methods)?.unwrap_or_default();
         Ok(Played { game: games.read(&self.game).and_then(suits).blame("game")?, options })
     }
+}
 
-    pub(crate) fn source(self, file: FileOptions, games: &Games) -> Result<Source, Blamed> {
-        if !games.names_file(&self.game) {
+impl GameOrFile {
+    pub(crate) fn source(self, games: &Games) -> Result<Source, Blamed> {
+        let Self { game: options, file } = self;
+        let name = &options.game;
+        if !games.names_file(name) {
             if file.is_given() {
-                refuse!("{} is a game, and --heap-column and --value-column are for a file", self.game);
+                bad_input!("{name} is a game, and --heap-column and --value-column are for a file");
             }
-            return self.played(games).map(Source::Game);
+            return options.played(games).map(Source::Game);
         }
-        if self.method.is_some() || self.checkpoint.is_some() {
-            refuse!("{} is a file, and --method and --checkpoint are for a game", self.game);
+        if options.method.is_some() || options.checkpoint.is_some() {
+            bad_input!("{name} is a file, and --method and --checkpoint are for a game");
         }
-        Ok(Source::File(File::new(games.input(&self.game), file)))
+        Ok(Source::File(File::new(games.input(name), file)))
     }
 }
 
@@ -110,8 +127,8 @@ impl Played {
         Self { game, options: Options::default() }
     }
 
-    pub(crate) fn cost(&self) -> Cost<'_> {
-        Cost::of(&*self.game.rules, &self.options)
+    pub(crate) fn cost(&self) -> Cost {
+        Cost::of(&self.game.rules, &self.options)
     }
 
     pub(crate) fn estimate(&self, to: u64) -> Estimate {
@@ -119,7 +136,7 @@ impl Played {
         Estimate { seconds: cost.seconds(to), memory: cost.memory(to), rows: 1.0, checkpoint: cost.disk(to) }
     }
 
-    /// The same for values that are read once, beside others. Where a third of the memory would not hold them up to heap
+    /// A copy for values that are read once, beside others. Where a third of the memory would not hold them up to heap
     /// `to`, they get a window if the game can use one.
     pub(crate) fn read_once(&self, to: Option<u64>, monitor: &dyn Monitor) -> Self {
         let mut windowed = Self { game: self.game.clone(), options: self.options.clone() };
@@ -163,7 +180,7 @@ impl Played {
         }
     }
 
-    /// The same for a command that takes a window.
+    /// What to change in too large a job, for a command that takes a window.
     pub(crate) fn way_out_or_window(&self) -> String {
         match self.options.window {
             Some(_) => "lower --window".into(),
@@ -174,8 +191,20 @@ impl Played {
         }
     }
 
-    /// The values up to heap `to`.
-    pub(crate) fn all_values(&self, to: u64, settings: &Settings, monitor: &dyn Monitor) -> Result<Vec<u32>> {
+    /// An empty table up to the position `last`.
+    pub(crate) fn grid(&self, last: &[u64], play: Play, monitor: &dyn Monitor) -> Result<Grid> {
+        let setup = Setup { play, naive: self.options.method != Method::Auto };
+        Grid::new(&self.game.rules, Shape::up_to(last)?, setup, [].into_iter(), monitor)
+    }
+
+    /// The nim-values up to the position `last`.
+    pub(crate) fn all_values(
+        &self,
+        last: &[u64],
+        settings: &Settings,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<u32>> {
+        let &[to] = last else { return self.grid(last, Play::Normal, monitor)?.into_values(monitor) };
         let mut sequence = self.open(settings, monitor)?;
         let mut all = Vec::with_capacity(to as usize + 1);
         sequence.stream(0, to, monitor, |_, values| {
@@ -186,7 +215,7 @@ impl Played {
     }
 
     /// The sequence. It warns of whatever opening its checkpoint had to do.
-    pub(crate) fn open(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Sequence<dyn HeapGame>> {
+    pub(crate) fn open(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Sequence> {
         let mut options = self.options.clone();
         options.portable = settings.portable;
         options.checkpoint = options.checkpoint.or_else(|| settings.checkpoint.clone());
@@ -212,8 +241,8 @@ impl Source {
     /// The game or the file that `text` stands for.
     pub(crate) fn read(text: &str, file: &FileOptions, games: &Games) -> Result<Self> {
         let file = if games.names_file(text) { file.clone() } else { FileOptions::default() };
-        SourceOptions { game: text.into(), ..SourceOptions::default() }
-            .source(file, games)
+        GameOrFile { game: SourceOptions { game: text.into(), ..SourceOptions::default() }, file }
+            .source(games)
             .map_err(|blamed| blamed.error)
     }
 
@@ -239,10 +268,6 @@ impl Source {
             Self::Game(played) => &played.game.name,
             Self::File(file) => &file.name,
         }
-    }
-
-    pub(crate) fn way_out(&self) -> String {
-        self.played().map_or_else(|| "lower --to".into(), Played::way_out)
     }
 
     /// The first line of an answer.

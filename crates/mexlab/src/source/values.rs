@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use mexlab_core::{HeapGame, Monitor, Result, bad_input};
+use mexlab_core::{Monitor, Result, bad_input};
 use mexlab_heap::{Listed, Pattern, Periodicity, Sequence, Stats, Tally};
 
 use super::file::{File, read_to_end};
@@ -27,7 +27,7 @@ pub(crate) trait Values {
     fn period(&mut self, pattern: Pattern, to: Option<u64>, monitor: &dyn Monitor) -> Result<Periodicity>;
 }
 
-impl Values for Sequence<dyn HeapGame> {
+impl Values for Sequence {
     fn heaps(&self) -> RangeInclusive<u64> {
         0..=u64::MAX
     }

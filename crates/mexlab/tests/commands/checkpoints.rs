@@ -178,3 +178,17 @@ fn values_that_are_cut_short_in_mid_run_end_it_with_the_cause() {
     assert!(output.status.code() == Some(3) && message.contains("cut short"), "{output:?}");
     assert_reference(&lab.json(0, "stats grundy --to 2^20 --checkpoint cp"), 1 << 20);
 }
+
+#[test]
+fn any_game_with_a_largest_take_has_a_window() {
+    let lab = Lab::new();
+    // The second has no period within its window, so the latest values must carry it.
+    for (game, to) in [("sink{3,7,11}", "1e6"), ("sink{1,3000,3001,4000}", "3e6")] {
+        let whole = lab.run(&format!("stats '{game}' --to {to}"));
+        assert_eq!(lab.run(&format!("stats '{game}' --to {to} --window 4096")), whole);
+        let kept = format!("stats '{game}' --window 4096 --checkpoint 'c{to}' --to");
+        lab.run(&format!("{kept} 5e5"));
+        assert_eq!(lab.run(&format!("{kept} {to}")), whole);
+    }
+    lab.fails(2, "stats 'sub{1..n/2}' --to 1e6 --window 4096", "cannot use a window");
+}

@@ -131,7 +131,7 @@ fn no_folder_of_the_user_is_recorded() {
     let lab = Lab::new();
     let folder = lab.path("").display().to_string();
     lab.write("v.csv", VALUES);
-    lab.write("r.rhai", "fn moves(n) { let l = [R]; l.clear(); }");
+    lab.write("r.rhai", "fn moves(n) { let l = [R]; if n > l[0] { to(n - 1); } }");
     let jobs = [
         "command = 'stats'\ngame = 'v.csv'\nshow = 'values'\noutput = 'a.parquet'".to_owned(),
         format!("command = 'sequence'\ngame = '{folder}r.rhai(R=1)'\nto = 3\nwith = 'game'"),

@@ -1,19 +1,20 @@
 //! What the answers of `period` share, in normal and in misère play.
 
-use mexlab_core::Result;
+use mexlab_core::{Evidence, Result};
 use mexlab_heap::Periodicity;
 use mexlab_table::{Cell, Column, Kind};
 use serde::Serialize;
 
-use crate::rows::Rows;
+use super::words;
+use crate::rows::flow::Rows;
+use crate::show;
 use crate::source::Source;
-use crate::{periods, show};
 
 #[derive(Serialize)]
 pub(super) struct Found<'a> {
     #[serde(flatten)]
     pub(super) source: &'a Source,
-    pub(super) status: &'static str,
+    pub(super) status: Evidence,
     pub(super) period: Option<u64>,
     pub(super) preperiod: Option<u64>,
     pub(super) saltus: Option<u64>,
@@ -27,7 +28,7 @@ impl<'a> Found<'a> {
         let period = periodicity.period;
         Self {
             source,
-            status: periodicity.status(),
+            status: periodicity.evidence(),
             period: period.map(|found| found.period),
             preperiod: period.map(|found| found.preperiod),
             saltus: period.map(|found| found.saltus),
@@ -38,9 +39,7 @@ impl<'a> Found<'a> {
     }
 
     pub(super) fn columns() -> Vec<Column> {
-        show::columns(
-            &[&periods::COLUMNS[..], &[("computed_to", Kind::Int), ("theorem", Kind::Text)]].concat(),
-        )
+        show::columns(&[&words::COLUMNS[..], &[("computed_to", Kind::Int), ("theorem", Kind::Text)]].concat())
     }
 
     pub(super) fn push_to(&self, rows: &mut Rows) -> Result<()> {
@@ -49,7 +48,7 @@ impl<'a> Found<'a> {
             .zip(self.preperiod)
             .zip(self.saltus)
             .map(|((period, from), saltus)| [period, from, saltus]);
-        let shared = periods::cells(self.source.name(), self.status, numbers);
+        let shared = words::cells(self.source.name(), self.status.name(), numbers);
         let rest = [Cell::Int(self.computed_to), self.theorem.map_or(Cell::Null, Cell::Text)];
         rows.push(&[&shared[..], &rest].concat())
     }

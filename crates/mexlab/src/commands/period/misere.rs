@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mexlab_core::{Monitor, Result};
+use mexlab_core::{Evidence, Monitor, Result};
 use mexlab_heap::quotient::Quotient;
 use mexlab_heap::{Listed, Pattern, Periodicity};
 use mexlab_table::Column;
@@ -10,13 +10,14 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::found::Found;
-use crate::answer::{Answer, Finding};
+use super::words;
+use crate::commands::quotient::summary::{self, Summary};
 use crate::games::Game;
-use crate::periods;
-use crate::quotients::{self, Summary};
-use crate::rows::Rows;
+use crate::job::answer::{Answer, Finding};
+use crate::job::settings::{Estimate, Settings};
+use crate::job::task::Task;
+use crate::rows::flow::Rows;
 use crate::source::Source;
-use crate::task::{Estimate, Settings, Task};
 
 pub(super) struct InQuotient {
     pub(super) source: Source,
@@ -57,7 +58,7 @@ impl<'a> Report<'a> {
             Some(apparent) => Found::new(source, apparent, false),
             None => Found {
                 source,
-                status: "proved",
+                status: Evidence::Proved,
                 period,
                 preperiod,
                 saltus: Some(0),
@@ -75,8 +76,8 @@ impl Finding for Report<'_> {}
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}{}", self.found.source.heading(), Summary::of(self.quotient))?;
-        let apparent = self.apparent.as_ref().map(periods::in_words);
-        let mut lines = apparent.into_iter().chain(quotients::stop_in_words(self.quotient));
+        let apparent = self.apparent.as_ref().map(words::in_words);
+        let mut lines = apparent.into_iter().chain(summary::stop_in_words(self.quotient));
         lines.try_for_each(|line| writeln!(f, "{line}"))
     }
 }
@@ -93,16 +94,16 @@ impl Task for InQuotient {
     }
 
     fn estimate(&self) -> Estimate {
-        Estimate { seconds: quotients::DEFAULT_TIME.as_secs_f64(), ..Estimate::default() }
+        Estimate { seconds: summary::DEFAULT_TIME.as_secs_f64(), ..Estimate::default() }
     }
 
     fn check(&self, _: &dyn Monitor) -> Result<()> {
-        self.to.map(quotients::require_within_limit).transpose().map(drop)
+        self.to.map(summary::require_within_limit).transpose().map(drop)
     }
 
     fn run(&self, _: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let to = self.to.unwrap_or(quotients::DEFAULT_TO);
-        let quotient = quotients::find(&*self.game.rules, to, quotients::DEFAULT_TIME, monitor)?;
+        let to = self.to.unwrap_or(summary::DEFAULT_TO);
+        let quotient = summary::find(&*self.game.rules, to, summary::DEFAULT_TIME, monitor)?;
         let report = Report::new(&self.source, &quotient, monitor)?;
         report.found.push_to(rows)?;
         Ok(Answer::of(&report))

@@ -1,31 +1,31 @@
 //! `mexlab period`
 
+mod array;
 mod found;
 mod misere;
 mod values;
+pub(crate) mod words;
 
 use clap::Args;
+use mexlab_core::bad_input;
 use mexlab_heap::Method;
 use serde::Deserialize;
 
 use self::misere::InQuotient;
 use self::values::InValues;
-use crate::command::Arguments;
-use crate::error::{Blamed, refuse};
 use crate::games::Games;
 use crate::input::number;
-use crate::source::{FileOptions, SourceOptions};
-use crate::task::Task;
+use crate::job::blame::Blamed;
+use crate::job::command::Arguments;
+use crate::job::task::Task;
+use crate::source::GameOrFile;
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
 pub(super) struct Options {
     #[command(flatten)]
     #[serde(flatten)]
-    source: SourceOptions,
-    #[command(flatten)]
-    #[serde(flatten)]
-    file: FileOptions,
+    source: GameOrFile,
     /// Give up at this heap [default: 10^6, or less where that may be too slow; at most 10^4 for rule files]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     to: Option<String>,
@@ -47,17 +47,17 @@ impl Arguments for Options {
     const INPUTS: &[&str] = &["game"];
 
     fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
-        let source = self.source.source(self.file, games)?;
+        let source = self.source.source(games)?;
         let to = number::option("to", self.to.as_deref())?;
         if !self.misere {
             return Ok(Box::new(InValues { source, to, outcomes: self.outcomes, show: self.show }));
         }
         let Some(played) = source.played() else {
-            refuse!("--misere needs the rules of a game, and not a file")
+            bad_input!("--misere needs the rules of a game, and not a file")
         };
         let options = &played.options;
         if self.outcomes || self.show || options.checkpoint.is_some() || options.method != Method::Auto {
-            refuse!(
+            bad_input!(
                 "--misere takes none of --outcomes, --show, --method and --checkpoint; `mexlab quotient` shows Φ in rows"
             );
         }

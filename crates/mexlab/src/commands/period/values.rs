@@ -8,15 +8,16 @@ use mexlab_table::Column;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::array::PeriodRows;
 use super::found::Found;
-use crate::answer::{Answer, Finding};
+use super::words::{self, pattern};
 use crate::games::Game;
-use crate::period_rows::PeriodRows;
-use crate::periods::{self, pattern};
-use crate::query::Query;
-use crate::rows::Rows;
+use crate::job::answer::{Answer, Finding};
+use crate::job::settings::{Estimate, Settings, with_given};
+use crate::job::task::Task;
+use crate::rows::flow::Rows;
+use crate::rows::query::Query;
 use crate::source::{Played, Source};
-use crate::task::{Checkpointed, Estimate, Settings, Task, with_given};
 
 /// How far a search goes before one with too large a limit is refused.
 const PROBE: u64 = 4096;
@@ -60,7 +61,7 @@ impl Finding for Report<'_> {}
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let subject = if self.found.outcomes { "Outcomes. " } else { "" };
-        writeln!(f, "{}{subject}{}", self.found.source.heading(), periods::in_words(self.periodicity))?;
+        writeln!(f, "{}{subject}{}", self.found.source.heading(), words::in_words(self.periodicity))?;
         self.rows.iter().try_for_each(|rows| rows.fmt(f))
     }
 }
@@ -79,12 +80,8 @@ impl Task for InValues {
         self.show
     }
 
-    fn checkpointed(&self) -> Option<Checkpointed> {
-        self.source.played().map(Played::checkpointed)
-    }
-
-    fn way_out(&self) -> Option<String> {
-        Some(self.source.way_out())
+    fn played(&self) -> Option<&Played> {
+        self.source.played()
     }
 
     fn estimate(&self) -> Estimate {

@@ -1,0 +1,227 @@
+//! Finds each heap's candidate: the least common value that no option has.
+
+use std::sync::RwLock;
+
+use super::band::Band;
+use super::crew::Crew;
+use super::form::Form;
+use super::near::{Choose, Near};
+use super::planes::{MAX_PLANES, NO_INDEX, Planes, Tap};
+use super::scalar::Scalar;
+use super::tuning::{LONG_RUN, MAX_CHUNK, MAX_REACH, NEAR_BLOCK, SERIAL_TAPS, STEP, TAPS_PER_TASK};
+use crate::engine::mask::Mask;
+use crate::rules::Ruleset;
+use crate::simd::{Aligned, Level};
+use crate::store::Store;
+
+const UNPOISONED: &str = "no thread panics while it writes to the window";
+
+pub(super) struct Candidates {
+    level: Level,
+    form: Form,
+    scalar: Scalar,
+    near: Near,
+    /// Taps within this step and the last, applied a near block at a time.
+    inner: Band,
+    far: Vec<Far>,
+    /// The indices of the heaps before `end`, at least `reach` of them, with `NO_INDEX` before heap 1.
+    window: Vec<u8>,
+    reach: usize,
+    pub(super) end: usize,
+    /// Heaps before this one may have a rare heap as an option of common value, which no tap covers.
+    scalar_until: usize,
+}
+
+/// A task of taps that can be applied a step ahead.
+struct Far {
+    band: Band,
+    targets: Aligned,
+    /// Whether it also applies the taps beyond the window.
+    has_remote: bool,
+}
+
+impl Far {
+    /// The tasks that share `taps`: one for each helper, and then the lead's, who has so many `inner` taps besides.
+    fn share(taps: &[Tap], inner: usize, form: Form, level: Level) -> Vec<Self> {
+        let threads = rayon::current_num_threads();
+        let helpers = (taps.len() / TAPS_PER_TASK).min(threads / 2).max(1);
+        let serial = inner + SERIAL_TAPS;
+        let own = ((taps.len() + serial) / (helpers + 1)).saturating_sub(serial);
+        let (own, shared) = taps.split_at(if threads > 1 && own >= TAPS_PER_TASK / 2 { own } else { 0 });
+        let shares =
+            (0..helpers).map(|i| &shared[shared.len() * i / helpers..shared.len() * (i + 1) / helpers]);
+        let task = |(number, share)| Self {
+            band: Band::new(share, STEP, form, level),
+            targets: Aligned::default(),
+            has_remote: number == 0,
+        };
+        shares.chain(Some(own).filter(|own| !own.is_empty())).enumerate().map(task).collect()
+    }
+
+    /// ORs what it has excluded into `targets`.
+    fn add_to(&mut self, targets: &mut [u8]) {
+        targets.iter_mut().zip(self.targets.get(MAX_PLANES * STEP)).for_each(|(sum, byte)| *sum |= *byte);
+    }
+}
+
+/// By distance: a tap for each rare heap and each place that splits, and one for each take that keeps a value common.
+fn taps_of(rules: &Ruleset, mask: Mask, rare: &[(usize, u32)]) -> Vec<Tap> {
+    let mut taps = Vec::new();
+    for &(place, digit) in &rules.places {
+        let place = place as usize;
+        if digit.splits(2) {
+            taps.extend(
+                rare.iter()
+                    .map(|&(heap, value)| Tap { distance: heap + place, index: mask.index(value) as u8 }),
+            );
+        }
+        if digit.leaves(1) && mask.keeps_class(place) {
+            taps.push(Tap { distance: place, index: 0 });
+        }
+    }
+    taps.sort_unstable();
+    taps.dedup();
+    taps
+}
+
+impl Candidates {
+    /// Prepares to continue `store`, whose `rare` heaps and other indices all fit in a byte.
+    /// Gives `None` if a near tap's index is too large for the serial step.
+    pub(super) fn new(
+        rules: &Ruleset,
+        mask: Mask,
+        rare: &[(usize, u32)],
+        store: &Store,
+        level: Level,
+        form: Form,
+    ) -> Option<Self> {
+        let mut taps = taps_of(rules, mask, rare);
+        let takes = rules
+            .places
+            .iter()
+            .filter(|(_, digit)| digit.leaves(1))
+            .map(|&(place, _)| place as usize)
+            .collect();
+        let remote = taps.split_off(taps.partition_point(|tap| tap.distance <= MAX_REACH));
+        let between = |low, high| {
+            &taps[taps.partition_point(|t| t.distance < low)..taps.partition_point(|t| t.distance < high)]
+        };
+        if between(0, NEAR_BLOCK).iter().any(|tap| tap.is_large()) {
+            return None;
+        }
+        let mut candidates = Self {
+            level,
+            form,
+            near: Near::new(between(0, NEAR_BLOCK)),
+            inner: Band::new(between(NEAR_BLOCK, 2 * STEP), NEAR_BLOCK, form, level),
+            far: Far::share(between(2 * STEP, usize::MAX), between(NEAR_BLOCK, 2 * STEP).len(), form, level),
+            reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
+            scalar: Scalar { mask, taps, remote, takes },
+            window: Vec::new(),
+            end: store.len(),
+            scalar_until: rare.last().map_or(0, |&(heap, _)| heap + 1) + rules.last_place() as usize,
+        };
+        let heaps = (1..=candidates.reach).rev().map(|back| store.len().saturating_sub(back));
+        candidates.window = heaps.map(|heap| candidates.scalar.stored_index(store, heap)).collect();
+        Some(candidates)
+    }
+
+    /// The candidate indices of the `count` heaps after `store`, cut short at one that no byte holds.
+    pub(super) fn next(&mut self, store: &Store, count: usize) -> &[u8] {
+        assert!(self.end == store.len() && count <= MAX_CHUNK);
+        if self.window.len() > 2 * self.reach {
+            self.window.drain(..self.window.len() - self.reach);
+        }
+        let first = self.window.len();
+        let recent = &self.window[first.saturating_sub((count / 32).max(STEP))..];
+        let planes = self.form.planes(recent);
+        self.run_steps(store, count.div_ceil(STEP), planes);
+
+        let fresh = &self.window[first..first + count];
+        let count = if fresh.contains(&NO_INDEX) {
+            fresh.iter().take_while(|&&index| index != NO_INDEX).count()
+        } else {
+            count
+        };
+        self.window.truncate(first + count);
+        self.end += count;
+        &self.window[first..]
+    }
+
+    /// Adds the candidates of so many `steps` to the window.
+    fn run_steps(&mut self, store: &Store, steps: usize, planes: Planes) {
+        let first = self.window.len();
+        let bands = self.far.iter_mut().map(|far| &mut far.band).chain([&mut self.inner]);
+        bands.for_each(|band| band.start(planes, steps >= LONG_RUN, &self.window));
+
+        let Self { level, ref scalar, end, scalar_until, .. } = *self;
+        // It grows only between steps, so nobody waits for this lock.
+        let window = RwLock::new(&mut self.window);
+        let ahead = |far: &mut Far, step: usize| {
+            let targets = &mut far.targets.get(MAX_PLANES * STEP)[..planes.targets * STEP];
+            targets.fill(0);
+            far.band.exclude(&window.read().expect(UNPOISONED), first + step * STEP, targets);
+            if far.has_remote {
+                scalar.exclude_remote(store, end + step * STEP, planes.targets, targets);
+            }
+        };
+        Crew::run(&mut self.far, ahead, |crew| {
+            let mut excluded = Aligned::default();
+            let mut recent = vec![NO_INDEX; 3 * STEP];
+            let targets = excluded.get(planes.targets * STEP);
+            crew.begin();
+            for step in 0..steps {
+                targets.fill(0);
+                crew.collect(|far| far.add_to(targets));
+                if step > 0 {
+                    window.write().expect(UNPOISONED).extend_from_slice(&recent[2 * STEP..]);
+                }
+                if step + 1 < steps {
+                    crew.begin();
+                }
+                let window = &window.read().expect(UNPOISONED);
+                let heap = end + step * STEP;
+                let finish = Finish { level, scalar, store, window, heap, scalar_until, planes };
+                finish.run(&mut self.near, &mut self.inner, targets, &mut recent);
+            }
+            window.write().expect(UNPOISONED).extend_from_slice(&recent[2 * STEP..]);
+        });
+    }
+}
+
+/// The serial part of a step.
+struct Finish<'a> {
+    level: Level,
+    scalar: &'a Scalar,
+    store: &'a Store,
+    /// The indices before the step, which other threads are reading.
+    window: &'a [u8],
+    heap: usize,
+    scalar_until: usize,
+    planes: Planes,
+}
+
+impl Finish<'_> {
+    /// Leaves the indices of the last two steps and this one in `step`.
+    fn run(self, near: &mut Near, inner: &mut Band, targets: &mut [u8], step: &mut [u8]) {
+        let Self { level, window, planes, .. } = self;
+        step[..2 * STEP].copy_from_slice(&window[window.len() - 2 * STEP..]);
+        for start in (0..STEP).step_by(NEAR_BLOCK) {
+            let at = STEP + start;
+            let targets = &mut targets[start..];
+            inner.exclude(step, STEP + at, targets);
+            let scalar =
+                |indices: &[u8]| self.scalar.candidate(self.store, window, &indices[STEP..], self.heap);
+            let scalar_until = (STEP + self.scalar_until).saturating_sub(self.heap);
+            level.run(Choose {
+                near,
+                indices: &mut step[STEP..],
+                at,
+                excluded: targets,
+                planes: planes.targets,
+                scalar_until,
+                scalar,
+            });
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The kernel's rounds: candidates, their certification, and rollbacks.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use mexlab_core::Result;
+use rayon::prelude::*;
+
+use super::candidates::Candidates;
+use super::certify::{Certifier, Certify};
+use super::form::Form;
+use super::planes::NO_INDEX;
+use super::tuning::{CHUNK_SHARE, CHUNK_WORK, MAX_CHUNK, SPAN, STEP, TILE};
+use super::witness::Stored;
+use crate::engine::horizon::unwitnessed;
+use crate::engine::mask::Mask;
+use crate::rules::Ruleset;
+use crate::simd::Level;
+use crate::store::Store;
+use crate::store::wide::{WIDE, narrow};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Setup {
+    pub(crate) level: Level,
+    pub(crate) form: Form,
+    /// That of the horizon, if there is one.
+    pub(crate) depth: Option<usize>,
+}
+
+pub(crate) struct Kernel {
+    rules: Ruleset,
+    setup: Setup,
+    mask: Mask,
+    rare: Vec<(usize, u32)>,
+    /// The heaps with wide values, among all stored ones.
+    wide: Vec<(usize, u32)>,
+    /// `None` once the values have outgrown the kernel.
+    candidates: Option<Candidates>,
+    certifiers: Mutex<Vec<Certifier>>,
+    /// The stored heaps from here on hold candidates.
+    pub(crate) certified: usize,
+    pub(crate) rollbacks: usize,
+}
+
+impl Kernel {
+    /// Whether a game's moves are all takes and splits in two.
+    pub(crate) fn suits(rules: &Ruleset) -> bool {
+        rules.is_finite()
+            && rules.most_parts() == 2
+            && rules.digits().all(|digit| digit.leaves(2) == digit.splits(2))
+    }
+
+    /// A kernel that continues `store`, unless its values are too large, or too few to be past the code's last place.
+    pub(crate) fn new(rules: Ruleset, mask: Mask, store: &Store, setup: Setup) -> Option<Self> {
+        let len = store.len();
+        let top = store.wide_values(0..len).iter().copied().max().unwrap_or(0);
+        // Below 512 an index fits a byte; a mask with no bit there would not shorten it.
+        let fits =
+            mask.index(511) == 255 && (WIDE.into()..=top).all(|value| mask.index(value) < NO_INDEX.into());
+        if !fits || len <= 2 * rules.last_place() as usize + 2 {
+            return None;
+        }
+        let rare = mask.rare_heaps(store, len);
+        Some(Self {
+            candidates: Some(Candidates::new(&rules, mask, &rare, store, setup.level, setup.form)?),
+            wide: store.wide_heaps(len),
+            rules,
+            setup,
+            mask,
+            rare,
+            certifiers: Mutex::default(),
+            certified: len,
+            rollbacks: 0,
+        })
+    }
+
+    pub(crate) fn rare_count(&self) -> usize {
+        self.rare.len()
+    }
+
+    /// Whether the kernel can go no further.
+    pub(crate) fn is_stuck(&self, store: &Store) -> bool {
+        self.candidates.is_none() && self.certified == store.len()
+    }
+
+    /// Runs one round, and `beside` with it. It stores no candidate from heap `end` on.
+    pub(crate) fn advance<T: Send>(
+        &mut self,
+        store: &mut Store,
+        end: usize,
+        beside: impl FnOnce(&Store) -> T + Send,
+    ) -> Result<T> {
+        let start = store.len();
+        debug_assert!(self.certified <= start);
+        let count = self.chunk_size(store.heap(start)).min(end.saturating_sub(start));
+        let mut candidates = self.candidates.take();
+        let find = || {
+            let indices = candidates.as_mut().map_or(&[][..], |candidates| candidates.next(store, count));
+            decode(self.mask, start, indices)
+        };
+        let certify = || self.certify(store, self.certified..start);
+        let ((bytes, wide), (wrong, output)) = rayon::join(find, || rayon::join(certify, || beside(store)));
+        if let Some((heap, value)) = wrong {
+            self.roll_back(store, heap, value)?;
+        } else {
+            self.certified = start;
+            store.append_bytes(&bytes, wide.iter().map(|&(_, value)| value))?;
+            self.wide.extend(wide);
+            self.candidates = candidates.filter(|_| bytes.len() == count);
+        }
+        Ok(output)
+    }
+
+    /// Follows the store, from which so many values after the horizon were `dropped`.
+    pub(crate) fn renumber(&mut self, dropped: usize) {
+        let depth = self.setup.depth.expect("only a window drops values");
+        self.certified -= dropped;
+        self.wide.retain(|&(heap, _)| !(depth..depth + dropped).contains(&heap));
+        self.wide.iter_mut().filter(|(heap, _)| *heap >= depth).for_each(|(heap, _)| *heap -= dropped);
+        self.candidates.iter_mut().for_each(|candidates| candidates.end -= dropped);
+        let certifiers = self.certifiers.get_mut().expect("no thread panics while it holds the pool");
+        certifiers.iter_mut().for_each(|certifier| certifier.renumber(dropped));
+    }
+
+    /// The heaps of a chunk that begins at `start`.
+    fn chunk_size(&self, start: usize) -> usize {
+        let calm = start - self.rare.last().map_or(0, |&(heap, _)| heap);
+        let affordable = CHUNK_WORK / (1 + self.rare.len());
+        (calm / CHUNK_SHARE).min(affordable).next_multiple_of(STEP).clamp(STEP, MAX_CHUNK)
+    }
+
+    /// The first of `heaps` whose candidate is wrong, and its true value.
+    pub(crate) fn certify(&self, store: &Store, heaps: Range<usize>) -> Option<(usize, u32)> {
+        let depth = self.setup.depth.unwrap_or(usize::MAX);
+        let table = Stored { rules: &self.rules, store, wide: &self.wide, depth };
+        let pool = || self.certifiers.lock().expect("no thread panics while it holds the pool");
+        // A short chunk is shared too, as its heaps may take long searches.
+        let span =
+            (heaps.len() / (2 * rayon::current_num_threads())).next_multiple_of(TILE).clamp(TILE, SPAN);
+        heaps.clone().into_par_iter().step_by(span).find_map_first(|start| {
+            let mut certifier = pool().pop().unwrap_or_default();
+            let heaps = start..heaps.end.min(start + span);
+            let certified = self.certified;
+            let wrong = self.setup.level.run(Certify {
+                certifier: &mut certifier,
+                table,
+                mask: self.mask,
+                heaps,
+                certified,
+            });
+            pool().push(certifier);
+            wrong
+        })
+    }
+
+    /// Makes `heap` a rare heap of `value`, and the last stored one.
+    fn roll_back(&mut self, store: &mut Store, heap: usize, value: u32) -> Result<()> {
+        let is_new_rare =
+            || heap >= self.certified && self.mask.is_rare(value, heap) && value < store.get(heap);
+        debug_assert!(is_new_rare() || store.check().is_err());
+        if self.setup.depth.is_some() {
+            return Err(unwitnessed(store, heap, value));
+        }
+        store.truncate(heap);
+        self.certified = heap;
+        store.append(&[value])?;
+        self.wide.retain(|&(wide, _)| wide < heap);
+        self.wide.extend((narrow(value) == WIDE).then_some((heap, value)));
+        self.rare.push((heap, value));
+        self.certified = heap + 1;
+        self.rollbacks += 1;
+        self.candidates =
+            Candidates::new(&self.rules, self.mask, &self.rare, store, self.setup.level, self.setup.form);
+        Ok(())
+    }
+}
+
+/// The bytes and the wide values of the common heaps with these `indices`, from heap `start` on.
+fn decode(mask: Mask, start: usize, indices: &[u8]) -> (Vec<u8>, Vec<(usize, u32)>) {
+    let tables: [[u8; 256]; 2] =
+        [0, 1].map(|i| std::array::from_fn(|index| narrow(mask.common_value(index as u32, start + i))));
+    let mut bytes = indices.to_vec();
+    let (pairs, last) = bytes.as_chunks_mut::<2>();
+    pairs.iter_mut().for_each(|pair| *pair = [0, 1].map(|i| tables[i][usize::from(pair[i])]));
+    last.iter_mut().for_each(|byte| *byte = tables[0][usize::from(*byte)]);
+    let mut wide = Vec::new();
+    for (step, run) in bytes.chunks(STEP).enumerate().filter(|(_, run)| run.contains(&WIDE)) {
+        let places = (step * STEP..).zip(run).filter(|&(_, &byte)| byte == WIDE);
+        wide.extend(places.map(|(i, _)| (start + i, mask.common_value(indices[i].into(), start + i))));
+    }
+    (bytes, wide)
+}

@@ -1,0 +1,25 @@
+//! A game as the tuned engines and the theorems see it. This is the one place that asks for a game's type.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use mexlab_core::HeapGame;
+
+use super::ruleset::Ruleset;
+
+#[derive(Clone)]
+pub(crate) struct Known {
+    pub(crate) game: Arc<dyn HeapGame>,
+    code: Option<Arc<Ruleset>>,
+}
+
+impl Known {
+    pub(crate) fn new(game: Arc<dyn HeapGame>) -> Self {
+        Self { code: (game.clone() as Arc<dyn Any + Send + Sync>).downcast().ok(), game }
+    }
+
+    /// Its digits, if it has them.
+    pub(crate) fn code(&self) -> Option<&Ruleset> {
+        self.code.as_deref()
+    }
+}

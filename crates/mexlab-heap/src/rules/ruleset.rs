@@ -1,0 +1,321 @@
+//! What a move may do to a heap.
+
+use std::collections::BTreeSet;
+use std::convert::Infallible;
+use std::fmt;
+
+use mexlab_core::{HeapGame, Monitor, Result, bad_input, too_large};
+
+use super::code::Modifier;
+
+/// One digit of a code: bit i allows leaving exactly i non-empty heaps.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Digit {
+    pub(crate) bits: u8,
+    pub(crate) modifier: Modifier,
+}
+
+impl Digit {
+    /// Take tokens and leave whatever remains.
+    pub(crate) const TAKE: Self = Self { bits: 3, modifier: Modifier::Free };
+
+    pub(crate) fn leaves(self, heaps: u32) -> bool {
+        self.bits >> heaps & 1 == 1
+    }
+
+    /// Whether it allows splits into `heaps` heaps that are not all equal, whose number grows with the heap.
+    pub(crate) fn splits(self, heaps: u32) -> bool {
+        self.leaves(heaps) && self.modifier != Modifier::Equal
+    }
+
+    /// The least difference between the parts of a split in two.
+    pub(crate) fn gap(self) -> u64 {
+        u64::from(self.modifier != Modifier::Free)
+    }
+
+    /// Visits the values of the few options that need no search, when `rest` tokens remain.
+    #[inline]
+    pub(crate) fn direct_values(self, rest: u64, value: impl Fn(u64) -> u32, mut visit: impl FnMut(u32)) {
+        if rest == 0 {
+            if self.leaves(0) {
+                visit(0);
+            }
+            return;
+        }
+        if self.leaves(1) {
+            visit(value(rest));
+        }
+        if self.modifier == Modifier::Equal {
+            if self.leaves(2) && rest.is_multiple_of(2) {
+                visit(0);
+            }
+            if self.leaves(3) && rest.is_multiple_of(3) {
+                visit(value(rest / 3));
+            }
+        }
+    }
+}
+
+impl fmt::Display for Digit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:X}{}", self.bits, self.modifier.mark())
+    }
+}
+
+/// An infinite subtraction set.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum InfiniteSet {
+    Squares,
+    Cubes,
+    Triangular,
+    Fibonacci,
+    Primes,
+}
+
+impl InfiniteSet {
+    pub(crate) const NAMES: [(&str, Self); 5] = [
+        ("squares", Self::Squares),
+        ("cubes", Self::Cubes),
+        ("triangular", Self::Triangular),
+        ("fibonacci", Self::Fibonacci),
+        ("primes", Self::Primes),
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    /// The heap up to which its members are listed at once. They are some millions.
+    fn largest_listed(self) -> u64 {
+        match self {
+            Self::Primes => 1 << 28,
+            Self::Squares | Self::Triangular => 1 << 46,
+            Self::Cubes | Self::Fibonacci => u64::MAX,
+        }
+    }
+
+    fn members(self, max: u64) -> Vec<u64> {
+        let up_to_max = |term: fn(u128) -> u128| {
+            (1..).map(term).take_while(|&x| x <= max.into()).map(|x| x as u64).collect()
+        };
+        match self {
+            Self::Squares => up_to_max(|i| i * i),
+            Self::Cubes => up_to_max(|i| i * i * i),
+            Self::Triangular => up_to_max(|i| i * (i + 1) / 2),
+            Self::Fibonacci => up_to_max(|i| (0..i).fold((1, 1), |(a, b), _| (b, a + b)).0),
+            Self::Primes => {
+                num_prime::nt_funcs::primes(max.max(2) + 1).into_iter().filter(|&p| p <= max).collect()
+            }
+        }
+    }
+}
+
+/// The rules of a take-and-break game. Parse one from a name, a code or a subtraction set.
+///
+/// ```
+/// use mexlab_heap::Ruleset;
+/// let kayles: Ruleset = "Kayles".parse()?;
+/// assert_eq!(kayles.to_string(), "0.77");
+/// # Ok::<(), mexlab_core::Error>(())
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Ruleset {
+    /// The non-zero digits before the tail, by the number of tokens removed, ascending.
+    pub(crate) places: Vec<(u64, Digit)>,
+    /// Digits that repeat for ever from `tail_start` on.
+    pub(crate) tail: Vec<Digit>,
+    pub(crate) tail_start: u64,
+    /// Infinite sets of removals, beside `places`. A game with one only takes.
+    pub(crate) families: Vec<InfiniteSet>,
+}
+
+impl HeapGame for Ruleset {
+    fn options(&self, heap: &[u64], monitor: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
+        if self.families.iter().any(|family| heap[0] > family.largest_listed()) {
+            too_large!("heap {} is too large: it has too many moves to list", heap[0]);
+        }
+        let mut count = 0u32;
+        self.try_for_each_option(heap[0], |parts| {
+            visit(parts);
+            count = count.wrapping_add(1);
+            if count.is_multiple_of(1 << 12) { monitor.check() } else { Ok(()) }
+        })
+    }
+
+    fn largest_take(&self) -> Option<u64> {
+        (self.is_finite() && self.most_parts() == 1).then(|| self.last_place())
+    }
+
+    fn has_period_theorem(&self) -> bool {
+        true
+    }
+
+    fn largest_move(&self) -> Option<[u64; 2]> {
+        let is_free = self.digits().all(|digit| digit.modifier == Modifier::Free);
+        (self.is_finite() && is_free).then(|| [self.last_place(), self.most_parts()])
+    }
+
+    fn removals(&self) -> Option<Vec<u64>> {
+        self.is_finite().then(|| self.places.iter().map(|&(place, _)| place).collect())
+    }
+
+    fn is_nim(&self) -> bool {
+        self.places.is_empty() && self.tail_start == 1 && self.tail == [Digit::TAKE]
+    }
+
+    fn label(&self) -> String {
+        self.to_string()
+    }
+
+    fn any_option(&self, heap: &[u64], _: &dyn Monitor) -> Result<Option<Vec<u64>>> {
+        Ok(self.simplest_option(heap[0]))
+    }
+
+    fn allows(&self, heap: &[u64], parts: &[u64]) -> Option<bool> {
+        Some(self.has_option(heap[0], parts))
+    }
+}
+
+impl Ruleset {
+    /// The subtraction set that `game` has above its [`largest_take`](HeapGame::largest_take).
+    pub(crate) fn of_large_heaps(game: &dyn HeapGame, monitor: &dyn Monitor) -> Result<Self> {
+        let heap = game.largest_take().unwrap_or(0) + 1;
+        let mut options = BTreeSet::new();
+        game.options(&[heap], monitor, &mut |option| _ = options.insert(option.to_vec()))?;
+        let place = |option: Vec<u64>| match option[..] {
+            [rest] if (1..heap).contains(&rest) => Ok((heap - rest, Digit::TAKE)),
+            _ => bad_input!("heap {heap} has the option {option:?}, which belies the game's largest take"),
+        };
+        Ok(Self { places: options.into_iter().rev().map(place).collect::<Result<_>>()?, ..Self::default() })
+    }
+
+    /// Whether the rules are those of Grundy's game.
+    pub(crate) fn is_grundy(&self) -> bool {
+        self.is_finite() && self.places == [(0, Digit { bits: 4, modifier: Modifier::Distinct })]
+    }
+
+    /// Whether the tokens that a move may remove are bounded.
+    pub(crate) fn is_finite(&self) -> bool {
+        self.tail.is_empty() && self.families.is_empty()
+    }
+
+    pub(crate) fn digits(&self) -> impl Iterator<Item = Digit> + '_ {
+        self.places.iter().map(|&(_, digit)| digit).chain(self.tail.iter().copied())
+    }
+
+    /// Whether some digit [splits](Digit::splits) into this many heaps.
+    pub(crate) fn splits(&self, heaps: u32) -> bool {
+        self.digits().any(|digit| digit.splits(heaps))
+    }
+
+    /// The most heaps that a move leaves, and at least 1.
+    pub(crate) fn most_parts(&self) -> u64 {
+        self.digits().map(|digit| u64::from((digit.bits | 2).ilog2())).max().unwrap_or(1)
+    }
+
+    /// The last place before the tail, or of a finite code.
+    pub(crate) fn last_place(&self) -> u64 {
+        if self.tail.is_empty() {
+            self.places.last().map_or(0, |&(place, _)| place)
+        } else {
+            self.tail_start - 1
+        }
+    }
+
+    /// The tail's digit at `place`, which is at least `tail_start`.
+    pub(crate) fn tail_digit(&self, place: u64) -> Digit {
+        self.tail[((place - self.tail_start) % self.tail.len() as u64) as usize]
+    }
+
+    /// The non-zero digits at places up to `max`, without the tail.
+    pub(crate) fn head(&self, max: u64) -> Vec<(u64, Digit)> {
+        let mut head: Vec<_> = self.places.iter().copied().take_while(|&(place, _)| place <= max).collect();
+        for family in &self.families {
+            head.extend(family.members(max).into_iter().map(|place| (place, Digit::TAKE)));
+            head.sort_by_key(|&(place, _)| place);
+            head.dedup();
+        }
+        head
+    }
+
+    /// The non-zero digits at places up to `max`.
+    pub(crate) fn places_up_to(&self, max: u64) -> impl Iterator<Item = (u64, Digit)> + '_ {
+        let tail = (self.tail_start..=max).zip(self.tail.iter().copied().cycle());
+        self.head(max).into_iter().chain(tail.filter(|(_, digit)| digit.bits != 0))
+    }
+
+    /// Visits each option of `heap`, straight from the rules, as its ascending non-empty parts.
+    pub(crate) fn for_each_option(&self, heap: u64, mut visit: impl FnMut(&[u64])) {
+        let Ok(()) = self.try_for_each_option(heap, |parts| {
+            visit(parts);
+            Ok::<_, Infallible>(())
+        });
+    }
+
+    fn try_for_each_option<E>(
+        &self,
+        heap: u64,
+        mut visit: impl FnMut(&[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for (place, digit) in self.places_up_to(heap) {
+            let rest = heap - place;
+            let mut offer = |parts: &[u64]| if digit.modifier.allows(parts) { visit(parts) } else { Ok(()) };
+            if digit.leaves(0) && rest == 0 {
+                offer(&[])?;
+            }
+            if digit.leaves(1) && rest > 0 {
+                offer(&[rest])?;
+            }
+            if digit.leaves(2) {
+                (1..=rest / 2).try_for_each(|a| offer(&[a, rest - a]))?;
+            }
+            if digit.leaves(3) {
+                for a in 1..=rest / 3 {
+                    (a..=(rest - a) / 2).try_for_each(|b| offer(&[a, b, rest - a - b]))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// An option of `heap`, unless it has none. It is found at once, however many there are.
+    fn simplest_option(&self, heap: u64) -> Option<Vec<u64>> {
+        let last = if !self.families.is_empty() { heap.min(2) } else { heap };
+        self.places_up_to(last).find_map(|(place, digit)| {
+            let rest = heap - place;
+            let less = |tokens| rest.saturating_sub(tokens);
+            let shapes = [
+                vec![],
+                vec![rest],
+                vec![1, less(1)],
+                vec![rest / 2; 2],
+                vec![1, 2, less(3)],
+                vec![1, 1, less(2)],
+                vec![rest / 3; 3],
+            ];
+            shapes.into_iter().filter(|parts| parts.is_sorted()).find(|parts| {
+                digit.leaves(parts.len() as u32)
+                    && parts.iter().sum::<u64>() == rest
+                    && self.has_option(heap, parts)
+            })
+        })
+    }
+
+    /// Whether one move can turn `heap` into the non-empty heaps `parts`.
+    fn has_option(&self, heap: u64, parts: &[u64]) -> bool {
+        let Some(place) = parts.iter().try_fold(heap, |left, &part| left.checked_sub(part)) else {
+            return false;
+        };
+        let digit = if !self.tail.is_empty() && place >= self.tail_start {
+            self.tail_digit(place)
+        } else {
+            self.head(place).pop().filter(|&(last, _)| last == place).unwrap_or_default().1
+        };
+        let mut parts = parts.to_vec();
+        parts.sort_unstable();
+        parts.len() <= 3
+            && !parts.contains(&0)
+            && digit.leaves(parts.len() as u32)
+            && digit.modifier.allows(&parts)
+    }
+}

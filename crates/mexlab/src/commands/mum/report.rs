@@ -1,0 +1,233 @@
+//! How claims and conjectures about MuM have fared.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use mexlab_core::{Monitor, Result, Verdict};
+use mexlab_mum::{Check, Claim, Search};
+use serde::Serialize;
+
+use super::scope::Scope;
+use super::searches::Extent;
+use super::working::Example;
+use crate::job::answer::Finding;
+use crate::rows::conjecture::{Tally, VACUOUS};
+use crate::show::{self, as_text, counted, grouped};
+
+#[derive(Serialize)]
+struct Folded {
+    order: u64,
+    start: u64,
+    period: u64,
+    /// The largest heap of the box that was searched.
+    max_heap: u64,
+}
+
+/// The fold in multiples of m, which many moduli share.
+impl fmt::Display for Folded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let in_m =
+            |size: u64| if size == self.order { "m".into() } else { format!("{}m", size / self.order) };
+        let [start, period, both] = [self.start, self.period, self.start + self.period].map(in_m);
+        write!(
+            f,
+            "from heap {start} on, values repeat with period {period}, by a search of the heaps below {both} plus the reach"
+        )
+    }
+}
+
+/// One claim, or a conjecture, over all algebras.
+#[derive(Serialize)]
+pub(crate) struct ClaimReport {
+    pub(crate) claim: String,
+    statement: String,
+    #[serde(serialize_with = "as_text")]
+    verdict: Verdict,
+    #[serde(flatten)]
+    tally: Tally,
+    algebras: u64,
+    not_applicable: u64,
+    counterexample: Option<Example>,
+    scope: &'static str,
+    /// The proof for all sizes, in each algebra that has one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    folds: Vec<Folded>,
+    /// Why the others have none, where one was asked for.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    unproved: BTreeMap<String, u64>,
+    #[serde(skip)]
+    built_in: Option<Claim>,
+    #[serde(skip)]
+    refuting_algebras: u64,
+    /// Why it is not applicable where it is not.
+    #[serde(skip)]
+    reasons: Vec<&'static str>,
+}
+
+impl ClaimReport {
+    fn is_proved(&self) -> bool {
+        self.scope == Scope::name(true)
+    }
+
+    /// Of a built-in `claim`, or else of a conjecture.
+    pub(crate) fn new(
+        claim: Option<Claim>,
+        statement: &str,
+        checks: &[(&Search, &Check)],
+        scopes: &[&Scope],
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let tally: Tally = checks
+            .iter()
+            .map(|(_, check)| Tally { checked: check.checked, failures: check.failures, skipped: 0 })
+            .sum();
+        let count = |verdict| checks.iter().filter(|(_, check)| check.verdict() == verdict).count() as u64;
+        let mut reasons: Vec<_> =
+            checks.iter().filter_map(|(search, _)| claim?.not_applicable(search)).collect();
+        reasons.sort_unstable();
+        reasons.dedup();
+        let examples =
+            checks.iter().filter_map(|(search, check)| Some((search, check.counterexample.as_ref()?)));
+        let least =
+            examples.min_by_key(|&(search, example)| (search.game().algebra().order(), example.size()));
+        let mut folds = Vec::new();
+        let mut unproved = BTreeMap::<_, u64>::new();
+        for ((search, _), scope) in checks.iter().zip(scopes) {
+            match **scope {
+                Scope::AllSizes { start, period, max_heap } => {
+                    folds.push(Folded { order: search.game().algebra().order(), start, period, max_heap });
+                }
+                Scope::Unproved(ref reason) => *unproved.entry(reason.clone()).or_default() += 1,
+                Scope::Bounded => {}
+            }
+        }
+        Ok(Self {
+            claim: claim.map_or_else(|| statement.into(), |claim| claim.to_string()),
+            statement: statement.into(),
+            verdict: tally.verdict(),
+            tally,
+            algebras: checks.len() as u64,
+            not_applicable: count(Verdict::NotApplicable),
+            counterexample: least
+                .map(|(search, example)| Example::new(claim, search, example, monitor))
+                .transpose()?,
+            scope: Scope::name(
+                tally.verdict() == Verdict::Holds && folds.len() as u64 == count(Verdict::Holds),
+            ),
+            folds,
+            unproved,
+            built_in: claim,
+            refuting_algebras: count(Verdict::Refuted),
+            reasons,
+        })
+    }
+}
+
+impl fmt::Display for ClaimReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = &self.claim;
+        let is_about_pairs = self.built_in.is_some_and(Claim::is_about_pairs);
+        let things = counted(self.tally.checked, if is_about_pairs { "pair" } else { "position" });
+        let algebras = counted(self.algebras - self.not_applicable, "algebra");
+        let failures = grouped(self.tally.failures);
+        match self.verdict {
+            Verdict::Holds if self.is_proved() => {
+                writeln!(f, "{name}: proved for heaps of every size, in {algebras} ({things} checked)")?
+            }
+            Verdict::Holds => writeln!(f, "{name}: holds for the {things} checked, in {algebras}")?,
+            Verdict::Refuted => writeln!(
+                f,
+                "{name}: REFUTED by {failures} of {things}, in {} of {algebras}",
+                self.refuting_algebras
+            )?,
+            _ => writeln!(f, "{name}: not applicable, so nothing was checked")?,
+        }
+        if self.built_in.is_some() {
+            writeln!(f, "  It says: {}.", self.statement)?;
+        }
+        let folds: BTreeSet<_> = self.folds.iter().map(ToString::to_string).collect();
+        if !folds.is_empty() {
+            writeln!(
+                f,
+                "  Folded in {}: {}.",
+                counted(self.folds.len() as u64, "algebra"),
+                show::join(folds, "; or ")
+            )?;
+        }
+        for (reason, &algebras) in &self.unproved {
+            writeln!(f, "  Not proved for all sizes in {}: {reason}.", counted(algebras, "algebra"))?;
+        }
+        if self.not_applicable > 0 {
+            writeln!(
+                f,
+                "  Not applicable to {}: {}.",
+                counted(self.not_applicable, "algebra"),
+                self.reasons.join("; ")
+            )?;
+        }
+        self.counterexample.iter().try_for_each(|example| example.fmt(f))
+    }
+}
+
+/// All that one job checked.
+#[derive(Serialize)]
+pub(crate) struct Verified<'a> {
+    claim: String,
+    #[serde(serialize_with = "as_text")]
+    verdict: Verdict,
+    #[serde(flatten)]
+    tally: Tally,
+    counterexample: Option<&'a Example>,
+    scope: &'static str,
+    /// Whether no position put the conclusion of the conjecture to the test.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    vacuous: bool,
+    /// Whether `--where` has left out some algebras.
+    #[serde(skip)]
+    is_partial: bool,
+    search: Extent,
+    claims: &'a [ClaimReport],
+}
+
+impl<'a> Verified<'a> {
+    pub(crate) fn new(claims: &'a [ClaimReport], search: Extent, vacuous: bool, is_partial: bool) -> Self {
+        let tally: Tally = claims.iter().map(|report| report.tally).sum();
+        let examples = claims.iter().filter_map(|report| report.counterexample.as_ref());
+        Self {
+            claim: show::join(claims.iter().map(|report| &report.claim), ","),
+            verdict: tally.verdict(),
+            tally,
+            counterexample: examples.min_by_key(|&example| example.size()),
+            scope: Scope::name(
+                tally.verdict() == Verdict::Holds
+                    && claims
+                        .iter()
+                        .all(|report| report.is_proved() || report.verdict == Verdict::NotApplicable),
+            ),
+            vacuous,
+            is_partial,
+            search,
+            claims,
+        }
+    }
+}
+
+impl Finding for Verified<'_> {
+    fn verdict(&self) -> Option<Verdict> {
+        Some(self.verdict)
+    }
+}
+
+impl fmt::Display for Verified<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.claims.iter().try_for_each(|report| report.fmt(f))?;
+        let boxes = if self.claims.iter().any(|report| !report.folds.is_empty()) {
+            ", and the box of each fold"
+        } else {
+            ""
+        };
+        let kept = if self.is_partial { "; of these, only what --where keeps" } else { "" };
+        writeln!(f, "Checked by backward induction: {}{boxes}{kept}", self.search)?;
+        if self.vacuous { writeln!(f, "{VACUOUS}") } else { Ok(()) }
+    }
+}

@@ -1,0 +1,179 @@
+//! The extent of a search over MuM's positions.
+
+use std::fmt;
+
+use clap::Args;
+use mexlab_core::{Monitor, Result};
+use mexlab_mum::{Game, Search};
+use mexlab_table::{Column, Kind};
+use serde::{Deserialize, Serialize};
+
+use super::algebras::GameOptions;
+use super::expression::InOrder;
+use crate::input::range;
+use crate::job::blame::{Blame, Blamed};
+use crate::job::settings::Estimate;
+use crate::rows::query::Query;
+use crate::show::join;
+
+/// What to change in a search that is too large.
+pub(crate) const WAY_OUT: &str = "lower the order, --heaps or --max-heap";
+
+#[derive(Default, Args, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub(crate) struct SearchOptions {
+    #[command(flatten)]
+    #[serde(flatten)]
+    game: GameOptions,
+    /// How many heaps: 3, or a range such as 1..3
+    #[arg(long, value_name = "RANGE", required = true)]
+    heaps: String,
+    /// The largest heap: a number, or an expression in the order m, such as 3m+1 or m^2 [default: 2m]
+    #[arg(long, value_name = "H")]
+    max_heap: Option<String>,
+    /// Add the values of misère play, in which who makes the last move loses
+    #[arg(long)]
+    misere: bool,
+}
+
+/// The cell of `game` in the column `reach`, if the rows of `query` have that.
+pub(crate) fn reach_of(game: &Game, query: &Query) -> Option<String> {
+    query.given.iter().any(|column| column.name() == "reach").then(|| game.rules().0.to_string())
+}
+
+/// The searches of a job: the same heaps and rules in each algebra.
+pub(crate) struct Searches {
+    pub(crate) all: Vec<Search>,
+    max_heap: InOrder,
+    most_removed: Option<InOrder>,
+}
+
+impl SearchOptions {
+    pub(crate) fn searches(&self) -> Result<Searches, Blamed> {
+        let heaps: Vec<_> =
+            range::members(&self.heaps).at_flag("heaps")?.into_iter().map(|k| k as usize).collect();
+        let max_heap = InOrder::parse(self.max_heap.as_deref().unwrap_or("2m")).at_flag("max-heap")?;
+        let search = |game: Game| {
+            let size = max_heap.at(game.algebra().order()).at_flag("max-heap")?;
+            Ok(Search::new(game, &heaps, size)?)
+        };
+        Ok(Searches {
+            all: self.game.games(self.misere)?.into_iter().map(search).collect::<Result<_, Blamed>>()?,
+            max_heap,
+            most_removed: self.game.most_removed()?,
+        })
+    }
+}
+
+/// The options of a search in one spelling, however they were typed.
+#[derive(Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) struct Extent {
+    #[serde(rename = "mod", skip_serializing_if = "String::is_empty")]
+    moduli: String,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "with_commas")]
+    field: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "with_commas")]
+    ring: Vec<String>,
+    heaps: String,
+    max_heap: String,
+    /// None where each kind of algebra has its own default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reach: Option<String>,
+    synonyms: String,
+    consolidation: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    misere: bool,
+}
+
+fn with_commas<S: serde::Serializer>(names: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&names.join(","))
+}
+
+impl fmt::Display for Extent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { moduli, heaps, max_heap, synonyms, consolidation, .. } = self;
+        let listed = |names: &[String], kind: &str| match names {
+            [first, _, _, .., last] => format!("{} {kind} from {first} to {last}", names.len()),
+            few => few.join(", "),
+        };
+        let moduli = if moduli.is_empty() { String::new() } else { format!("mod {moduli}") };
+        let kinds = [moduli, listed(&self.field, "fields"), listed(&self.ring, "rings")];
+        f.write_str(&join(kinds.iter().filter(|kind| !kind.is_empty()), " and "))?;
+        let misere = if self.misere { ", misère play" } else { "" };
+        let reach = self.reach.as_deref().unwrap_or("bounded for moduli and any for fields");
+        let plural = if heaps == "1" { "" } else { "s" };
+        write!(
+            f,
+            "; {heaps} heap{plural} of at most {max_heap}; reach {reach}, synonyms {synonyms}, consolidation {consolidation}{misere}"
+        )
+    }
+}
+
+impl Searches {
+    pub(crate) fn most_heaps(&self) -> usize {
+        self.all[0].heaps().last().copied().unwrap_or(0)
+    }
+
+    pub(crate) fn is_misere(&self) -> bool {
+        self.all[0].game().is_misere()
+    }
+
+    /// Whether release cc82f52 may have read one of their formulas otherwise.
+    pub(crate) fn is_revised(&self) -> bool {
+        self.max_heap.has_inner_minus() || self.most_removed.as_ref().is_some_and(InOrder::has_inner_minus)
+    }
+
+    /// The column `reach`, if the algebras differ in it. Otherwise it is a parameter of the job.
+    pub(crate) fn reach_column(&self) -> Option<Column> {
+        self.extent().reach.is_none().then(|| Column::new("reach", Kind::Text))
+    }
+
+    pub(crate) fn extent(&self) -> Extent {
+        let algebras = self.all.iter().map(|search| search.game().algebra());
+        let (polynomials, moduli): (Vec<_>, Vec<_>) = algebras.partition(|algebra| algebra.is_polynomial());
+        let (fields, rings): (Vec<_>, Vec<_>) =
+            polynomials.into_iter().partition(|algebra| algebra.is_field());
+        let (reach, synonyms, consolidation) = self.all[0].game().rules();
+        let (last_reach, ..) = self.all[self.all.len() - 1].game().rules();
+        Extent {
+            moduli: range::show(&moduli.iter().map(|ring| ring.order()).collect::<Vec<_>>()),
+            field: fields.iter().map(ToString::to_string).collect(),
+            ring: rings.iter().map(ToString::to_string).collect(),
+            misere: self.is_misere(),
+            heaps: range::show(&self.all[0].heaps().iter().map(|&k| k as u64).collect::<Vec<_>>()),
+            max_heap: self.max_heap.to_string(),
+            reach: self
+                .most_removed
+                .as_ref()
+                .map(ToString::to_string)
+                .or((reach == last_reach).then(|| reach.to_string())),
+            synonyms: synonyms.to_string(),
+            consolidation: consolidation.to_string(),
+        }
+    }
+
+    /// The description of a job over them, which begins with the keys of `job`.
+    pub(crate) fn describe(&self, job: serde_json::Value) -> serde_json::Value {
+        #[derive(Serialize)]
+        struct Both {
+            #[serde(flatten)]
+            job: serde_json::Value,
+            #[serde(flatten)]
+            extent: Extent,
+        }
+        serde_json::json!(Both { job, extent: self.extent() })
+    }
+
+    /// What solving them takes, at `seconds` for each position.
+    pub(crate) fn estimate(&self, seconds: f64) -> Estimate {
+        let rows: f64 = self.all.iter().map(Search::size).sum();
+        let memory = self.all.iter().map(Search::memory_needed).fold(0.0, f64::max);
+        Estimate { seconds: seconds * rows, memory, rows, checkpoint: 0.0 }
+    }
+
+    /// Refuses them if one is past a limit. The largest is named first.
+    pub(crate) fn check(&self, monitor: &dyn Monitor) -> Result<()> {
+        self.all.iter().rev().try_for_each(|search| search.check_limits(monitor))
+    }
+}

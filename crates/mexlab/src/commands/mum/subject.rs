@@ -1,0 +1,61 @@
+//! A position of MuM as a conjecture sees it.
+
+use mexlab_core::{Outcome, Result, bad_input};
+use mexlab_mum::{Position, Search};
+use mexlab_script::{Type, Variable};
+
+use crate::rows::conjecture::{Conjecture, OUTCOMES, Subject, Value};
+use crate::show::tuple;
+
+type Getter = for<'a> fn(&'a Position) -> Value<'a>;
+
+/// What a conjecture may use, before `h1` to `hk`.
+const VARIABLES: [(&str, Type, Getter); 13] = [
+    ("algebra", Type::Text(&[]), |position| Value::Text(position.algebra().to_string().into())),
+    ("order", Type::Integer, |position| Value::Integer(position.algebra().order())),
+    ("m", Type::Integer, |position| Value::Integer(position.algebra().order())),
+    ("is_field", Type::Boolean, |position| Value::Boolean(position.algebra().is_field())),
+    ("heaps", Type::List, |position| Value::List(position.heaps().collect())),
+    ("k", Type::Integer, |position| Value::Integer(position.heaps().len() as u64)),
+    ("product", Type::Integer, |position| Value::Integer(position.product())),
+    ("mumber", Type::Integer, |position| position.mumber().map_or(Value::Null, Value::Integer)),
+    ("grundy", Type::Integer, |position| Value::Integer(position.grundy())),
+    ("outcome", Type::Text(OUTCOMES), |position| Value::Text(position.outcome().as_str().into())),
+    ("stranded", Type::Boolean, |position| Value::Boolean(position.is_stranded())),
+    ("misere_grundy", Type::Integer, |position| position.misere_grundy().map_or(Value::Null, Value::Integer)),
+    ("misere_outcome", Type::Text(OUTCOMES), |position| {
+        Value::Text(Outcome::of_zero(position.is_lost()).as_str().into())
+    }),
+];
+
+impl Subject for Position<'_> {
+    #[inline]
+    fn value(&self, place: usize) -> Value<'_> {
+        match VARIABLES.get(place) {
+            Some((_, _, get)) => get(self),
+            None => self.heaps().nth(place - VARIABLES.len()).map_or(Value::Null, Value::Integer),
+        }
+    }
+
+    fn label(&self) -> String {
+        format!("{} in {}", tuple(self.heaps()), self.algebra())
+    }
+}
+
+/// The conjecture `text` about the positions of `search`, or of the same heaps in another algebra.
+pub(crate) fn conjecture(text: &str, search: &Search) -> Result<Conjecture> {
+    let named = VARIABLES.iter().map(|&(name, kind, _)| Variable::new(name, kind));
+    let heaps = (1..=search.heaps().last().copied().unwrap_or(0))
+        .map(|i| Variable::new(format!("h{i}"), Type::Integer));
+    let conjecture = Conjecture::new(text, &named.chain(heaps).collect::<Vec<_>>(), 0)?;
+    if !search.game().is_misere() && conjecture.uses(&["misere_grundy", "misere_outcome"]) {
+        bad_input!("misere_grundy and misere_outcome need --misere");
+    }
+    Ok(conjecture)
+}
+
+/// Whether `conjecture` reads the size of a heap of `search`, which a fold does not keep.
+pub(crate) fn reads_sizes(conjecture: &Conjecture, search: &Search) -> bool {
+    let most = search.heaps().last().copied().unwrap_or(0);
+    conjecture.uses(&["heaps"]) || (1..=most).any(|i| conjecture.uses(&[&format!("h{i}")]))
+}

@@ -1,0 +1,107 @@
+//! Misère quotients as `quotient`, `period` and `survey` report them.
+
+use std::fmt;
+use std::time::Duration;
+
+use mexlab_core::{Evidence, HeapGame, Monitor, Result, bad_input};
+use mexlab_heap::quotient::{Ending, MAX_HEAP, Quotient};
+use mexlab_table::{Cell, Kind};
+use serde::{Deserialize, Serialize};
+
+use crate::show::{counted, grouped};
+
+pub(crate) const DEFAULT_TO: u64 = 100_000;
+pub(crate) const DEFAULT_TIME: Duration = Duration::from_secs(60);
+/// Enough for heap 0, even on a busy machine.
+const LEAST_TIME: Duration = Duration::from_millis(50);
+
+/// The row of a game in a survey.
+pub(crate) const COLUMNS: [(&str, Kind); 7] = [
+    ("game", Kind::Text),
+    ("status", Kind::Text),
+    ("order", Kind::Int),
+    ("p_portion", Kind::Int),
+    ("period", Kind::Int),
+    ("preperiod", Kind::Int),
+    ("heap", Kind::Int),
+];
+
+pub(crate) fn require_within_limit(to: u64) -> Result<u64> {
+    if to > MAX_HEAP {
+        bad_input!("a quotient is computed up to heap {} at most; lower --to", grouped(MAX_HEAP));
+    }
+    Ok(to)
+}
+
+/// The quotient of one game, which fails only if not even heap 0 is solved.
+pub(crate) fn find(game: &dyn HeapGame, to: u64, time: Duration, monitor: &dyn Monitor) -> Result<Quotient> {
+    let quotient = mexlab_heap::misere_quotient(game, to, time.max(LEAST_TIME), monitor)?;
+    match &quotient.ending {
+        _ if !quotient.phi[0].is_empty() => Ok(quotient),
+        Ending::Limit(limit) => bad_input!("not even heap 0 has a quotient: {limit}"),
+        _ => bad_input!("the time ran out before heap 0 had a quotient"),
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    /// The last one solved.
+    pub(crate) heap: u64,
+    pub(crate) order: u64,
+    pub(crate) p_portion: u64,
+    pub(crate) period: Option<u64>,
+    pub(crate) preperiod: Option<u64>,
+}
+
+impl Summary {
+    pub(crate) fn of(quotient: &Quotient) -> Self {
+        Self {
+            heap: quotient.phi[0].len() as u64 - 1,
+            order: quotient.order() as u64,
+            p_portion: (0..quotient.order()).filter(|&x| quotient.is_p(x as _)).count() as u64,
+            period: quotient.periods[0].map(|found| found.period),
+            preperiod: quotient.periods[0].map(|found| found.preperiod),
+        }
+    }
+
+    pub(crate) fn evidence(&self) -> Evidence {
+        if self.period.is_some() { Evidence::Proved } else { Evidence::None }
+    }
+
+    /// Those of [`COLUMNS`] after the status.
+    pub(crate) fn cells(&self) -> [Cell<'static>; 5] {
+        [
+            Cell::Int(self.order),
+            Cell::Int(self.p_portion),
+            self.period.into(),
+            self.preperiod.into(),
+            Cell::Int(self.heap),
+        ]
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let size = format!("order {}, with {}", grouped(self.order), counted(self.p_portion, "P-element"));
+        match self.period.zip(self.preperiod) {
+            Some((period, preperiod)) => write!(
+                f,
+                "Complete misère quotient: {size}. Proved: period {}, from heap {}",
+                grouped(period),
+                grouped(preperiod)
+            ),
+            None => write!(f, "Partial misère quotient, of the heaps up to {}: {size}", grouped(self.heap)),
+        }
+    }
+}
+
+/// Why a partial quotient stopped before the heap that was asked for.
+pub(crate) fn stop_in_words(quotient: &Quotient) -> Option<String> {
+    let cause = match &quotient.ending {
+        _ if quotient.periods[0].is_some() => return None,
+        Ending::Reached => return None,
+        Ending::Time => "the time ran out",
+        Ending::Limit(limit) => limit,
+    };
+    Some(format!("At heap {} {cause}, which says nothing of its quotient", grouped(quotient.phi[0].len())))
+}

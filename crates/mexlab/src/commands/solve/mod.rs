@@ -1,0 +1,218 @@
+//! `mexlab solve`
+
+pub(crate) mod moves;
+
+use std::fmt;
+
+use clap::Args;
+use mexlab_core::{Error, Monitor, Outcome, Play, Result, bad_input};
+use mexlab_heap::{Misere, Step, SumOptions, solve_terms};
+use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use self::moves::{AllMoves, Heap, Move};
+use crate::games::{Game, Games};
+use crate::input;
+use crate::input::sums::{self, Summand};
+use crate::job::answer::{Answer, Finding};
+use crate::job::blame::{Blame, Blamed};
+use crate::job::command::Arguments;
+use crate::job::settings::{Settings, with_given};
+use crate::job::task::Task;
+use crate::rows::flow::Rows;
+use crate::show::{self, Number, as_text, number};
+
+const MAX_MOVES: u64 = 1_000_000;
+/// What a move takes on its way into the answer, and besides for each bit of its heap.
+const MOVE_BYTES: u64 = 2800;
+const BIT_BYTES: u64 = 4;
+
+#[derive(Default, Args, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub(super) struct Options {
+    /// The heaps of each game, such as nim:5 kayles:11,3 0.137:10^18 'wythoff:(3,5)'
+    #[arg(required = true, value_name = "GAME:HEAP[,HEAP...]")]
+    heaps: Vec<String>,
+    /// Who makes the last move loses
+    #[arg(long)]
+    misere: bool,
+    /// The most winning moves to list [default: 1000]
+    #[arg(long, value_name = "N")]
+    max_moves: Option<String>,
+    /// How far to look for a period when a heap is too large to compute [default: 10^6]
+    #[arg(long, value_name = "N")]
+    period_to: Option<String>,
+    /// List each option with its value, as many as --max-moves
+    #[arg(long)]
+    all_moves: bool,
+}
+
+struct Sum {
+    summands: Vec<Summand>,
+    options: SumOptions,
+}
+
+impl Arguments for Options {
+    const NAME: &str = "solve";
+    const ABOUT: &str = "Solve a sum of heaps from any games";
+
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
+        let mut options = SumOptions::default();
+        options.play = if self.misere { Play::Misere } else { Play::Normal };
+        options.all_moves = self.all_moves;
+        options.period_to = input::number::option("period-to", self.period_to.as_deref())?;
+        match input::number::option("max-moves", self.max_moves.as_deref())? {
+            Some(most @ 1..=MAX_MOVES) => options.max_moves = most as usize,
+            Some(_) => {
+                return Err(Error::Input(format!("--max-moves must be from 1 to {MAX_MOVES}")))
+                    .blame("max-moves");
+            }
+            None => {}
+        }
+        Ok(Box::new(Sum { summands: sums::read(&self.heaps, None, games).blame("heaps")?, options }))
+    }
+}
+
+#[derive(Serialize)]
+struct Component<'a> {
+    #[serde(flatten)]
+    game: &'a Game,
+    heap: Heap,
+    grundy: Number,
+}
+
+#[derive(Serialize)]
+struct Solved<'a> {
+    components: Vec<Component<'a>>,
+    misere: bool,
+    #[serde(serialize_with = "as_text")]
+    outcome: Outcome,
+    grundy: Number,
+    misere_grundy: Option<Number>,
+    /// In misère play, `search` or `quotient`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    basis: Option<&'static str>,
+    winning_moves: Vec<Move>,
+    more_moves: Option<bool>,
+    #[serde(flatten)]
+    options: Option<AllMoves<Valued>>,
+}
+
+/// A move, and the value of the sum after it.
+#[derive(Serialize)]
+struct Valued {
+    #[serde(flatten)]
+    play: Move,
+    grundy: Number,
+    #[serde(flatten)]
+    misere: Option<MisereValue>,
+}
+
+#[derive(Serialize)]
+struct MisereValue {
+    misere_grundy: Option<Number>,
+    #[serde(serialize_with = "as_text")]
+    misere_outcome: Outcome,
+}
+
+impl fmt::Display for Valued {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: value {}", self.play, self.grundy)?;
+        match &self.misere {
+            Some(MisereValue { misere_grundy: Some(value), .. }) => write!(f, ", misère value {value}"),
+            Some(MisereValue { misere_outcome, .. }) => write!(f, ", misère outcome {misere_outcome}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Finding for Solved<'_> {}
+
+impl fmt::Display for Solved<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (i, Component { game, heap, grundy }) in self.components.iter().enumerate() {
+            if i == 0 || self.components[i - 1].game.code != game.code {
+                f.write_str(&game.heading())?;
+            }
+            writeln!(f, "  heap {}: {heap} has value {grundy}", i + 1)?;
+        }
+        match &self.misere_grundy {
+            Some(value) => write!(f, "Misère value {value} (in normal play {}). ", self.grundy)?,
+            None if self.misere => {
+                write!(f, "Misère play, by a verified quotient (in normal play {}). ", self.grundy)?
+            }
+            None => write!(f, "Value {}. ", self.grundy)?,
+        }
+        writeln!(f, "{}", show::outcome(self.outcome))?;
+        f.write_str(&show::moves_text(&self.winning_moves, self.more_moves, show::SHOWN))?;
+        self.options.iter().try_for_each(|options| options.write(f, Valued::to_string))
+    }
+}
+
+impl Task for Sum {
+    fn describe(&self) -> Value {
+        let spelling =
+            |Summand { game, heap }: &Summand| format!("{}:{}", game.name, Heap::new(heap, Some(game)));
+        let heaps: Vec<_> = self.summands.iter().map(spelling).collect();
+        let job = json!({"command": "solve", "heaps": heaps, "misere": self.options.play == Play::Misere, "max-moves": self.options.max_moves});
+        with_given(job, json!({"all-moves": self.options.all_moves}))
+    }
+
+    fn way_out(&self) -> Option<String> {
+        let has_theorem = self.summands.iter().any(|summand| summand.game.rules.has_period_theorem());
+        (has_theorem && self.options.play == Play::Normal)
+            .then(|| "--period-to N looks further for a period".into())
+    }
+
+    fn run(&self, settings: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
+        let mut options = self.options.clone();
+        options.portable = settings.portable;
+        let terms: Vec<_> = self.summands.iter().map(Summand::term).collect();
+        let bits =
+            terms.iter().map(|term| term.heap.iter().map(|size| 32 + size.bits()).sum()).max().unwrap_or(0);
+        let affordable =
+            (monitor.spare_memory() / (MOVE_BYTES + BIT_BYTES * bits) / (1 + u64::from(options.all_moves)))
+                .max(1) as usize;
+        options.max_moves = options.max_moves.min(affordable);
+        let solution = solve_terms(&terms, &options, monitor)?;
+        if options.max_moves < self.options.max_moves && solution.more_moves == Some(true) {
+            bad_input!(
+                "the memory limit holds only {} of the winning moves; lower --max-moves",
+                show::grouped(affordable)
+            );
+        }
+        let valued = self.summands.iter().zip(&solution.values);
+        let components = valued.map(|(Summand { game, heap }, value)| Component {
+            game,
+            heap: Heap::new(heap, Some(game)),
+            grundy: number(value),
+        });
+        let in_its_game = |step: Step| {
+            let game = &self.summands[step.term].game;
+            Move::in_game(step, Some(game))
+        };
+        let valued = |(step, grundy, misere): (Step, BigUint, Option<Misere>)| Valued {
+            play: in_its_game(step),
+            grundy: number(grundy),
+            misere: misere.map(|Misere { outcome, value }| MisereValue {
+                misere_grundy: value.map(number),
+                misere_outcome: outcome,
+            }),
+        };
+        let moves = solution.moves.into_iter().map(valued).collect();
+        let misere = options.play == Play::Misere;
+        let solved = Solved {
+            components: components.collect(),
+            misere,
+            basis: misere.then_some(if solution.misere_grundy.is_some() { "search" } else { "quotient" }),
+            outcome: solution.outcome,
+            grundy: number(&solution.grundy),
+            misere_grundy: solution.misere_grundy.as_ref().map(number),
+            winning_moves: solution.winning_moves.into_iter().map(in_its_game).collect(),
+            more_moves: solution.more_moves,
+            options: options.all_moves.then(|| AllMoves::new(moves, options.max_moves)),
+        };
+        Ok(Answer::of(&solved))
+    }
+}

@@ -1,0 +1,184 @@
+//! One game of a survey: the search for its period or its quotient, and its row.
+
+use std::time::Duration;
+
+use mexlab_core::{Allowance, Error, Evidence, Monitor, Result};
+use mexlab_heap::{Options, Pattern, Sequence};
+use mexlab_table::{Cell, Column, Kind};
+use num_integer::Roots;
+use serde::{Deserialize, Serialize};
+
+use crate::commands::period::words;
+use crate::commands::quotient::summary::{self, Summary};
+use crate::games::{Game, recorded_game};
+use crate::job::settings::Settings;
+use crate::show;
+use crate::source::Played;
+
+/// The most positions that are valued of a game with several coordinates.
+const TABLE_POSITIONS: u64 = 1 << 16;
+
+/// What each game may take.
+pub(crate) struct Budget {
+    pub(crate) pattern: Pattern,
+    pub(crate) to: u64,
+    pub(crate) time: Option<Duration>,
+    /// Whether it is spent on a misère quotient.
+    pub(crate) misere: bool,
+}
+
+/// What is known of one game. A batch keeps it among a job's finished parts.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Examined {
+    pub(crate) status: Evidence,
+    /// With its preperiod and saltus.
+    period: Option<[u64; 3]>,
+    max: u32,
+    computed_to: u64,
+    pub(crate) words: String,
+    /// Only in misère play.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    quotient: Option<Quotient>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Quotient {
+    Found(Summary),
+    NotApplicable,
+}
+
+impl Budget {
+    fn examine_misere(&self, game: &Game, monitor: &dyn Monitor) -> Result<Examined> {
+        let (status, words, quotient) = if game.rules.coordinates().len() > 1 {
+            (
+                Evidence::NotApplicable,
+                format!("It has no quotient, as {}", game.shape_in_words()),
+                Quotient::NotApplicable,
+            )
+        } else {
+            let summary = Summary::of(&summary::find(
+                &*game.rules,
+                self.to,
+                self.time.unwrap_or(Duration::MAX),
+                monitor,
+            )?);
+            (summary.evidence(), summary.to_string(), Quotient::Found(summary))
+        };
+        Ok(Examined { status, words, quotient: Some(quotient), ..Examined::default() })
+    }
+
+    /// A game of several coordinates has no period. Its row gives the greatest value in a small table.
+    fn examine_table(&self, game: &Game, monitor: &dyn Monitor) -> Result<Examined> {
+        let size = game.rules.coordinates().len();
+        let last = self.to.min(TABLE_POSITIONS.nth_root(size as u32) - 1);
+        let values =
+            Played::new(game.clone()).all_values(&vec![last; size], &Settings::default(), monitor)?;
+        Ok(Examined {
+            status: Evidence::NotApplicable,
+            period: None,
+            max: values.into_iter().max().unwrap_or(0),
+            computed_to: last,
+            words: format!("It has no period, as {}", game.shape_in_words()),
+            quotient: None,
+        })
+    }
+
+    pub(crate) fn examine(
+        &self,
+        game: &Game,
+        portable: bool,
+        memory: u64,
+        survey: &dyn Monitor,
+    ) -> Result<Examined> {
+        let share = &Allowance::of(survey).memory(memory);
+        if self.misere {
+            return self.examine_misere(game, share);
+        }
+        if game.rules.coordinates().len() > 1 {
+            return self.examine_table(game, share);
+        }
+        let mut options = Options::default();
+        options.portable = portable;
+        let mut sequence = Sequence::open(game.rules.clone(), &options)?;
+        let timed = Allowance::of(share).time(self.time.unwrap_or(Duration::MAX));
+        let found = match sequence.find_period(self.pattern, Some(self.to), &timed) {
+            // Its time is up, so the values so far must do.
+            Err(Error::Interrupted) if !survey.should_stop() => {
+                let last = sequence.known().saturating_sub(1);
+                sequence.find_period(self.pattern, Some(last), share)
+            }
+            found => found,
+        }?;
+        Ok(Examined {
+            status: found.evidence(),
+            period: words::numbers(&found),
+            max: sequence.values(0..=found.computed_to).max().unwrap_or(0),
+            computed_to: found.computed_to,
+            words: words::in_words(&found),
+            quotient: None,
+        })
+    }
+}
+
+/// A game's row.
+pub(crate) struct Entry {
+    pub(super) game: String,
+    pub(super) found: Examined,
+    /// The numbers of tokens that its moves remove, if they are finitely many and were asked for.
+    pub(super) set: Option<Vec<u64>>,
+    moves: String,
+    pub(super) holds: Option<bool>,
+}
+
+impl Entry {
+    pub(crate) fn columns(misere: bool) -> Vec<Column> {
+        if misere {
+            return show::columns(&summary::COLUMNS);
+        }
+        show::columns(&[&words::COLUMNS[..], &[("max", Kind::Int), ("computed_to", Kind::Int)]].concat())
+    }
+
+    /// With those that are written only on request.
+    pub(crate) fn all_columns(misere: bool) -> Vec<Column> {
+        let extra =
+            [("moves", Kind::Text), ("size", Kind::Int), ("largest", Kind::Int), ("holds", Kind::Bool)];
+        [Self::columns(misere), show::columns(&extra)].concat()
+    }
+
+    /// The set is that of `game`, if it is given.
+    pub(crate) fn new(name: &str, game: Option<&Game>, found: Examined) -> Self {
+        let set = game.and_then(|game| game.rules.removals());
+        Self {
+            game: recorded_game(name),
+            found,
+            moves: show::join(set.iter().flatten(), ","),
+            set,
+            holds: None,
+        }
+    }
+
+    pub(super) fn is_proved(&self) -> bool {
+        self.found.status == Evidence::Proved
+    }
+
+    pub(super) fn cells(&self) -> Vec<Cell<'_>> {
+        let set = self.set.as_ref();
+        let found = &self.found;
+        let mut cells = vec![Cell::Text(&self.game), Cell::Text(found.status.of_quotient())];
+        match &found.quotient {
+            Some(Quotient::Found(summary)) => cells.extend(summary.cells()),
+            Some(Quotient::NotApplicable) => cells.resize(summary::COLUMNS.len(), Cell::Null),
+            None => {
+                cells = words::cells(&self.game, found.status.name(), found.period).to_vec();
+                cells.extend([Cell::Int(found.max.into()), Cell::Int(found.computed_to)]);
+            }
+        }
+        cells.extend([
+            set.map_or(Cell::Null, |_| Cell::Text(&self.moves)),
+            set.map(|set| set.len() as u64).into(),
+            set.and_then(|set| set.last().copied()).into(),
+            self.holds.map_or(Cell::Null, Cell::Bool),
+        ]);
+        cells
+    }
+}

@@ -1,0 +1,309 @@
+//! `mexlab survey`
+
+mod best;
+mod examine;
+pub(crate) mod family;
+mod listed;
+mod progress;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use clap::Args;
+use mexlab_core::{Error, Monitor, Needs, Result, Share, bad_input, schedule_all};
+use mexlab_table::Column;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use self::best::Contest;
+use self::examine::{Budget, Entry};
+use self::family::{Family, MAX_GAMES, Member};
+use self::progress::Progress;
+use crate::commands::period::words::pattern;
+use crate::commands::quotient::summary;
+use crate::games::{Games, recorded_game};
+use crate::input::{number, shard};
+use crate::job::answer::Answer;
+use crate::job::blame::{Blame, Blamed};
+use crate::job::command::Arguments;
+use crate::job::parts::Parts;
+use crate::job::settings::{Estimate, Settings, with_given};
+use crate::job::task::Task;
+use crate::rows::conjecture::{Conjecture, Row, Trial};
+use crate::rows::flow::Rows;
+use crate::rows::query::Query;
+use crate::source::Played;
+
+const DEFAULT_TO: u64 = 10_000;
+/// Many quotients never end.
+const QUOTIENT_TIME: Duration = Duration::from_secs(2);
+/// Games between writes: enough to keep all threads busy, though their costs differ widely.
+const CHUNK: usize = 4096;
+
+#[derive(Default, Args, Deserialize)]
+#[serde(default)]
+pub(super) struct Options {
+    /// A pattern ('0.???' octal, '0.##' hexadecimal), sub:K:S (all sets of K numbers up to S; * is any K),
+    /// ranges of parameters ('mine.rhai(R=1..5)', 'sub{A,B,A+B}(A=1..9,B=A+1..9)'), a file of games, or a game
+    #[arg(required = true)]
+    family: Vec<String>,
+    /// Each game's budget: give up at this heap [default: 10^4]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    to: Option<String>,
+    /// Also give up on a game after this many seconds, which makes the table depend on the machine
+    #[arg(long, value_name = "S")]
+    seconds: Option<String>,
+    /// Look at the pattern of P- and N-positions, not the values
+    #[arg(long)]
+    outcomes: bool,
+    /// Find misère quotients, for 2 seconds each unless --seconds is given
+    #[arg(long)]
+    misere: bool,
+    /// A conjecture over the rows, such as 'status != "proved" || period < 100'
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    holds: Option<String>,
+    /// Keep only the first row with the greatest value in this column
+    #[arg(long, value_name = "COLUMN")]
+    best: Option<String>,
+    /// With --best: keep such a row for each value of this column, such as largest or size
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// Take only part I of N of the games, counting from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<String>,
+}
+
+struct Survey {
+    /// The families as typed, with each file replaced by its games.
+    spelled: Vec<String>,
+    families: Vec<Family>,
+    /// The games of this shard, among those of all families.
+    places: Range<u64>,
+    games: Games,
+    /// Games that stand for all. The cost of the last stands for that of each.
+    samples: Vec<String>,
+    typical: Played,
+    budget: Budget,
+    outcomes: bool,
+    holds: Option<(String, Conjecture)>,
+    contest: Option<Contest>,
+    shard: Option<String>,
+}
+
+impl Options {
+    fn contest(&self) -> Result<Option<Contest>> {
+        if self.best.is_none() && self.by.is_some() {
+            bad_input!("--by groups the rows for --best, as in --best period --by largest");
+        }
+        let contest = self.best.clone().map(|best| Contest { best, by: self.by.clone() });
+        contest.as_ref().map(|contest| contest.start(&Entry::all_columns(self.misere))).transpose()?;
+        Ok(contest)
+    }
+}
+
+impl Arguments for Options {
+    const NAME: &str = "survey";
+    const ABOUT: &str = "Periods and statistics over a family of games";
+    const INPUTS: &[&str] = &["family"];
+
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
+        if self.misere && self.outcomes {
+            bad_input!("--misere finds quotients, which give all outcomes; leave out --outcomes");
+        }
+        let families = self
+            .family
+            .iter()
+            .map(|text| Family::read(text, games))
+            .collect::<Result<Vec<_>>>()
+            .blame("family")?;
+        let count = families.iter().fold(0u64, |count, family| count.saturating_add(family.count()));
+        if count > MAX_GAMES {
+            return Err(Error::Input(format!(
+                "the family has more than {MAX_GAMES} games, which is the limit; split it"
+            )))
+            .blame("family");
+        }
+        let mut spelled = Vec::new();
+        let mut samples = Vec::new();
+        for (text, family) in self.family.iter().zip(&families) {
+            let own = family.samples(games).blame("family")?;
+            let typed = if games.names_file(text) { &own } else { std::slice::from_ref(text) };
+            spelled.extend(typed.iter().map(|game| recorded_game(game)));
+            samples.extend(own);
+        }
+        // Until a file has been written, any cheap game stands for its games.
+        let stand_in = (!games.awaited.is_empty()).then_some("0.0");
+        let Some(last) = samples.last().map(String::as_str).or(stand_in) else {
+            bad_input!("the family has no games")
+        };
+        let [part, parts] = shard(self.shard.as_deref()).blame("shard")?.map(|number| number as u128);
+        let [start, end] = [part - 1, part].map(|part| (u128::from(count) * part / parts) as u64);
+        let conjecture = |text: String| {
+            Conjecture::new(&text, &Row::variables(&Entry::all_columns(self.misere)), 0)
+                .map(|read| (text, read))
+        };
+        Ok(Box::new(Survey {
+            spelled,
+            families,
+            places: start..end,
+            games: games.clone(),
+            typical: Played::new(games.read(last).blame("family")?),
+            samples,
+            budget: Budget {
+                pattern: pattern(self.outcomes),
+                time: number::seconds(self.seconds.as_deref())?.or(self.misere.then_some(QUOTIENT_TIME)),
+                misere: self.misere,
+                to: number::option("to", self.to.as_deref())?.unwrap_or(DEFAULT_TO),
+            },
+            outcomes: self.outcomes,
+            contest: self.contest().blame("best")?,
+            holds: self.holds.map(conjecture).transpose().blame("holds")?,
+            shard: self.shard.map(|_| format!("{part}/{parts}")),
+        }))
+    }
+}
+
+impl Survey {
+    /// Visits the games of this shard, a chunk at a time.
+    fn for_each_chunk(&self, mut visit: impl FnMut(Vec<Member>) -> Result<()>) -> Result<()> {
+        let mut chunk = Vec::new();
+        let mut start = 0;
+        for family in &self.families {
+            let [first, end] = [self.places.start, self.places.end]
+                .map(|place| place.saturating_sub(start).min(family.count()));
+            family.for_each(first..end, &self.games, &mut |member| {
+                chunk.push(member);
+                if chunk.len() < CHUNK { Ok(()) } else { visit(std::mem::take(&mut chunk)) }
+            })?;
+            start += family.count();
+        }
+        visit(chunk)
+    }
+
+    fn examine_all(
+        &self,
+        names: &[String],
+        with_sets: bool,
+        parts: &Parts,
+        portable: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<Entry>> {
+        // The sets of a game that splits in three may outgrow the estimate, so each game gets a thread's share.
+        let share = monitor.memory_limit() / rayon::current_num_threads() as u64;
+        let memory = self.estimate().memory.max(share as f64);
+        schedule_all(&vec![Needs { memory, weight: 1, turn: None }; names.len()], monitor, |i, monitor| {
+            let game = self.games.read(&names[i])?;
+            let found = parts.get(&names[i].escape_debug().to_string(), || {
+                self.budget.examine(&game, portable, memory as u64, monitor)
+            })?;
+            Ok(Entry::new(&names[i], with_sets.then_some(&game), found))
+        })
+    }
+}
+
+impl Task for Survey {
+    fn describe(&self) -> Value {
+        let seconds = self.budget.time.map(|time| time.as_secs_f64());
+        let holds = self.holds.as_ref().map(|(text, _)| text);
+        let contest = self.contest.as_ref();
+        with_given(
+            json!({"command": "survey", "family": self.spelled, "to": self.budget.to, "seconds": seconds, "outcomes": self.outcomes, "holds": holds}),
+            json!({"best": contest.map(|contest| &contest.best), "by": contest.map(|contest| &contest.by), "shard": self.shard, "misere": self.budget.misere}),
+        )
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        Entry::columns(self.budget.misere)
+    }
+
+    fn extra_columns(&self) -> Vec<Column> {
+        Entry::all_columns(self.budget.misere).split_off(self.columns().len())
+    }
+
+    fn requested_columns(&self) -> Vec<&str> {
+        self.contest
+            .iter()
+            .flat_map(|contest| contest.by.iter().chain([&contest.best]))
+            .map(String::as_str)
+            .collect()
+    }
+
+    fn makes_table(&self) -> bool {
+        true
+    }
+
+    fn has_verdict(&self) -> bool {
+        self.holds.is_some()
+    }
+
+    /// A period that is null used to pass for neither less nor greater.
+    fn is_revised(&self, query: &Query) -> bool {
+        let conjecture = self.holds.as_ref().map(|(_, conjecture)| conjecture);
+        let mut expressions = query.expressions().chain(conjecture);
+        expressions.any(|expression| expression.is_revised() || expression.formula().has_order())
+    }
+
+    fn way_out(&self) -> Option<String> {
+        Some("lower --to".into())
+    }
+
+    fn estimate(&self) -> Estimate {
+        let each = match self.budget.misere {
+            true => Estimate { seconds: f64::MAX, ..Estimate::default() },
+            false => self.typical.estimate(self.budget.to),
+        };
+        let seconds = each.seconds.min(self.budget.time.map_or(f64::MAX, |time| time.as_secs_f64()));
+        let games = (self.places.end - self.places.start) as f64;
+        Estimate {
+            seconds: games * seconds,
+            memory: each.memory,
+            rows: if self.contest.is_some() { 1.0 } else { games },
+            checkpoint: 0.0,
+        }
+    }
+
+    fn check(&self, monitor: &dyn Monitor) -> Result<()> {
+        if self.budget.misere {
+            return summary::require_within_limit(self.budget.to).map(drop);
+        }
+        monitor.require_memory(
+            self.estimate().memory,
+            &format!("a game's values up to heap {}", self.budget.to),
+            "",
+        )
+    }
+
+    fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
+        let conjecture = self.holds.as_ref().map(|(_, conjecture)| conjecture);
+        // The quick solver gives only a period, so it serves only where nothing else is asked of the games that lose.
+        let asks_more =
+            conjecture.is_some() || rows.query.condition.is_some() || self.outcomes || self.budget.misere;
+        let screen = self.contest.as_ref().filter(|_| !asks_more).and_then(Contest::group_of_set);
+        let leaders = self.contest.as_ref().map(|contest| contest.start(&rows.query.given)).transpose()?;
+        let mut run = Progress::new(rows, conjecture.map(Trial::new), leaders, &self.budget);
+        let with_sets = run.wants(&["set", "moves", "size", "largest"]);
+        for name in self.samples.iter().filter(|_| with_sets) {
+            run.require_set(&Entry::new(name, Some(&self.games.read(name)?), Default::default()))?;
+        }
+        let parts = Parts::of(settings);
+        let done = AtomicU64::new(0);
+        let total = self.places.end - self.places.start;
+        self.for_each_chunk(|mut members| {
+            monitor.check()?;
+            let all = members.len();
+            if let Some(group) = screen {
+                members = run.screen(members, group);
+            }
+            monitor.progress(done.fetch_add((all - members.len()) as u64, Relaxed), total);
+            let share = Share::new(monitor, &done, total, members.len() as u64);
+            let names: Vec<_> = members.into_iter().map(Member::name).collect();
+            self.examine_all(&names, with_sets, &parts, settings.portable, &share)?
+                .into_iter()
+                .try_for_each(|entry| run.add(entry))
+        })?;
+        let surveyed = run.finish()?;
+        surveyed.caveat().iter().for_each(|caveat| monitor.warn(caveat));
+        Ok(Answer::of(&surveyed))
+    }
+}

@@ -1,0 +1,64 @@
+//! What a job found, in JSON and in words.
+
+use std::fmt::Display;
+
+use mexlab_core::Verdict;
+use mexlab_table::Frame;
+use serde::Serialize;
+use serde_json::Value;
+
+/// The typed result of a command. It serialises as the JSON of the answer, and displays as its words.
+pub(crate) trait Finding: Serialize + Display {
+    /// Its verdict, if it checks something.
+    fn verdict(&self) -> Option<Verdict> {
+        None
+    }
+}
+
+/// What a job found.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The answer as one JSON object.
+    pub json: Value,
+    /// The answer in words.
+    pub text: String,
+    /// Whether a claim is refuted, or sequences differ.
+    pub refuted: bool,
+    /// The rows of its table, if it made one.
+    pub rows: Option<u64>,
+    /// The SHA-256 of its output.
+    pub sha256: Option<String>,
+    /// Its table, if that went to memory.
+    pub frame: Option<Frame>,
+    /// Its table, if that went to a preview.
+    pub preview: Option<String>,
+    /// What its monitor was warned of, such as damage that was repaired.
+    pub notes: Vec<String>,
+    pub(crate) verdict: Option<Verdict>,
+}
+
+impl Answer {
+    pub(crate) fn of(finding: &impl Finding) -> Self {
+        let verdict = finding.verdict();
+        Self {
+            json: serde_json::to_value(finding).expect("a finding is plain data"),
+            text: finding.to_string(),
+            refuted: verdict == Some(Verdict::Refuted),
+            verdict,
+            ..Self::default()
+        }
+    }
+
+    /// Adds the keys and the words of a `ruling` that has this `verdict`.
+    pub(crate) fn add(&mut self, ruling: &(impl Serialize + Display), verdict: Verdict) {
+        if let (Some(keys), Ok(Value::Object(more))) =
+            (self.json.as_object_mut(), serde_json::to_value(ruling))
+        {
+            keys.extend(more);
+        }
+        self.text += &ruling.to_string();
+        self.refuted = verdict == Verdict::Refuted;
+        self.verdict = Some(verdict);
+    }
+}

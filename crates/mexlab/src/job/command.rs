@@ -1,0 +1,132 @@
+//! What a command is: its options, and the task that they make.
+
+use std::path::PathBuf;
+
+use clap::{ArgAction, ArgMatches, Args, FromArgMatches};
+use mexlab_core::Error;
+use mexlab_table::Format;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::prepared::{Output, Prepared};
+use super::settings::with_given;
+use super::task::Task;
+use crate::games::Games;
+use crate::job::blame::{Blame, Blamed};
+use crate::rows::conjecture::Conjecture;
+use crate::rows::query::{Layout, Query};
+
+/// The options of a command. The command line, plans and Python all take them from this one definition.
+pub(crate) trait Arguments: Args + DeserializeOwned {
+    /// As it is typed, such as `"mum solve"`.
+    const NAME: &str;
+    const ABOUT: &str;
+    /// The options that may name a file to read, which a plan finds beside itself or among its outputs.
+    const INPUTS: &[&str] = &[];
+
+    /// Whether it runs the rules of the games that it names.
+    const RUNS_RULES: bool = true;
+
+    fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed>;
+}
+
+// A command's own options, and those for its output.
+#[derive(Args, Deserialize)]
+struct With<A: Args> {
+    #[command(flatten)]
+    #[serde(flatten)]
+    arguments: A,
+    /// Write to FILE: a table (.parquet, .csv, .jsonl, .md, .tex, .txt for a b-file) or the answer (.json); - is standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The table's format, whatever the extension: parquet, csv, jsonl, markdown, latex or bfile
+    #[arg(long)]
+    format: Option<String>,
+    /// Keep the rows of the table where EXPR is true, such as 'n % 2 == 0'
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
+    #[serde(rename = "where")]
+    condition: Option<String>,
+    /// More columns for the table, such as a parameter of the job
+    #[arg(long, value_name = "NAME,...")]
+    with: Option<String>,
+}
+
+impl<A: Arguments> With<A> {
+    fn prepare(self, games: &Games) -> Result<Prepared, Blamed> {
+        let task = self.arguments.task(games)?;
+        let format = self.format.as_deref().map(str::parse::<Format>).transpose().blame("format")?;
+        let output = Output::new(self.output.as_deref(), format).blame("output")?;
+        let coordinates = task.last_position().map_or(0, |last| last.len());
+        let layout = Layout { columns: task.columns(), extra: task.extra_columns(), coordinates };
+        let mut query = Query::new(layout, self.condition.as_deref(), task.holds())?;
+        let names =
+            self.with.iter().flat_map(|names| names.split([',', ' '])).filter(|name| !name.is_empty());
+        names
+            .chain(task.requested_columns())
+            .try_for_each(|name| query.add_column(name, &task.describe()))
+            .at_flag("with")?;
+        let job = with_given(task.describe(), json!({"where": self.condition, "with": self.with}));
+        let mut met = games.met().clone();
+        met.is_revised |= task.is_revised(&query) || query.expressions().any(Conjecture::is_revised);
+        met.note.take_if(|_| !A::RUNS_RULES);
+        Ok(Prepared { task, job, query, output, met })
+    }
+}
+
+/// An option of a command, by its long name.
+pub(crate) struct Key {
+    pub(crate) name: String,
+    pub(crate) is_flag: bool,
+    pub(crate) is_required: bool,
+    /// Whether its value is a list, as heaps are.
+    pub(crate) is_list: bool,
+}
+
+/// A command, whatever its options.
+pub(crate) struct Command {
+    pub(crate) name: &'static str,
+    pub(crate) inputs: &'static [&'static str],
+    about: &'static str,
+    augment: fn(clap::Command) -> clap::Command,
+    pub(crate) from_json: fn(Value, &Games) -> Result<Prepared, Blamed>,
+    pub(crate) from_matches: fn(&ArgMatches, &Games) -> Result<Prepared, Blamed>,
+}
+
+fn unreadable(error: impl ToString) -> Error {
+    Error::Input(error.to_string())
+}
+
+impl Command {
+    pub(crate) const fn of<A: Arguments>() -> Self {
+        Self {
+            name: A::NAME,
+            inputs: A::INPUTS,
+            about: A::ABOUT,
+            augment: With::<A>::augment_args,
+            from_json: |json, games| {
+                serde_json::from_value::<With<A>>(json).map_err(unreadable)?.prepare(games)
+            },
+            from_matches: |matches, games| {
+                With::<A>::from_arg_matches(matches).map_err(unreadable)?.prepare(games)
+            },
+        }
+    }
+
+    /// Its definition for the command line, under the last word of its name.
+    pub(crate) fn definition(&self) -> clap::Command {
+        let word = self.name.rsplit(' ').next().unwrap_or(self.name);
+        (self.augment)(clap::Command::new(word)).about(self.about).long_about(None)
+    }
+
+    /// Its options, read off that definition so that the two cannot differ.
+    pub(crate) fn keys(&self) -> Vec<Key> {
+        let key = |argument: &clap::Arg| Key {
+            name: argument.get_long().unwrap_or(argument.get_id().as_str()).into(),
+            is_flag: matches!(argument.get_action(), ArgAction::SetTrue),
+            is_required: argument.is_required_set(),
+            is_list: matches!(argument.get_action(), ArgAction::Append),
+        };
+        self.definition().get_arguments().map(key).collect()
+    }
+}

@@ -1,0 +1,217 @@
+//! A task with its output, ready to run.
+
+use std::path::{Path, PathBuf};
+
+use mexlab_core::{Error, Monitor, Result, bad_input, printable};
+use mexlab_table::{Column, Draft, Format, Target, sha256_of};
+use serde_json::{Value, json};
+
+use super::answer::Answer;
+use super::guard::require_unread;
+use super::settings::Settings;
+use super::task::Task;
+use super::watch::Watch;
+use crate::games::Met;
+use crate::machine::require_disk;
+use crate::rows::flow::{Destination, Rows};
+use crate::rows::query::Query;
+
+/// What any job takes at the least, and a little more.
+const LEAST_MEMORY: u64 = 25_000_000;
+
+/// A draft of the file `output`, for a program that `reads` these files to make it.
+pub fn guarded_draft(output: &Path, reads: &[PathBuf]) -> Result<Draft> {
+    require_unread(output, reads)?;
+    Draft::create(output)
+}
+
+/// Where a job's own options send its output.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Output {
+    Unnamed,
+    Table(Target),
+    /// The JSON answer, in a file.
+    Answer(PathBuf),
+}
+
+impl Output {
+    /// From the options `--output` and `--format`.
+    pub(crate) fn new(path: Option<&Path>, format: Option<Format>) -> Result<Self> {
+        let is_json = |path: &Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
+        Ok(match (path.filter(|&path| path != "-"), format) {
+            (None, None) if path.is_none() => Self::Unnamed,
+            (None, format) => Self::Table(Target::Stdout(format.unwrap_or(Format::Csv))),
+            (Some(path), None) if is_json(path) => Self::Answer(path.into()),
+            (Some(path), Some(format)) => Self::Table(Target::File(path.into(), format)),
+            (Some(path), None) => match Format::of(path) {
+                Ok(format) => Self::Table(Target::File(path.into(), format)),
+                Err(cause) => bad_input!("{cause}, or give --format"),
+            },
+        })
+    }
+}
+
+pub(crate) struct Prepared {
+    pub(crate) task: Box<dyn Task>,
+    /// Its description, with that of its query.
+    pub(crate) job: Value,
+    pub(crate) query: Query,
+    pub(crate) output: Output,
+    pub(crate) met: Met,
+}
+
+impl Prepared {
+    /// The job in one spelling, which tells whether an earlier run's output is still its own.
+    pub(crate) fn describe(&self) -> Value {
+        let mut job = self.job.clone();
+        if !self.met.rule_files.is_empty() {
+            job["rule-texts"] = json!(self.met.rule_files.values().collect::<Vec<_>>());
+        }
+        job
+    }
+
+    /// Its description with the digests of the files that it reads, as a Parquet table keeps it.
+    fn provenance(&self) -> Result<String> {
+        let mut job = self.describe();
+        if let Output::Table(Target::File(_, Format::Parquet) | Target::Stdout(Format::Parquet)) = self.output
+        {
+            for (name, path) in self.met.inputs.iter().filter(|(_, path)| path.is_file()) {
+                job["inputs"][name] = sha256_of(path)?.into();
+            }
+        }
+        Ok(job.to_string())
+    }
+
+    /// What its finished parts are kept under.
+    fn subject(&self) -> String {
+        self.describe().to_string() + if self.met.is_revised { "revised" } else { "" }
+    }
+
+    /// The bytes that its file is expected to take.
+    pub(crate) fn output_bytes(&self, rows: f64) -> f64 {
+        let format = match self.output {
+            Output::Table(Target::File(_, format)) => format,
+            Output::Answer(_) => Format::JsonLines,
+            _ => return 0.0,
+        };
+        rows * self.query.columns.len() as f64 * format.cell_bytes()
+    }
+
+    /// The rows that it can be counted on to have. A condition may keep none.
+    fn rows(&self) -> f64 {
+        if self.query.condition.is_some() { 0.0 } else { self.task.estimate().rows }
+    }
+
+    /// The bytes that its writer holds at once. Only the row groups of a sequence in Parquet are large.
+    fn writer_memory(&self) -> u64 {
+        const ROW_BYTES: f64 = 30.0;
+        match self.output {
+            Output::Table(Target::File(_, Format::Parquet) | Target::Stdout(Format::Parquet))
+                if self.query.columns.len() <= 2 =>
+            {
+                (ROW_BYTES * self.task.estimate().rows.min(f64::from(1 << 20))) as u64
+            }
+            _ => 0,
+        }
+    }
+
+    /// Adds the task's advice to a refusal for size.
+    fn advise(&self, error: Error, monitor: &dyn Monitor) -> Error {
+        let is_scant = monitor.memory_limit() < LEAST_MEMORY;
+        match (error, if is_scant { Some("raise --memory".into()) } else { self.task.way_out() }) {
+            (Error::TooLarge(cause), Some(way_out)) => Error::TooLarge(format!("{cause}; {way_out}")),
+            (error, _) => error,
+        }
+    }
+
+    /// Refuses the job if it is past a limit, or its table cannot go where it should.
+    pub(crate) fn check(&self, monitor: &dyn Monitor) -> Result<()> {
+        if let Output::Table(Target::File(path, _)) | Output::Answer(path) = &self.output {
+            require_unread(path, &self.met.reads)?;
+        }
+        self.task.check(monitor).map_err(|error| self.advise(error, monitor))?;
+        if let writer @ 1.. = self.writer_memory() {
+            let what = "the job with its Parquet writer";
+            monitor.require_memory(
+                self.task.estimate().memory + writer as f64,
+                what,
+                "ask for less, or write CSV",
+            )?;
+        }
+        if let Some(last) = self.task.last_position().filter(|_| self.query.looks_up()) {
+            let positions: f64 = last.iter().map(|&last| last as f64 + 1.0).product();
+            monitor.require_memory(
+                self.task.estimate().memory + 4.0 * positions,
+                "the values that G may ask for",
+                "lower --to",
+            )?;
+        }
+        if let Output::Table(target) = &self.output {
+            if self.query.columns.is_empty() {
+                bad_input!("this command gives an answer and no table; end the output's name in .json");
+            }
+            self.task.check_target(target)?;
+            target.check(&self.query.columns)?;
+            if let Target::File(path, _) = target {
+                require_disk(path, self.output_bytes(self.rows()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where its table goes, unless that is into the JSON or nowhere.
+    fn target<'a>(
+        &'a self,
+        columns: &[Column],
+        settings: &'a Settings,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<&'a Target>> {
+        Ok(match (&self.output, &settings.target) {
+            (Output::Table(target), _) => Some(target),
+            // In memory a table costs nothing to have, so it is made even as an extra.
+            (Output::Unnamed, Some(Target::Memory)) if !columns.is_empty() && self.task.holds().is_none() => {
+                let estimate = self.task.estimate();
+                let rows = self.rows();
+                let bytes = estimate.memory + 8.0 * rows * columns.len() as f64;
+                monitor.require_memory(bytes, "the table", "ask for fewer rows, or write it to a file")?;
+                Some(&Target::Memory)
+            }
+            (Output::Unnamed, target) => target.as_ref().filter(|_| self.task.makes_table()),
+            (Output::Answer(_), _) => None,
+        })
+    }
+
+    pub(crate) fn run(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Answer> {
+        self.check(monitor)?;
+        let columns = &self.query.columns;
+        let destination = match self.target(columns, settings, monitor)? {
+            Some(target) => Destination::Table(target.open(columns, &self.provenance()?)?),
+            None if self.task.makes_table() => Destination::Json(Vec::new()),
+            None => Destination::Nowhere,
+        };
+        let draft = if let Output::Answer(path) = &self.output { Some(Draft::create(path)?) } else { None };
+        let monitor = &Watch::new(monitor, self.writer_memory());
+        let mut rows = Rows::new(&self.query, destination, monitor);
+        let settings = Settings { job: self.subject(), ..settings.clone() };
+        self.met.note.iter().for_each(|note| monitor.warn(note));
+        let mut answer = self
+            .task
+            .run(&settings, monitor, &mut rows)
+            .map_err(|error| self.advise(error, monitor.outer().unwrap_or(monitor)))?;
+        rows.finish(&mut answer)?;
+        answer.text = printable(&answer.text);
+        answer.notes = monitor.warnings();
+        answer.sha256 = draft
+            .map(|draft| draft.finish(|out| writeln!(out, "{:#}", answer.json)))
+            .transpose()?
+            .or(answer.sha256);
+        Ok(answer)
+    }
+
+    /// Runs it for as long as `monitor` lets it, and keeps nothing.
+    pub(crate) fn try_out(&self, monitor: &dyn Monitor) -> Result<()> {
+        self.task
+            .run(&Settings::default(), monitor, &mut Rows::new(&self.query, Destination::Nowhere, monitor))
+            .map(drop)
+    }
+}

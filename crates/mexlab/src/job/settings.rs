@@ -1,0 +1,50 @@
+//! How a job is run, and what it is expected to take.
+
+use std::path::PathBuf;
+
+use mexlab_table::Target;
+use serde_json::Value;
+
+/// How a job is run. Nothing here changes its results.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Use no vector instructions.
+    pub portable: bool,
+    /// Where a table goes if the job names no output. Without it, the rows go into the JSON, under `table`.
+    pub target: Option<Target>,
+    /// A folder for the checkpoint or the finished parts of a job that names none.
+    pub(crate) checkpoint: Option<PathBuf>,
+    /// The description of the job being run, which its finished parts are kept under.
+    pub(crate) job: String,
+}
+
+/// What a job is expected to take.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Estimate {
+    /// Of one core.
+    pub(crate) seconds: f64,
+    pub(crate) memory: f64,
+    pub(crate) rows: f64,
+    /// The bytes of a checkpoint, if the job can keep one.
+    pub(crate) checkpoint: f64,
+}
+
+/// What a checkpoint is of.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Checkpointed {
+    /// The game as the job names it, and as the checkpoint does.
+    pub(crate) name: String,
+    pub(crate) rules: String,
+    pub(crate) window: Option<u64>,
+}
+
+/// The description of a `job`, with those of the `optional` keys that are given. A job without them is then
+/// described as earlier releases did, so its outputs still count as done.
+pub(crate) fn with_given(mut job: Value, optional: Value) -> Value {
+    let is_given = |value: &Value| !value.is_null() && *value != false;
+    for (key, value) in optional.as_object().into_iter().flatten().filter(|(_, value)| is_given(value)) {
+        job[key] = value.clone();
+    }
+    job
+}

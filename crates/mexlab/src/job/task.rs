@@ -1,0 +1,92 @@
+//! A job whose input has been read and checked.
+
+use mexlab_core::{Monitor, Result};
+use mexlab_table::{Column, Target};
+use serde_json::Value;
+
+use super::answer::Answer;
+use super::settings::{Estimate, Settings};
+use crate::rows::flow::Rows;
+use crate::rows::query::Query;
+use crate::source::Played;
+
+pub(crate) trait Task: Send + Sync {
+    /// The job in one spelling, without paths, threads or method.
+    fn describe(&self) -> Value;
+
+    /// The columns of its table, if it can make one.
+    fn columns(&self) -> Vec<Column> {
+        Vec::new()
+    }
+
+    /// The columns that follow those in each row, but are written only on request.
+    fn extra_columns(&self) -> Vec<Column> {
+        Vec::new()
+    }
+
+    /// Those of them that its own options ask for.
+    fn requested_columns(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    /// The last position of the values that it gives to `G`, if its rows have that function.
+    fn last_position(&self) -> Option<Vec<u64>> {
+        None
+    }
+
+    /// A conjecture to check on its rows, whose verdict stands in the place of its table.
+    fn holds(&self) -> Option<&str> {
+        None
+    }
+
+    /// Whether the table is the point, and not an extra that `-o` asks for.
+    fn makes_table(&self) -> bool {
+        false
+    }
+
+    /// The extension of its output in a plan that names none.
+    fn extension(&self) -> &'static str {
+        if self.makes_table() { "csv" } else { "json" }
+    }
+
+    /// Whether its answer has a verdict, which a plan may expect.
+    fn has_verdict(&self) -> bool {
+        self.holds().is_some()
+    }
+
+    /// The game whose sequence it computes, and can keep in a checkpoint.
+    fn played(&self) -> Option<&Played> {
+        None
+    }
+
+    /// The last heap of that sequence, if its time goes into nothing else. Jobs on one game then share a trial.
+    fn last_heap(&self) -> Option<u64> {
+        None
+    }
+
+    /// Whether what release cc82f52 stored for it under this `query` may be wrong.
+    fn is_revised(&self, _query: &Query) -> bool {
+        false
+    }
+
+    /// What to change if it is too large. Solvers give only the cause, as they know no flags.
+    fn way_out(&self) -> Option<String> {
+        self.played().map(Played::way_out)
+    }
+
+    fn estimate(&self) -> Estimate {
+        self.played().zip(self.last_heap()).map(|(played, to)| played.estimate(to)).unwrap_or_default()
+    }
+
+    /// Refuses a `target` that its rows will not suit, though its columns do.
+    fn check_target(&self, _target: &Target) -> Result<()> {
+        Ok(())
+    }
+
+    /// Refuses the job if it is past a limit.
+    fn check(&self, monitor: &dyn Monitor) -> Result<()> {
+        self.played().zip(self.last_heap()).map_or(Ok(()), |(played, to)| played.check(to, monitor))
+    }
+
+    fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer>;
+}

@@ -1,0 +1,57 @@
+//! Compiled conjectures against the interpreter.
+
+use std::sync::Arc;
+
+use mexlab_script::{LookUp, Truth};
+use mexlab_table::{Cell, Column, Kind};
+use proptest::prelude::*;
+use proptest::test_runner::{RngSeed, TestRunner};
+
+use super::expression::run;
+use super::{Conjecture, Row};
+
+fn conjecture() -> impl Strategy<Value = String> {
+    let integer = "[ng0-7]|63|9223372036854775807".prop_recursive(3, 8, 2, |inner| {
+        prop_oneof![
+            3 => (inner.clone(), r"[-+*/%&]|<<|\*\*", inner.clone()).prop_map(|(a, op, b)| format!("({a} {op} {b})")),
+            1 => ("G|popcount", inner).prop_map(|(f, a)| format!("{f}({a})")),
+        ]
+    });
+    let leaf = prop_oneof![
+        4 => (integer.clone(), "==|!=|<|>=", integer).prop_map(|(a, op, b)| format!("{a} {op} {b}")),
+        1 => r#"outcome [!=]= "[PN]"|"P" == outcome|g [!=]= null|rare|rare == true|n in \[1, g\]"#,
+    ];
+    leaf.prop_recursive(2, 4, 2, |inner| {
+        (inner.clone(), "!?", r"&&|\|\||==", inner)
+            .prop_map(|(a, not, op, b)| format!("{not}({a}) {op} ({b})"))
+    })
+}
+
+#[test]
+fn compiled_conjectures_agree_with_the_interpreter() {
+    let columns = [("n", Kind::Int), ("grundy", Kind::Int), ("outcome", Kind::Text), ("rare", Kind::Bool)]
+        .map(|(name, kind)| Column::new(name, kind));
+    let values = Arc::new(LookUp { last: vec![5], all: vec![0, 1, 4, 2, 0, 7] });
+    let config = ProptestConfig {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(13),
+        failure_persistence: None,
+        ..Default::default()
+    };
+    let result = TestRunner::new(config).run(&(conjecture(), 0..8u64, 0..3u64), |(text, n, g)| {
+        let mut conjecture = Conjecture::new(&text, &Row::variables(&columns), 1).unwrap();
+        conjecture.provide(&values);
+        let cells =
+            [Cell::Int(n), Cell::Int(g), Cell::Text(if g == 0 { "P" } else { "N" }), Cell::Bool(n % 2 == 0)];
+        let row = Row { columns: &columns, cells: &cells, set: &[] };
+        let expected = match conjecture.start(None).interpret(conjecture.formula(), &row) {
+            Ok(Some(true)) => Truth::True,
+            Ok(Some(false)) => Truth::False,
+            Ok(None) => Truth::Skipped,
+            Err(_) => Truth::Unknown,
+        };
+        prop_assert_eq!(run(conjecture.formula(), &row, &mut Vec::new(), &values), expected, "{}", text);
+        Ok(())
+    });
+    result.unwrap();
+}

@@ -1,0 +1,110 @@
+//! How a conjecture fares over the rows of a table.
+
+use std::fmt;
+
+use mexlab_core::{Result, Verdict};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::expression::Conjecture;
+use super::row::Row;
+use super::subject::{Subject, Tally};
+use crate::show::{counted, grouped, row_object};
+
+pub(crate) const VACUOUS: &str =
+    "But it is vacuous: nothing that was checked met its premise, so this says nothing of its conclusion";
+
+pub(crate) struct Trial {
+    pub(crate) conjecture: Conjecture,
+    tally: Tally,
+    counterexample: Option<(Map<String, Value>, String)>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Ruling {
+    #[serde(serialize_with = "crate::show::as_text")]
+    pub(crate) verdict: Verdict,
+    #[serde(flatten)]
+    tally: Tally,
+    counterexample: Option<Map<String, Value>>,
+    /// Whether no row put its conclusion to the test.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    vacuous: bool,
+    #[serde(skip)]
+    counterexample_words: String,
+    /// What a row stands for.
+    #[serde(skip)]
+    noun: &'static str,
+    /// Why one may be skipped.
+    #[serde(skip)]
+    excuse: &'static str,
+}
+
+impl Trial {
+    pub(crate) fn new(conjecture: &Conjecture) -> Self {
+        Self { conjecture: conjecture.start(None), tally: Tally::default(), counterexample: None }
+    }
+
+    /// Tries the conjecture on `row`, and counts the result.
+    #[inline]
+    pub(crate) fn add(&mut self, row: &Row) -> Result<()> {
+        match self.conjecture.holds(row)? {
+            Some(holds) => self.record(holds, || (row_object(row.columns, row.cells), row.label())),
+            None => self.skip(1),
+        }
+        Ok(())
+    }
+
+    /// Counts so many `rows` that could not be checked.
+    pub(crate) fn skip(&mut self, rows: u64) {
+        self.tally.skipped += rows;
+    }
+
+    /// Counts a result. `describe` gives its row, as an object and in words.
+    #[inline]
+    pub(crate) fn record(&mut self, holds: bool, describe: impl FnOnce() -> (Map<String, Value>, String)) {
+        self.tally.record(holds);
+        if !holds && self.counterexample.is_none() {
+            self.counterexample = Some(describe());
+        }
+    }
+
+    pub(crate) fn ruling(self, noun: &'static str, excuse: &'static str) -> Ruling {
+        let (counterexample, words) = self.counterexample.unzip();
+        let verdict = self.tally.verdict();
+        let vacuous =
+            verdict == Verdict::NotApplicable || verdict == Verdict::Holds && self.conjecture.is_vacuous();
+        Ruling {
+            verdict,
+            tally: self.tally,
+            counterexample,
+            vacuous,
+            counterexample_words: words.unwrap_or_default(),
+            noun,
+            excuse,
+        }
+    }
+}
+
+impl fmt::Display for Ruling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let checked = counted(self.tally.checked, self.noun);
+        let failures = grouped(self.tally.failures);
+        match self.verdict {
+            Verdict::Holds if self.vacuous => {
+                writeln!(f, "The conjecture holds for the {checked} checked. {VACUOUS}")
+            }
+            Verdict::Holds => writeln!(f, "The conjecture holds for the {checked} checked"),
+            Verdict::Refuted => writeln!(
+                f,
+                "The conjecture is REFUTED by {failures} of {checked}. The first is {}",
+                self.counterexample_words
+            ),
+            _ => writeln!(f, "The conjecture could not be checked on any {}", self.noun),
+        }?;
+        match self.tally.skipped {
+            0 => Ok(()),
+            skipped => writeln!(f, "It skipped {}, {}", counted(skipped, self.noun), self.excuse),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+"""The keyword arguments of each command, in the groups that commands share."""
+
+from collections.abc import Iterable
+from typing import TypedDict
+
+from ._job import Number, Numbers, Path
+
+Names = str | Iterable[str]
+
+
+class Threads(TypedDict, total=False):
+    threads: int | None
+
+
+class Query(Threads, total=False):
+    where: str | None
+    with_: Names | None
+
+
+class Computed(Threads, total=False):
+    method: str | None
+    checkpoint: Path | None
+
+
+class File(Threads, total=False):
+    heap_column: str | None
+    value_column: str | None
+
+
+class Tabulation(Query, Computed, total=False):
+    misere: bool
+
+
+class Sequence(Tabulation, total=False):
+    from_: Number | None
+    window: Number | None
+    period_to: Number | None
+
+
+class Table(Tabulation, total=False):
+    only: str | None
+    ascending: bool
+
+
+class Stats(Query, Computed, File, total=False):
+    from_: Number | None
+    window: Number | None
+    list: bool
+
+
+class Period(Computed, File, total=False):
+    outcomes: bool
+    show: bool
+    misere: bool
+
+
+class Compare(File, total=False):
+    from_: Number | None
+    shift: Number | None
+
+
+class Count(Computed, File, total=False):
+    from_: Number | None
+    ordered: bool
+
+
+class Solve(Threads, total=False):
+    misere: bool
+    max_moves: Number | None
+    period_to: Number | None
+    all_moves: bool
+
+
+class Survey(Query, total=False):
+    outcomes: bool
+    seconds: float | None
+    shard: str | None
+    best: str | None
+    by: str | None
+    misere: bool
+
+
+class MumRules(Threads, total=False):
+    ring: str | None
+    reach: Number | None
+    synonyms: str | None
+    consolidation: str | None
+
+
+class Mum(MumRules, total=False):
+    mod: Numbers | None
+    field: Numbers | None
+    misere: bool
+
+
+class MumSolve(Mum, total=False):
+    all_moves: bool
+
+
+class MumSearch(Mum, Query, total=False):
+    max_heap: Number | None
+    all_polynomials: bool
+
+
+class MumPositions(MumSearch, total=False):
+    only: str | None
+    count: bool
+    by: str | None
+
+
+class Verify(MumSearch, total=False):
+    all_sizes: bool
