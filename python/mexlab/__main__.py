@@ -8,7 +8,7 @@ from . import _native
 
 def main() -> int:
     if sys.argv[1:2] == ["plot"]:
-        from ._plot_command import main as plot
+        from .plot._command import main as plot
 
         return plot(sys.argv[2:])
     os.environ.setdefault("MEXLAB_PYTHON", sys.executable)

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from ._job import Result
 
 A = TypeVar("A", bound="Answer")
+# The keys that an answer may lack, and what that means.
+ABSENT = {"vacuous": False, "grundy": None, "misere_grundy": None}
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Answer:
 def build(kind: type[A], result: Result, **extra: object) -> A:
     json, text, _ = result
     moves = [Move(m["heap"], m["from"], m["to"], m["remove"]) for m in json.get("winning_moves", [])]
-    values: dict[str, Any] = {"vacuous": False, **json, "winning_moves": moves}
+    values: dict[str, Any] = {**ABSENT, **json, "winning_moves": moves}
     values.update(json=json, text=text, **extra)
     return kind(**{key.name: values[key.name] for key in fields(kind)})
 
@@ -105,7 +107,7 @@ class Comparison(Answer):
 
     equal: bool
     compared: int
-    first_difference: int | None
+    first_difference: int | list[int] | None
 
     def __bool__(self) -> bool:
         return self.equal
@@ -122,10 +124,13 @@ class Count(Answer):
 
 @dataclass(frozen=True, repr=False)
 class Solution(Answer):
-    """A solved sum. `grundy` is its normal-play value; `more_moves` is None if that is not known."""
+    """A solved sum. `grundy` is its normal-play value; `more_moves` is None if that is not known.
 
-    outcome: Literal["P", "N"]
-    grundy: int
+    With draws there are no values, and an outcome that is undecided is None.
+    """
+
+    outcome: Literal["P", "N", "D"] | None
+    grundy: int | None
     misere_grundy: int | None
     winning_moves: list[Move]
     more_moves: bool | None

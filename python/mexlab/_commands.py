@@ -109,9 +109,21 @@ def stats(
     return build(Stats, result) if show.lower() == "summary" else result.table()
 
 
-def period(game: Source, to: Number | None = None, **options: Unpack[_options.Period]) -> Period:
-    """The least period of a game's values, outcomes or misère quotient, and whether it is proved."""
-    return build(Period, _run("period", options, game=game, to=to))
+@overload
+def period(
+    game: Source, to: Number | None = ..., *, along: None = ..., **options: Unpack[_options.Period]
+) -> Period: ...
+@overload
+def period(game: AnyGame, to: Numbers, *, along: str, **options: Unpack[_options.Period]) -> pl.DataFrame: ...
+def period(
+    game: Source, to: Numbers | None = None, *, along: str | None = None, **options: Unpack[_options.Period]
+) -> Period | pl.DataFrame:
+    """The least period of a game's values, outcomes or misère quotient, and whether it is proved.
+
+    With `along`, a table of the period of each line along that coordinate.
+    """
+    result = _run("period", options, game=game, to=to, along=along)
+    return build(Period, result) if along is None else result.table()
 
 
 def quotient(game: AnyGame, to: Number | None = None, *, seconds: float | None = None) -> Quotient:
@@ -120,7 +132,7 @@ def quotient(game: AnyGame, to: Number | None = None, *, seconds: float | None =
 
 
 def compare(
-    a: Source, b: Source, to: Number | None = None, **options: Unpack[_options.Compare]
+    a: Source, b: Source, to: Numbers | None = None, **options: Unpack[_options.Compare]
 ) -> Comparison:
     """The first difference between two games, files or tables.
 

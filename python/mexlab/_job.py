@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
@@ -44,6 +44,8 @@ def spell(value: object) -> str:
     if isinstance(value, float):
         # Without an exponent, so that the game 0.00007 stays a code.
         return format(Decimal(str(value)), "f").removesuffix(".0")
+    if isinstance(value, Mapping):
+        return ",".join(f"{name}={spell(item)}" for name, item in value.items())
     if _is_list(value):
         return ",".join(map(spell, value))
     return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
@@ -121,6 +123,9 @@ def run(command: str, lists: Iterable[tuple[str, object]] = (), **options: objec
         raise ValueError(f"--threads must be a positive number, not {threads}")
     with Handover() as handover, progress_bar() as progress:
         size = spell(options.get("to")).count(",") + 1
+        # Without brackets, 100,200 could be one number.
+        limits = (key for key in ("to", "explore") if _is_list(options.get(key)))
+        options.update({key: f"({spell(options[key])})" for key in limits})
         # A keyword that Python reserves ends in an underscore.
         entries = [*lists, *((key.rstrip("_"), value) for key, value in options.items() if key != "misere")]
         entries = [

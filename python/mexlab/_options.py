@@ -15,6 +15,7 @@ class Threads(TypedDict, total=False):
 class Query(Threads, total=False):
     where: str | None
     with_: Names | None
+    columns: Names | None
 
 
 class Computed(Threads, total=False):
@@ -27,7 +28,13 @@ class File(Threads, total=False):
     value_column: str | None
 
 
-class Tabulation(Query, Computed, total=False):
+class Draws(TypedDict, total=False):
+    draws: bool
+    explore: Numbers | None
+
+
+class Tabulation(Query, Computed, Draws, total=False):
+    only: str | None
     misere: bool
 
 
@@ -38,8 +45,8 @@ class Sequence(Tabulation, total=False):
 
 
 class Table(Tabulation, total=False):
-    only: str | None
     ascending: bool
+    matrix: str | None
 
 
 class Stats(Query, Computed, File, total=False):
@@ -48,7 +55,7 @@ class Stats(Query, Computed, File, total=False):
     list: bool
 
 
-class Period(Computed, File, total=False):
+class Period(Query, Computed, File, total=False):
     outcomes: bool
     show: bool
     misere: bool
@@ -64,7 +71,7 @@ class Count(Computed, File, total=False):
     ordered: bool
 
 
-class Solve(Threads, total=False):
+class Solve(Threads, Draws, total=False):
     misere: bool
     max_moves: Number | None
     period_to: Number | None
@@ -105,6 +112,7 @@ class MumSearch(Mum, Query, total=False):
 class MumPositions(MumSearch, total=False):
     only: str | None
     count: bool
+    ordered: bool
     by: str | None
 
 

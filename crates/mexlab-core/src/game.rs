@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
-use crate::{Monitor, Result};
+use crate::{Monitor, Play, Result};
 
 /// The rules of a game in which both players have the same moves, and all play ends.
 ///
@@ -105,6 +105,18 @@ pub trait HeapGame: Any + Send + Sync + fmt::Display {
         None
     }
 
+    /// Whether some heaps do not exist. Those have no options, and are no heap's option.
+    #[doc(hidden)]
+    fn has_illegal(&self) -> bool {
+        false
+    }
+
+    /// Whether `heap` exists.
+    #[doc(hidden)]
+    fn is_legal(&self, _heap: &[u64], _monitor: &dyn Monitor) -> Result<bool> {
+        Ok(true)
+    }
+
     /// Whether some theorem may prove a period of its values.
     #[doc(hidden)]
     fn has_period_theorem(&self) -> bool {
@@ -172,9 +184,14 @@ pub const ROUNDS_DOWN: &str = "\n(/ and % round down)";
 /// In a table, the cell of a heap that has no value yet.
 pub const UNKNOWN: u32 = u32::MAX;
 
+/// In a table, the cell of a heap that does not exist.
+pub const ILLEGAL: u32 = u32::MAX - 1;
+
 /// What a [`Shortcut`] may count on.
 #[derive(Debug, Clone, Copy)]
 pub struct ShortcutUse {
+    /// The convention of the table's values.
+    pub play: Play,
     /// The threads that could share the table.
     pub threads: usize,
     /// The bytes that it may keep.
@@ -193,8 +210,8 @@ pub trait Shortcut: Send + Sync {
 }
 
 /// A heap as messages show it: `7`, or `(3, 5)`.
-pub fn heap_label(heap: &[u64]) -> String {
-    let numbers: Vec<_> = heap.iter().map(u64::to_string).collect();
+pub fn heap_label(heap: &[impl ToString]) -> String {
+    let numbers: Vec<_> = heap.iter().map(ToString::to_string).collect();
     match &numbers[..] {
         [only] => only.clone(),
         _ => format!("({})", numbers.join(", ")),

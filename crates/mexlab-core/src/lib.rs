@@ -24,11 +24,12 @@ pub use error::{Error, Result};
 pub use evidence::{Evidence, Verdict};
 pub use forecast::Forecast;
 pub use game::{
-    HeapGame, ImpartialGame, MAX_COORDINATES, ROUNDS_DOWN, Shortcut, ShortcutUse, UNKNOWN, heap_label,
+    HeapGame, ILLEGAL, ImpartialGame, MAX_COORDINATES, ROUNDS_DOWN, Shortcut, ShortcutUse, UNKNOWN,
+    heap_label,
 };
 pub use lock::Lock;
 pub use monitor::{Allowance, Enough, Monitor, Share, Unmonitored};
-pub use nimber::{Nimber, Outcome, Play, mex};
+pub use nimber::{Measure, Nimber, Outcome, Play, mex};
 pub use pages::prefer_huge_pages;
 pub use schedule::{Needs, schedule, schedule_all};
 pub use search::{Memo, Search};

@@ -62,6 +62,38 @@ pub enum Play {
     Misere,
 }
 
+impl Play {
+    /// The outcome of a position with this `remoteness`. Whoever is to move at the end loses, or in misère play wins.
+    pub fn outcome_at(self, remoteness: u32) -> Outcome {
+        Outcome::of_zero(remoteness.is_multiple_of(2) == (self == Self::Normal))
+    }
+}
+
+/// A number that a position has from those of its options.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Measure {
+    /// The nim-value, or the misère value.
+    #[default]
+    Mex,
+    /// The length of play, where the winner hurries and the loser delays.
+    Remoteness,
+}
+
+impl Measure {
+    /// That of a position whose options have these `values`.
+    pub fn of(self, values: &[u32], play: Play) -> u32 {
+        let values = values.iter().copied();
+        match self {
+            Self::Mex if values.len() == 0 => u32::from(play == Play::Misere),
+            Self::Mex => mex(values),
+            Self::Remoteness => {
+                let quickest_win = values.clone().filter(|&value| play.outcome_at(value) == Outcome::P).min();
+                quickest_win.or_else(|| values.max()).map_or(0, |remoteness| remoteness + 1)
+            }
+        }
+    }
+}
+
 /// The minimum excludant: the least non-negative integer that is not among `values`.
 ///
 /// ```

@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::{Error, ImpartialGame, Monitor, Play, Result, bad_input, human_bytes, mex, too_large};
+use crate::{Error, ImpartialGame, Measure, Monitor, Play, Result, bad_input, human_bytes, too_large};
 
 /// The positions of a cycle that its refusal lists.
 const SHOWN: usize = 12;
-/// Moves between looks for a cycle among all options of a position.
+/// The depth of the first look for a cycle among the options that wait.
 const DEEP: usize = 1024;
+const DRAWS: &str = "table, sequence and solve take such a game with --draws";
 
 /// The values that searches have found. Threads share only finished values, so none waits for another.
 pub struct Memo<P> {
@@ -42,6 +43,8 @@ pub struct Search<'a, G: ImpartialGame> {
     pub game: &'a G,
     /// The winning convention.
     pub play: Play,
+    /// What it finds.
+    pub measure: Measure,
     /// What limits and stops it.
     pub monitor: &'a dyn Monitor,
     /// Where it keeps values.
@@ -63,24 +66,26 @@ struct Frame<P> {
 }
 
 impl<G: ImpartialGame> Search<'_, G> {
-    /// The mex of the options' values. Without options it is 0 in normal play, and 1 in misère play.
+    /// The measure of `root`.
     pub fn value(&self, root: &G::Position) -> Result<u32> {
         if let Some(value) = self.known(root) {
             return Ok(value);
         }
         let mut path = FxHashSet::from_iter([root.clone()]);
         let mut stack = vec![self.open(root.clone(), &[])?];
+        let mut deep = DEEP;
         while let Some(frame) = stack.last_mut() {
             if let Some(next) = frame.waiting.pop() {
                 match self.known(&next) {
                     Some(value) => frame.values.push(value),
                     None if path.insert(next.clone()) => {
-                        let mut frame = self.open(next, &stack)?;
-                        // A dive that never ends would not come back to an option that closes a cycle.
-                        if stack.len() % DEEP == 0 {
-                            frame.waiting.sort_by_cached_key(|option| path.contains(option));
+                        let frame = self.open(next, &stack);
+                        // A dive that never ends, or ends in an overflow, would not come back to an option that closes a cycle.
+                        if stack.len() >= deep || matches!(frame, Err(Error::Input(_))) {
+                            self.refuse_waiting_cycle(&stack)?;
+                            deep *= 2;
                         }
-                        stack.push(frame);
+                        stack.push(frame?);
                     }
                     None => return Err(self.cycle(&stack, &next)),
                 }
@@ -136,14 +141,24 @@ impl<G: ImpartialGame> Search<'_, G> {
         if frame.is_sum {
             return frame.values.iter().fold(0, |sum, value| sum ^ value);
         }
-        let value =
-            if frame.values.is_empty() { u32::from(self.play == Play::Misere) } else { mex(frame.values) };
+        let value = self.measure.of(&frame.values, self.play);
         // A hash table may be half empty, and doubles as it grows.
         let bytes = self.game.size_of(&frame.position) + 2 * size_of::<(G::Position, u32)>();
         if self.memo.values.insert(frame.position, value).is_none() {
             self.memo.bytes.fetch_add(bytes as u64, Relaxed);
         }
         value
+    }
+
+    fn refuse_waiting_cycle(&self, stack: &[Frame<G::Position>]) -> Result<()> {
+        let mut path = FxHashSet::default();
+        for (depth, frame) in stack.iter().enumerate() {
+            path.insert(&frame.position);
+            if let Some(again) = frame.waiting.iter().find(|option| path.contains(option)) {
+                return Err(self.cycle(&stack[..=depth], again));
+            }
+        }
+        Ok(())
     }
 
     fn cycle(&self, stack: &[Frame<G::Position>], again: &G::Position) -> Error {
@@ -157,6 +172,8 @@ impl<G: ImpartialGame> Search<'_, G> {
             }
             format!(": {}", labels.join(" → "))
         });
-        Error::Input(format!("the rules allow endless play: a position can be reached from itself{cycle}"))
+        Error::Input(format!(
+            "the rules allow endless play: a position can be reached from itself{cycle}; {DRAWS}"
+        ))
     }
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::search::{Memo, Search};
-use crate::{ImpartialGame, Monitor, Nimber, Outcome, Play, Result, Unmonitored};
+use crate::{ImpartialGame, Measure, Monitor, Nimber, Outcome, Play, Result, Unmonitored};
 
 /// A parallel memoised solver. It keeps its own stack, so a game may be as deep as memory allows.
 pub struct Solver<'a, G: ImpartialGame> {
@@ -71,7 +71,15 @@ impl<'a, G: ImpartialGame> Solver<'a, G> {
 
     fn search(&self, position: &G::Position) -> Result<u32> {
         let Self { game, play, monitor, memo } = self;
-        Search { game, play: *play, monitor: *monitor, memo, given: &|_| None, deepest: u64::MAX }
-            .value(position)
+        Search {
+            game,
+            play: *play,
+            measure: Measure::Mex,
+            monitor: *monitor,
+            memo,
+            given: &|_| None,
+            deepest: u64::MAX,
+        }
+        .value(position)
     }
 }

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
-use mexlab_core::{Error, HeapGame, Memo, Monitor, Play, Result, Search, Shortcut, UNKNOWN};
+use mexlab_core::{
+    Error, HeapGame, ILLEGAL, Measure, Memo, Monitor, Play, Result, Search, Shortcut, UNKNOWN,
+};
 
 use crate::outside::{Heaps, Outside, waiting_options};
 use crate::shape::Shape;
@@ -24,6 +26,8 @@ const DEEPEST: u64 = 1 << 30;
 pub(crate) struct Cells {
     pub(crate) game: Arc<dyn HeapGame>,
     pub(crate) play: Play,
+    pub(crate) measure: Measure,
+    pub(crate) has_illegal: bool,
     pub(crate) shape: Shape,
     pub(crate) cells: Vec<AtomicU32>,
     pub(crate) outside: Memo<Heaps>,
@@ -69,11 +73,15 @@ impl Cells {
         let game = &Outside { game: &*self.game, coordinates: self.shape.sides.len(), monitor };
         let given = &|heap: &Heaps| self.cell(heap);
         let deepest = DEEPEST.min(monitor.memory_limit() / 4);
-        Search { game, play: self.play, monitor, memo: &self.outside, given, deepest }.value(heaps)
+        Search { game, play: self.play, measure: self.measure, monitor, memo: &self.outside, given, deepest }
+            .value(heaps)
     }
 
     #[inline(always)]
     fn value(&self, worker: &mut Worker, heap: &[u64], monitor: &dyn Monitor) -> Result<u32> {
+        if self.has_illegal && !self.game.is_legal(heap, monitor)? {
+            return Ok(ILLEGAL);
+        }
         match worker.shortcut.as_mut().and_then(|shortcut| shortcut.mex(&self.cells, heap, monitor)) {
             // In misère play a mex of 0 may come from a heap without options, whose value is 1.
             Some(value) if value > 0 || self.play == Play::Normal => Ok(value),
@@ -84,17 +92,29 @@ impl Cells {
     #[inline(never)]
     fn value_from_rules(&self, worker: &mut Worker, heap: &[u64], monitor: &dyn Monitor) -> Result<u32> {
         monitor.check()?;
+        if self.measure == Measure::Remoteness {
+            let mut values = Vec::new();
+            self.for_each_value(heap, monitor, |value| values.push(value))?;
+            return Ok(self.measure.of(&values, self.play));
+        }
         worker.seen.clear();
+        self.for_each_value(heap, monitor, |value| worker.mark(value))?;
+        Ok(if worker.seen.is_empty() { self.measure.of(&[], self.play) } else { worker.mex() })
+    }
+
+    /// Visits the value of each option of `heap`.
+    #[inline]
+    fn for_each_value(&self, heap: &[u64], monitor: &dyn Monitor, mut visit: impl FnMut(u32)) -> Result<()> {
         let known = |heap: &[u64]| self.cell(heap).or_else(|| self.outside.get(&Heaps::from_slice(heap)));
         let waiting = waiting_options(&*self.game, heap, monitor, |option| {
             let value = option.chunks(heap.len()).try_fold(0, |sum, part| Some(sum ^ known(part)?));
-            value.map(|value| worker.mark(value)).is_some()
+            value.map(&mut visit).is_some()
         })?;
         for option in &waiting {
             self.has_searched.store(true, Relaxed);
-            worker.mark(self.search(option, monitor)?);
+            visit(self.search(option, monitor)?);
         }
-        Ok(if worker.seen.is_empty() { u32::from(self.play == Play::Misere) } else { worker.mex() })
+        Ok(())
     }
 
     /// Values the heaps at `places`, in order.

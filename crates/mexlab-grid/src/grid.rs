@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use mexlab_core::{HeapGame, Memo, Monitor, Play, Result, ShortcutUse, UNKNOWN, too_large};
+use mexlab_core::{HeapGame, Measure, Memo, Monitor, Play, Result, ShortcutUse, UNKNOWN, too_large};
 
 use crate::fill::{Cells, Worker};
 use crate::outside::Heaps;
@@ -26,9 +26,12 @@ pub struct Setup {
     pub play: Play,
     /// Take every option from the rules, by the plainest means.
     pub naive: bool,
+    /// What is found. Remoteness is only for a game that never splits.
+    pub measure: Measure,
 }
 
-/// The values of the heaps of a [`Shape`]. Each is proved from the rules.
+/// The values of the heaps of a [`Shape`]. Each is proved from the rules. A heap that does not exist has
+/// [`ILLEGAL`](mexlab_core::ILLEGAL).
 pub struct Grid {
     table: Cells,
     /// The first works alone; the others join it where threads pay.
@@ -67,13 +70,19 @@ impl Grid {
         let threads = if shape.slab() < LEAST_SHARED_SLAB { 1 } else { rayon::current_num_threads() };
         let memory =
             monitor.memory_limit().saturating_sub(Self::memory_needed(shape.heaps() as f64) as u64) / 2;
-        let shortcut =
-            (!setup.naive).then(|| game.shortcut(&shape.sides, ShortcutUse { threads, memory })).flatten();
+        let usage = ShortcutUse { play: setup.play, threads, memory };
+        let shortcut = if setup.naive || setup.measure != Measure::Mex {
+            None
+        } else {
+            game.shortcut(&shape.sides, usage)
+        };
         let forks: Vec<_> = (1..threads).map_while(|_| shortcut.as_ref()?.fork()).map(Some).collect();
         let workers = [shortcut].into_iter().chain(forks).map(Worker::new).collect();
         let table = Cells {
+            has_illegal: game.has_illegal(),
             game,
             play: setup.play,
+            measure: setup.measure,
             shape,
             cells,
             outside: Memo::default(),

@@ -5,7 +5,13 @@
 mod fill;
 mod grid;
 mod outside;
+mod retrograde;
 mod shape;
+mod side_by_side;
+mod unsplit;
 
 pub use grid::{Grid, Setup};
+pub use retrograde::{Arena, Fate, Fates};
 pub use shape::Shape;
+pub use side_by_side::SideBySide;
+pub use unsplit::Unsplit;

@@ -35,7 +35,7 @@ impl Shape {
 
     /// The place of `heap`, if it is one heap and lies in the table.
     #[inline]
-    pub(crate) fn place(&self, heap: &[u64]) -> Option<usize> {
+    pub fn place(&self, heap: &[u64]) -> Option<usize> {
         if heap.len() != self.sides.len() {
             return None;
         }
@@ -73,7 +73,7 @@ impl Shape {
 
     /// Moves `heap` on to the next.
     #[inline]
-    pub(crate) fn advance(&self, heap: &mut [u64]) {
+    pub fn advance(&self, heap: &mut [u64]) {
         for (x, &side) in heap.iter_mut().zip(&self.sides).rev() {
             *x += 1;
             if *x < side {

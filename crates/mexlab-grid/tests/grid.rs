@@ -57,7 +57,7 @@ fn recurse(game: &dyn HeapGame, play: Play, heap: &[u64], memo: &mut HashMap<Vec
 }
 
 fn table(game: &Arc<dyn HeapGame>, last: [u64; 2], play: Play) -> Result<Vec<u32>> {
-    let setup = Setup { play, naive: false };
+    let setup = Setup { play, ..Setup::default() };
     let mut values = Vec::new();
     Grid::new(game, Shape::up_to(&last)?, setup, [].into_iter(), &Unmonitored)?.stream(
         &Unmonitored,

@@ -21,6 +21,8 @@ const MAX_CALLS: usize = 100;
 /// Rhai recurses for each call and each bracket, and their limits together allow more than a stack holds.
 const STACK_MARGIN: usize = 256 << 10;
 
+/// The function that says which positions exist.
+pub(crate) const LEGAL: &str = "legal_position";
 pub(crate) const COMPARISONS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
 pub(crate) const NO_ORDER: &str =
     "null has no order; test for it first, as in x != null && x < 9, or x == null || x < 9";

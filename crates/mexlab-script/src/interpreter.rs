@@ -161,8 +161,9 @@ impl Interpreter {
         })
     }
 
-    pub(crate) fn run(&self, run: &mut Run) -> Result<()> {
-        let arguments: Vec<_> = run.heap.iter().map(|&x| x as i64).collect();
+    /// Calls the rules' `function` with the position of `run`.
+    pub(crate) fn run(&self, function: &str, run: &mut Run) -> Result<Dynamic> {
+        let arguments = run.heap.to_vec();
         let mut current = Current { run, stopped: None };
         let restore = Restore(CURRENT.replace((&raw mut current).cast()));
         let options = CallFnOptions::new().eval_ast(false);
@@ -170,13 +171,13 @@ impl Interpreter {
             options,
             &mut Scope::new(),
             &self.program,
-            "moves",
+            function,
             arguments,
         );
         drop(restore);
         match (current.stopped, result) {
             (Some(error), _) => Err(error),
-            (None, Ok(_)) => Ok(()),
+            (None, Ok(result)) => Ok(result),
             (None, Err(error)) => {
                 Err(current.run.failure(line_of(error.unwrap_inner().position()), cause_of(&error)))
             }

@@ -35,6 +35,6 @@ mod variable;
 pub use rules::Rules;
 pub use {
     formula::Formula,
-    native::Truth,
+    native::Evaluation,
     variable::{LookUp, Type, Variable},
 };

@@ -6,7 +6,7 @@ use mexlab_core::{Error, MAX_COORDINATES, Result, bad_input};
 use rhai::{AST, ASTFlags, ASTNode, Dynamic, Expr, FnCallExpr, Position, Scope, Stmt};
 
 use crate::check::{self, Objection, Purpose, walk};
-use crate::helpers::{cause_of, engine};
+use crate::helpers::{LEGAL, cause_of, engine};
 /// The steps that a constant may take.
 const CONSTANT_STEPS: u64 = 10_000_000;
 
@@ -69,6 +69,15 @@ impl Parsed {
         if parsed.constants.len() < parameters.len() {
             bad_input!("{name}: a parameter is given twice");
         }
+        let is_misfit = |function: rhai::ScriptFnMetadata| {
+            function.name == LEGAL && function.params.len() != parsed.coordinates.len()
+        };
+        if parsed.ast.iter_functions().any(is_misfit) {
+            bad_input!(
+                "{name}: {LEGAL} must take a position, as moves does: ({})",
+                parsed.coordinates.join(", ")
+            );
+        }
         parsed.check_names()?;
         parsed.evaluate_constants()?;
         parsed.check_options()?;
@@ -81,6 +90,10 @@ impl Parsed {
 
     pub(crate) fn has_function(&self, name: &str, arity: usize) -> bool {
         self.ast.iter_functions().any(|function| function.name == name && function.params.len() == arity)
+    }
+
+    pub(crate) fn has_illegal(&self) -> bool {
+        self.has_function(LEGAL, self.coordinates.len())
     }
 
     /// The top-level constants, in order.

@@ -5,24 +5,29 @@ use std::sync::{Arc, OnceLock};
 
 use mexlab_core::{HeapGame, Monitor, ROUNDS_DOWN, Result, Shortcut, ShortcutUse, bad_input, heap_label};
 
+use crate::helpers::LEGAL;
 use crate::interpreter::Interpreter;
-use crate::lower::{Unsupported, lower};
-use crate::native::Listing;
+use crate::lower::{Unsupported, lower, lower_legal};
+use crate::native::{Evaluation, Listing, Testing};
 use crate::parse::{Parsed, is_parameter};
 use crate::rounding::{divides, may_divide_negative};
-use crate::run::{MAX_TURNS, Run};
+use crate::run::{Legal, MAX_TURNS, Run};
 use crate::shortcut::Compiled;
 use crate::tree::Program;
+use crate::variable::LookUp;
 
 /// A game whose moves are given in Rhai. It displays as its text and its parameters, which identify it.
 pub struct Rules {
     parsed: Arc<Parsed>,
     program: Arc<Result<Program, Unsupported>>,
+    /// `legal_position`, if there is one.
+    legal: Arc<Option<Result<Program, Unsupported>>>,
     /// The twin runs in the interpreter even where it need not.
     is_twin: bool,
     pub(crate) max_turns: u64,
     /// Each is made when it is first needed, as a table may never need either.
     listing: OnceLock<Option<Listing>>,
+    testing: OnceLock<Option<Testing>>,
     interpreter: OnceLock<Result<Interpreter>>,
 }
 
@@ -32,11 +37,13 @@ impl Rules {
         let parsed = Parsed::new(name, text, parameters)?;
         let program = lower(&parsed);
         Ok(Self {
+            legal: Arc::new(parsed.has_illegal().then(|| lower_legal(&parsed))),
             parsed: Arc::new(parsed),
             program: Arc::new(program),
             is_twin: false,
             max_turns: MAX_TURNS,
             listing: OnceLock::new(),
+            testing: OnceLock::new(),
             interpreter: OnceLock::new(),
         })
     }
@@ -53,16 +60,15 @@ impl Rules {
         words.collect::<Vec<_>>().join(" ").replace(char::is_control, "")
     }
 
-    /// Each parameter with its value, given or by default, as in `A=1,B=5`.
-    pub fn parameters(&self) -> String {
-        let parameters =
-            self.parsed.constants.iter().filter(|(name, value)| is_parameter(name) && value.is_int());
-        parameters.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(",")
+    /// Each parameter with its value, given or by default.
+    pub fn parameters(&self) -> Vec<(String, i64)> {
+        let parameters = self.parsed.constants.iter().filter(|(name, _)| is_parameter(name));
+        parameters.filter_map(|(name, value)| Some((name.clone(), value.as_int().ok()?))).collect()
     }
 
     /// Why it is slow, if it cannot be compiled.
     pub fn note(&self) -> Option<String> {
-        let Unsupported { line, what } = self.program.as_ref().as_ref().err()?;
+        let Unsupported { line, what } = self.programs().find_map(|program| program.as_ref().err())?;
         Some(format!(
             "{}, line {line}, has {what}; so the rules run in the interpreter, about 1000 times slower",
             self.parsed.name
@@ -72,7 +78,72 @@ impl Rules {
     /// Whether the direction in which `/` and `%` round may matter, in a move or in a constant.
     pub fn may_divide_negative(&self) -> bool {
         let Parsed { ast, .. } = &*self.parsed;
-        divides(&ast.clone_statements_only()) || may_divide_negative(ast, self.program.as_ref().as_ref().ok())
+        divides(&ast.clone_statements_only())
+            || self.programs().any(|program| may_divide_negative(ast, program.as_ref().ok()))
+    }
+
+    fn programs(&self) -> impl Iterator<Item = &Result<Program, Unsupported>> {
+        [&*self.program].into_iter().chain(&*self.legal)
+    }
+
+    fn interpreter(&self) -> Result<&Interpreter> {
+        self.interpreter.get_or_init(|| Interpreter::new(&self.parsed)).as_ref().map_err(Clone::clone)
+    }
+
+    fn start<'a>(
+        &'a self,
+        heap: &'a [i64],
+        monitor: &'a dyn Monitor,
+        visit: &'a mut dyn FnMut(&[u64]),
+    ) -> Run<'a> {
+        let max_turns = self.max_turns;
+        Run {
+            name: &self.parsed.name,
+            heap,
+            legal: None,
+            monitor,
+            visit,
+            turns_left: max_turns,
+            max_turns,
+            option: Vec::new(),
+        }
+    }
+
+    /// `heap` as the rules take it.
+    fn position<'a>(&self, heap: &'a [u64]) -> Result<&'a [i64]> {
+        let Parsed { name, coordinates, .. } = &*self.parsed;
+        if heap.len() != coordinates.len() || heap.iter().any(|&x| i64::try_from(x).is_err()) {
+            bad_input!(
+                "{name}: {} is no position; one is ({}), each below 2^63",
+                heap_label(heap),
+                coordinates.join(", ")
+            );
+        }
+        Ok(bytemuck::cast_slice(heap))
+    }
+
+    /// What `legal_position` says of `position`, which may be negative.
+    fn exists(&self, position: &[i64], monitor: &dyn Monitor) -> Result<bool> {
+        let Some(program) = &*self.legal else { return Ok(true) };
+        let compile = || {
+            if self.is_twin { None } else { Testing::new(program.as_ref().ok()?, vec![true; position.len()]) }
+        };
+        if let Some(code) = self.testing.get_or_init(compile)
+            && let Evaluation::Value(truth) = code.run(bytemuck::cast_slice(position), &LookUp::default())
+        {
+            return Ok(truth != 0);
+        }
+        let mut has_option = false;
+        let visit = &mut |_: &[u64]| has_option = true;
+        let result = self.interpreter()?.run(LEGAL, &mut self.start(position, monitor, visit))?;
+        match result.as_bool() {
+            Ok(truth) if !has_option => Ok(truth),
+            _ => bad_input!(
+                "{}, at position {}: {LEGAL} must be true or false, and list no option",
+                self.parsed.name,
+                heap_label(position)
+            ),
+        }
     }
 
     fn compilable(&self) -> Option<&Program> {
@@ -82,26 +153,27 @@ impl Rules {
 
 impl HeapGame for Rules {
     fn options(&self, heap: &[u64], monitor: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
-        let Parsed { name, coordinates, .. } = &*self.parsed;
-        if heap.len() != coordinates.len() || heap.iter().any(|&x| i64::try_from(x).is_err()) {
-            bad_input!(
-                "{name}: {} is no position; one is ({}), each below 2^63",
-                heap_label(heap),
-                coordinates.join(", ")
-            );
+        let position = self.position(heap)?;
+        let exists = |position: &[i64]| self.exists(position, monitor);
+        if !exists(position)? {
+            return Ok(());
         }
-        let max_turns = self.max_turns;
-        let mut run =
-            Run { name, heap, monitor, visit, turns_left: max_turns, max_turns, option: Vec::new() };
+        let mut run = Run {
+            legal: self.has_illegal().then_some(&exists as Legal),
+            ..self.start(position, monitor, visit)
+        };
         match self.listing.get_or_init(|| Listing::new(self.compilable()?)) {
             Some(listing) => listing.run(&mut run),
-            None => self
-                .interpreter
-                .get_or_init(|| Interpreter::new(&self.parsed))
-                .as_ref()
-                .map_err(Clone::clone)?
-                .run(&mut run),
+            None => self.interpreter()?.run("moves", &mut run).map(drop),
         }
+    }
+
+    fn has_illegal(&self) -> bool {
+        self.legal.is_some()
+    }
+
+    fn is_legal(&self, heap: &[u64], monitor: &dyn Monitor) -> Result<bool> {
+        self.exists(self.position(heap)?, monitor)
     }
 
     fn coordinates(&self) -> Vec<String> {
@@ -125,9 +197,11 @@ impl HeapGame for Rules {
         Some(Arc::new(Self {
             parsed: self.parsed.clone(),
             program: self.program.clone(),
+            legal: self.legal.clone(),
             is_twin: true,
             max_turns: self.max_turns,
             listing: OnceLock::new(),
+            testing: OnceLock::new(),
             interpreter: OnceLock::new(),
         }))
     }
@@ -136,10 +210,13 @@ impl HeapGame for Rules {
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.parsed.text.trim())?;
-        let parameters = self.parameters();
+        let parameters: Vec<_> =
+            self.parameters().iter().map(|(name, value)| format!("{name}={value}")).collect();
         if !parameters.is_empty() {
-            write!(f, "({parameters})")?;
+            write!(f, "({})", parameters.join(","))?;
         }
+        // An earlier release took this function for an unused one, so what it stored is of another game.
+        f.write_str(if self.has_illegal() { "\n(legal positions only)" } else { "" })?;
         f.write_str(if self.may_divide_negative() { ROUNDS_DOWN } else { "" })
     }
 }

@@ -7,10 +7,14 @@ pub(crate) const MAX_TURNS: u64 = 1_000_000_000;
 /// Turns between looks at the monitor.
 const CHECK_EVERY: u64 = 1 << 12;
 
+/// Tells whether a position exists.
+pub(crate) type Legal<'a> = &'a dyn Fn(&[i64]) -> Result<bool>;
+
 pub(crate) struct Run<'a> {
     /// What messages call the rules.
     pub(crate) name: &'a str,
-    pub(crate) heap: &'a [u64],
+    pub(crate) heap: &'a [i64],
+    pub(crate) legal: Option<Legal<'a>>,
     pub(crate) monitor: &'a dyn Monitor,
     pub(crate) visit: &'a mut dyn FnMut(&[u64]),
     pub(crate) turns_left: u64,
@@ -40,6 +44,13 @@ impl Run<'_> {
     /// Hands on an option, given the coordinates of its parts.
     #[inline]
     pub(crate) fn offer(&mut self, line: u32, coordinates: &[i64]) -> Result<()> {
+        if let Some(legal) = self.legal {
+            for part in coordinates.chunks(self.heap.len()) {
+                if !legal(part)? {
+                    return Ok(());
+                }
+            }
+        }
         if let Some(negative) = coordinates.iter().find(|&&x| x < 0) {
             return Err(self.failure(line, format!("an option has the negative coordinate {negative}")));
         }

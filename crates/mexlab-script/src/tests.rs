@@ -185,7 +185,8 @@ fn compiled_rules_list_the_options_and_the_errors_of_the_interpreter() {
 fn same_tables(text: &str, last: &[u64], misere: bool, spare: u64) -> Result<bool, TestCaseError> {
     let game = rules(text);
     let play = if misere && !game.may_split() { Play::Misere } else { Play::Normal };
-    let [fast, naive] = [false, true].map(|naive| table(&game, last, Setup { play, naive }, spare));
+    let [fast, naive] =
+        [false, true].map(|naive| table(&game, last, Setup { play, naive, ..Setup::default() }, spare));
     prop_assert_eq!(fast, naive.clone(), "{}", text);
     Ok(naive.is_ok())
 }

@@ -65,6 +65,8 @@ pub(crate) struct Program {
     pub(crate) is_reassigned: Vec<bool>,
     /// Whether some option is not a single position.
     pub(crate) splits: bool,
+    /// Whether an option may be a position that does not exist, and so be none.
+    pub(crate) has_illegal: bool,
 }
 
 impl Node {

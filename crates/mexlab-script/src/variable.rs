@@ -5,6 +5,8 @@
 pub enum Type {
     /// Not negative.
     Integer,
+    /// An integer of either sign.
+    Signed,
     /// True or false.
     Boolean,
     /// One of these texts, or any if none is listed.
@@ -45,6 +47,9 @@ impl LookUp {
         let place = |place: u64, (&x, &last): (&i64, &u64)| {
             u64::try_from(x).ok().filter(|&x| x <= last).map(|x| place * (last + 1) + x)
         };
-        self.all.get(position.iter().zip(&self.last).try_fold(0, place)? as usize).copied()
+        self.all
+            .get(position.iter().zip(&self.last).try_fold(0, place)? as usize)
+            .copied()
+            .filter(|&value| value != mexlab_core::ILLEGAL)
     }
 }

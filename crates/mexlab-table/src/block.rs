@@ -9,6 +9,8 @@ use std::ops::Range;
 pub enum Kind {
     /// Integers below 2^63, which are stored with a sign, so that a difference cannot wrap.
     Int,
+    /// Integers of either sign.
+    Signed,
     /// Integers that may reach 2^63, and so are stored without one.
     Unsigned,
     /// `true` or `false`.
@@ -23,8 +25,9 @@ impl Kind {
         if largest >> 63 == 0 { Self::Int } else { Self::Unsigned }
     }
 
-    pub(crate) fn is_integer(self) -> bool {
-        matches!(self, Self::Int | Self::Unsigned)
+    /// Whether it is one of integers.
+    pub fn is_integer(self) -> bool {
+        matches!(self, Self::Int | Self::Signed | Self::Unsigned)
     }
 }
 
@@ -60,6 +63,8 @@ pub enum Cell<'a> {
     Null,
     /// An integer.
     Int(u64),
+    /// An integer of either sign.
+    Signed(i64),
     /// A truth value.
     Bool(bool),
     /// Text.
@@ -79,22 +84,31 @@ pub struct Stretch<'a> {
     pub codes: Vec<u64>,
     /// What they stand for.
     pub texts: Vec<&'a str>,
+    /// The code that stands for null, if it has one.
+    pub null: Option<u64>,
 }
 
 impl<'a> Stretch<'a> {
     /// A row for each of `values`.
     pub fn integers(values: impl IntoIterator<Item = impl Into<u64>>) -> Self {
-        Self { codes: values.into_iter().map(Into::into).collect(), texts: Vec::new() }
+        Self { codes: values.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
     /// A row for each of `texts`.
     pub fn texts(texts: &'a [String]) -> Self {
-        Self { codes: (0..texts.len() as u64).collect(), texts: texts.iter().map(String::as_str).collect() }
+        Self {
+            codes: (0..texts.len() as u64).collect(),
+            texts: texts.iter().map(String::as_str).collect(),
+            null: None,
+        }
     }
 
     /// The cell in one of its rows.
     pub fn cell(&self, row: usize) -> Cell<'a> {
-        self.texts.get(self.codes[row] as usize).map_or(Cell::Int(self.codes[row]), |text| Cell::Text(text))
+        match self.codes[row] {
+            code if self.null == Some(code) => Cell::Null,
+            code => self.texts.get(code as usize).map_or(Cell::Int(code), |text| Cell::Text(text)),
+        }
     }
 }
 
@@ -118,6 +132,7 @@ impl Cells {
             (cell, self.column.kind),
             (Cell::Null, _)
                 | (Cell::Int(_), Kind::Int | Kind::Unsigned)
+                | (Cell::Signed(_), Kind::Signed)
                 | (Cell::Bool(_), Kind::Bool)
                 | (Cell::Text(_), Kind::Text)
         )
@@ -131,6 +146,7 @@ impl Cells {
                 0
             }
             Cell::Int(value) => value,
+            Cell::Signed(value) => value as u64,
             Cell::Bool(value) => value.into(),
             Cell::Text(text) => self.intern(text),
         };
@@ -140,7 +156,7 @@ impl Cells {
     pub(crate) fn accepts_stretch(&self, run: &Stretch) -> bool {
         let bits = || run.codes.iter().fold(0, |bits, code| bits | code);
         match (self.column.kind, run.texts.len() as u64) {
-            (Kind::Int | Kind::Unsigned, 0) => true,
+            (Kind::Int | Kind::Signed | Kind::Unsigned, 0) => true,
             (Kind::Text, texts) => bits() < texts || run.codes.iter().all(|&code| code < texts),
             _ => false,
         }
@@ -183,6 +199,7 @@ impl Cells {
         match self.column.kind {
             _ if self.is_null(row) => Cell::Null,
             Kind::Int | Kind::Unsigned => Cell::Int(self.codes[row]),
+            Kind::Signed => Cell::Signed(self.codes[row] as i64),
             Kind::Bool => Cell::Bool(self.codes[row] == 1),
             Kind::Text => Cell::Text(&self.texts[self.codes[row] as usize]),
         }

@@ -10,7 +10,7 @@ use crate::block::{Cell, Cells, Column, Kind, rows};
 pub(crate) fn fields(columns: &[Column]) -> impl Iterator<Item = Field> + '_ {
     columns.iter().map(|column| {
         let kind = match column.kind {
-            Kind::Int => ArrowDataType::Int64,
+            Kind::Int | Kind::Signed => ArrowDataType::Int64,
             Kind::Unsigned => ArrowDataType::UInt64,
             Kind::Bool => ArrowDataType::Boolean,
             Kind::Text => ArrowDataType::LargeUtf8,
@@ -69,7 +69,7 @@ pub(crate) fn array(cells: &Cells) -> Box<dyn Array> {
     let valid = validity(cells);
     let text = |row| if let Cell::Text(text) = cells.get(row) { Some(text) } else { None };
     match cells.column.kind {
-        Kind::Int => {
+        Kind::Int | Kind::Signed => {
             PrimitiveArray::from_vec(codes.map(|&code| code as i64).collect()).with_validity(valid).boxed()
         }
         Kind::Unsigned => PrimitiveArray::from_vec(cells.codes.clone()).with_validity(valid).boxed(),

@@ -25,6 +25,7 @@ impl Encoder for Preview {
             let cells = block.iter().map(|cells| match cells.get(row) {
                 Cell::Null => "-".into(),
                 Cell::Int(value) => value.to_string(),
+                Cell::Signed(value) => value.to_string(),
                 Cell::Bool(value) => value.to_string(),
                 Cell::Text(text) => text.replace(char::is_control, " "),
             });

@@ -12,6 +12,9 @@ use crate::formats::Format;
 use crate::frame::Frame;
 use crate::preview::Preview;
 
+/// The most cells that wait for the encoder. Only a matrix is so wide that it matters.
+const BLOCK_CELLS: usize = 1 << 22;
+
 /// Where a table goes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -51,16 +54,9 @@ impl Target {
         };
         let encoder = opened.map_err(io_error("write", &name))?;
         let mut block: Vec<_> = columns.iter().cloned().map(Cells::new).collect();
-        block.iter_mut().for_each(|cells| cells.codes.reserve(encoder.block_rows().min(1 << 16)));
-        Ok(Table {
-            target: self.clone(),
-            job: job.into(),
-            name,
-            capacity: encoder.block_rows(),
-            encoder,
-            block,
-            rows: 0,
-        })
+        let capacity = encoder.block_rows().min(BLOCK_CELLS.div_ceil(columns.len()));
+        block.iter_mut().for_each(|cells| cells.codes.reserve(capacity.min(1 << 16)));
+        Ok(Table { target: self.clone(), job: job.into(), name, capacity, encoder, block, rows: 0 })
     }
 }
 

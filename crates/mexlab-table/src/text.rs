@@ -13,8 +13,9 @@ pub(crate) struct Style {
     /// What stands before each cell of a row, and after the last.
     pub(crate) joints: Vec<String>,
     pub(crate) null: &'static str,
-    /// Spells a user's text so that it stays text.
-    pub(crate) quote: fn(&str) -> String,
+    pub(crate) minus: &'static str,
+    /// For each column, what spells its text, so that a user's stays text.
+    pub(crate) quotes: Vec<fn(&str) -> String>,
 }
 
 impl Style {
@@ -26,7 +27,14 @@ impl Style {
     ) -> Self {
         let joints =
             [before].into_iter().chain(std::iter::repeat_n(between, columns.len() - 1)).chain([after]);
-        Self { header: String::new(), footer: "", joints: joints.map(Into::into).collect(), null: "", quote }
+        Self {
+            header: String::new(),
+            footer: "",
+            joints: joints.map(Into::into).collect(),
+            null: "",
+            minus: "-",
+            quotes: vec![quote; columns.len()],
+        }
     }
 
     pub(crate) fn encoder(self, output: Output) -> Box<dyn Encoder> {
@@ -42,9 +50,11 @@ struct Text {
 
 impl Encoder for Text {
     fn write(&mut self, block: &[Cells]) -> io::Result<()> {
-        let Style { joints, null, quote, .. } = &self.style;
-        let texts: Vec<Vec<_>> =
-            block.iter().map(|cells| cells.texts.iter().map(|text| quote(text)).collect()).collect();
+        let Style { joints, null, minus, quotes, .. } = &self.style;
+        let spell = |(cells, quote): (&Cells, &fn(&str) -> String)| {
+            cells.texts.iter().map(|text| quote(text)).collect()
+        };
+        let texts: Vec<Vec<_>> = block.iter().zip(quotes).map(spell).collect();
         let mut digits = itoa::Buffer::new();
         for row in 0..rows(block) {
             for ((cells, joint), texts) in block.iter().zip(joints).zip(&texts) {
@@ -52,6 +62,10 @@ impl Encoder for Text {
                 let text = match cells.get(row) {
                     Cell::Null => null,
                     Cell::Int(value) => digits.format(value),
+                    Cell::Signed(value) => {
+                        self.buffer.extend(if value < 0 { minus.as_bytes() } else { b"" });
+                        digits.format(value.unsigned_abs())
+                    }
                     Cell::Bool(true) => "true",
                     Cell::Bool(false) => "false",
                     Cell::Text(_) => &texts[cells.codes[row] as usize],

@@ -92,6 +92,7 @@ pub(crate) fn moves_text(moves: &[impl Display], more: Option<bool>, shown: usiz
 pub(crate) fn row_object(columns: &[Column], row: &[Cell]) -> Map<String, Value> {
     let value = |cell: &Cell| match *cell {
         Cell::Int(value) => value.into(),
+        Cell::Signed(value) => value.into(),
         Cell::Bool(value) => value.into(),
         Cell::Text(text) => text.into(),
         _ => Value::Null,

@@ -47,6 +47,9 @@ impl Sequence {
         if game.coordinates().len() != 1 {
             bad_input!("a sequence needs a game whose positions are one number");
         }
+        if game.has_illegal() {
+            bad_input!("legal_position leaves gaps in the values; `mexlab sequence` lists them");
+        }
         let plan = match options.method {
             Method::Auto => Plan::Fastest,
             Method::Naive => Plan::Naive,

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use mexlab_core::{HeapGame, Monitor, Outcome, Play, Result, Solver, nim, too_large};
+use mexlab_core::{HeapGame, ILLEGAL, Monitor, Outcome, Play, Result, Solver, nim, too_large};
+use mexlab_grid::{Grid, Setup, Shape};
 use mexlab_misere::{Genera, Genus, Heaps, Part, Sums, position};
 use num_bigint::BigUint;
 
@@ -141,20 +142,28 @@ pub fn misere_values(
 /// The genus of each heap up to `to`.
 pub fn misere_genera(game: Arc<dyn HeapGame>, to: u64, monitor: &dyn Monitor) -> Result<Vec<Genus>> {
     require_small(&*game, &to.into())?;
-    let mut sequence = Sequence::open(game.clone(), &Options::default())?;
+    let few_moves = || require_few_moves(&*game, (0..=to).map(|heap| vec![heap]), monitor);
     // Normal play comes first for rules that may have a cycle, as it shows one. A code's refusal need not wait for it.
-    if sequence.code().is_none() {
+    let values = if game.has_period_theorem() {
+        few_moves()?;
+        let mut sequence = Sequence::open(game.clone(), &Options::default())?;
         sequence.extend(to, monitor)?;
-    }
-    require_few_moves(&*game, (0..=to).map(|heap| vec![heap]), monitor)?;
+        sequence.values(0..=to).collect()
+    } else {
+        let grid = Grid::new(&game, Shape::up_to(&[to])?, Setup::default(), [].into_iter(), monitor)?;
+        let values = grid.into_values(monitor)?;
+        few_moves()?;
+        values
+    };
     let mut sums = Sums::default();
     let mut parts = Parts::new(&*game);
     let parts: Vec<_> = (0..=to).map(|heap| parts.of(&mut sums, &[heap], monitor)).collect::<Result<_>>()?;
-    sequence.extend(to, monitor)?;
     let mut genera = Genera::new(&sums, monitor);
     let genus = |(heap, (&part, grundy))| {
         monitor.progress(heap, to + 1);
-        genera.of(part, grundy).map_err(|error| error.after(format_args!("at heap {heap}")))
+        genera
+            .of(part, if grundy == ILLEGAL { 0 } else { grundy })
+            .map_err(|error| error.after(format_args!("at heap {heap}")))
     };
-    (0..).zip(parts.iter().zip(sequence.values(0..=to))).map(genus).collect()
+    (0..).zip(parts.iter().zip(values)).map(genus).collect()
 }

@@ -46,7 +46,7 @@ impl Kind {
 
     pub(super) fn of_variable(name: &str, kind: Type) -> Self {
         let (known, choices) = match kind {
-            Type::Integer => (NUMBER.into(), &[][..]),
+            Type::Integer | Type::Signed => (NUMBER.into(), &[][..]),
             Type::Boolean => (BOOLEAN.into(), &[][..]),
             Type::Text(choices) => (TEXT.into(), choices),
             Type::List => (Self::list_of(NUMBER), &[][..]),

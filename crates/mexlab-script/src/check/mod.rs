@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rhai::{AST, ASTFlags, ASTNode, Engine, Expr, Position, Scope, Stmt, Token};
 
-use crate::variable::Variable;
+use crate::variable::{Type, Variable};
 
 /// The longest text, in bytes. Rhai counts lines and columns in 16 bits.
 const MAX_TEXT: usize = 65_000;
@@ -55,6 +55,35 @@ fn parser(purpose: Purpose) -> (Engine, Scope<'static>) {
 
 /// The syntax tree of `text`, as it was written.
 pub(crate) fn read(text: &str, purpose: Purpose) -> Checked<AST> {
+    let tree = parse(text, purpose)?;
+    let result = types::check(&tree, purpose)?;
+    types::require_boolean(
+        &result,
+        Position::NONE,
+        if matches!(purpose, Purpose::Rules) { "the result of legal_position" } else { "it" },
+    )?;
+    Ok(tree)
+}
+
+/// The syntax tree of a computed column, and the type of its values.
+pub(crate) fn read_column(text: &str, purpose: Purpose) -> Checked<(AST, Type)> {
+    let tree = parse(text, purpose)?;
+    let result = types::check(&tree, purpose)?;
+    let kind = match result.types & !(kinds::NULL | kinds::UNKNOWN) {
+        0 | kinds::NUMBER => Type::Signed,
+        kinds::BOOLEAN => Type::Boolean,
+        kinds::TEXT => Type::Text(&[]),
+        _ => {
+            return object(
+                Position::NONE,
+                format!("a column is a number, a Boolean or text, and not {}", result.in_words()),
+            );
+        }
+    };
+    Ok((tree, kind))
+}
+
+fn parse(text: &str, purpose: Purpose) -> Checked<AST> {
     if text.trim_end_matches('\n').len() > MAX_TEXT {
         return object(Position::NONE, format!("it has over {MAX_TEXT} bytes, which is too long"));
     }
@@ -80,7 +109,6 @@ pub(crate) fn read(text: &str, purpose: Purpose) -> Checked<AST> {
     })?;
     tokens::check_calls(&lexemes, &tree)?;
     grouping::check(&lexemes)?;
-    types::check(&tree, purpose)?;
     Ok(tree)
 }
 

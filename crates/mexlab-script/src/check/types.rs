@@ -5,7 +5,7 @@ use rhai::{AST, ASTFlags, ASTNode, Expr, FlowControl, FnPtr, Position, Stmt};
 use super::kinds::{BOOLEAN, Kind, LIST, NOTHING, NULL, NUMBER, RANGE, TEXT, UNKNOWN};
 use super::{Checked, Purpose, assigned_variables, function, object, walk};
 use crate::arithmetic::SPELLINGS;
-use crate::helpers::COMPARISONS;
+use crate::helpers::{COMPARISONS, LEGAL};
 
 /// Past these, a call's result counts as unknown.
 const MAX_DEPTH: usize = 16;
@@ -33,7 +33,7 @@ struct Checker<'a> {
     calls: Vec<(String, Vec<Kind>, Kind)>,
 }
 
-fn require_boolean(kind: &Kind, position: Position, what: &str) -> Checked {
+pub(super) fn require_boolean(kind: &Kind, position: Position, what: &str) -> Checked {
     if kind.is_never(BOOLEAN) {
         return object(position, format!("{what} must be true or false, but is {}", kind.in_words()));
     }
@@ -328,7 +328,8 @@ impl Checker<'_> {
         }
     }
 
-    fn check_rules(&mut self) -> Checked {
+    /// Gives the kind of `legal_position`'s result.
+    fn check_rules(&mut self) -> Checked<Kind> {
         self.tree.statements().iter().try_for_each(|statement| self.statement(statement, true).map(drop))?;
         let mut has_options = false;
         walk(self.tree, |node| {
@@ -343,31 +344,29 @@ impl Checker<'_> {
                 return object(Position::NONE, OPTIONS);
             }
         }
-        Ok(())
-    }
-
-    fn check_conjecture(&mut self) -> Checked {
-        let last = self.block(self.tree.statements(), true)?;
-        let result = last.or(std::mem::take(&mut self.frame().returns));
-        require_boolean(&result, Position::NONE, "it")
+        let legal = self.tree.iter_functions().find(|function| function.name == LEGAL);
+        let arguments = vec![NUMBER.into(); legal.map_or(0, |legal| legal.params.len())];
+        Ok(self.call_own(LEGAL, &arguments)?.unwrap_or(BOOLEAN.into()))
     }
 }
 
-pub(super) fn check(tree: &AST, purpose: Purpose) -> Checked {
+/// Gives the kind of the result: of a formula, or of `legal_position`.
+pub(super) fn check(tree: &AST, purpose: Purpose) -> Checked<Kind> {
     let assigned = assigned_variables(tree, false);
     let mut checker = Checker { tree, purpose, assigned, frames: vec![Frame::default()], calls: Vec::new() };
-    match purpose {
+    let result = match purpose {
         Purpose::Rules => checker.check_rules()?,
         Purpose::Conjecture(variables, _) => {
             for variable in variables {
                 checker.declare(&variable.name, Kind::of_variable(&variable.name, variable.kind));
             }
-            checker.check_conjecture()?;
+            let last = checker.block(tree.statements(), true)?;
+            last.or(std::mem::take(&mut checker.frame().returns))
         }
-    }
+    };
     // Those that are called in ways that cannot be followed, or never.
     for function in tree.iter_functions() {
         checker.call_own(function.name, &vec![UNKNOWN.into(); function.params.len()])?;
     }
-    Ok(())
+    Ok(result)
 }

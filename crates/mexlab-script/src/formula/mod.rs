@@ -1,4 +1,4 @@
-//! An expression that is true or false of some variables: checked, and compiled as rules are.
+//! An expression in some variables: checked, and compiled as rules are.
 
 mod premise;
 
@@ -8,16 +8,18 @@ use rhai::{AST, Engine};
 use crate::check::{self, Objection, Purpose};
 use crate::helpers::engine;
 use crate::lower::lower_formula;
-use crate::native::{Testing, Truth};
+use crate::native::{Evaluation, Testing};
 use crate::parse::Parsed;
 use crate::rounding::may_divide_negative;
-use crate::variable::{LookUp, Variable};
+use crate::variable::{LookUp, Type, Variable};
 
 /// A checked expression.
 pub struct Formula {
     parsed: Parsed,
     /// The variables that it mentions, with their places among all.
     pub used: Vec<(usize, Variable)>,
+    /// The type of its value.
+    pub kind: Type,
     code: Option<Testing>,
     may_divide_negative: bool,
 }
@@ -28,8 +30,24 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Formula {
-    /// Reads `text`, which may use `variables`, and `G` with `coordinates` arguments if there are any.
+    /// Reads a condition, which may use `variables`, and `G` with `coordinates` arguments if there are any.
     pub fn new(text: &str, variables: &[Variable], coordinates: usize) -> Result<Self> {
+        Self::read(text, variables, coordinates, |text, purpose| {
+            Ok((check::read(text, purpose)?, Type::Boolean))
+        })
+    }
+
+    /// Reads a computed column, whose value may be a number or text too.
+    pub fn column(text: &str, variables: &[Variable], coordinates: usize) -> Result<Self> {
+        Self::read(text, variables, coordinates, check::read_column)
+    }
+
+    fn read(
+        text: &str,
+        variables: &[Variable],
+        coordinates: usize,
+        check: impl Fn(&str, Purpose) -> Result<(AST, Type), Objection>,
+    ) -> Result<Self> {
         let is_used = |(_, variable): &(usize, Variable)| words(text).any(|word| word == variable.name);
         let used: Vec<_> = variables.iter().cloned().enumerate().filter(is_used).collect();
         let inputs: Vec<_> = used.iter().map(|(_, variable)| variable.clone()).collect();
@@ -43,13 +61,13 @@ impl Formula {
                 names.join(", ")
             ))
         };
-        let ast = check::read(text, Purpose::Conjecture(&inputs, coordinates)).map_err(refusal)?;
+        let (ast, kind) = check(text, Purpose::Conjecture(&inputs, coordinates)).map_err(refusal)?;
         // Any row may fall to the interpreter.
         check::check_interpretable(&ast).map_err(refusal)?;
-        Ok(Self::compile(text, ast, used))
+        Ok(Self::compile(text, ast, kind, used))
     }
 
-    fn compile(text: &str, ast: AST, used: Vec<(usize, Variable)>) -> Self {
+    fn compile(text: &str, ast: AST, kind: Type, used: Vec<(usize, Variable)>) -> Self {
         let inputs: Vec<_> = used.iter().map(|(_, variable)| variable.clone()).collect();
         let parsed = Parsed {
             name: String::new(),
@@ -58,9 +76,11 @@ impl Formula {
             coordinates: Vec::new(),
             constants: Default::default(),
         };
-        let program = lower_formula(&parsed, &inputs).ok();
+        let program = lower_formula(&parsed, &inputs, kind).ok();
+        let is_signed = inputs.iter().map(|input| input.kind == Type::Signed).collect();
         Self {
-            code: program.as_ref().and_then(Testing::new),
+            kind,
+            code: program.as_ref().and_then(|program| Testing::new(program, is_signed)),
             may_divide_negative: may_divide_negative(&parsed.ast, program.as_ref()),
             parsed,
             used,
@@ -77,6 +97,11 @@ impl Formula {
     /// Its syntax tree, for the interpreter.
     pub fn program(&self) -> &AST {
         &self.parsed.ast
+    }
+
+    /// Whether it speaks of null.
+    pub fn mentions_null(&self) -> bool {
+        words(&self.parsed.text).any(|word| word == "null")
     }
 
     /// Whether it calls `G`.
@@ -99,16 +124,16 @@ impl Formula {
         self.code.is_some()
     }
 
-    /// Its truth, given a code for each used variable: an integer itself, a Boolean as 0 or 1, and a text as its
+    /// Its value, given a code for each used variable: an integer itself, a Boolean as 0 or 1, and a text as its
     /// place among the variable's choices.
     #[inline]
-    pub fn run(&self, codes: &[u64], values: &LookUp) -> Truth {
-        self.code.as_ref().map_or(Truth::Unknown, |code| code.run(codes, values))
+    pub fn run(&self, codes: &[u64], values: &LookUp) -> Evaluation {
+        self.code.as_ref().map_or(Evaluation::Unknown, |code| code.run(codes, values))
     }
 
     /// If it has a premise, as `A || B` does, a formula that is true where it holds without its conclusion B.
     pub fn without_conclusion(&self) -> Option<Self> {
         let ast = premise::without_conclusion(&self.parsed.ast)?;
-        Some(Self::compile(&self.parsed.text, ast, self.used.clone()))
+        Some(Self::compile(&self.parsed.text, ast, self.kind, self.used.clone()))
     }
 }

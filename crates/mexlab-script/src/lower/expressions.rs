@@ -113,7 +113,7 @@ impl Lowering<'_> {
                 };
                 Ok((if call.name == "==" { is_equal } else { is_equal.not() }, Type::Boolean))
             }
-            ("G", position) if self.inputs.is_some() => Ok((
+            ("G", position) if self.parsed.coordinates.is_empty() => Ok((
                 Node::LookUp(position.iter().map(|x| self.of_type(x, Type::Integer)).collect::<Result<_>>()?),
                 Type::Integer,
             )),

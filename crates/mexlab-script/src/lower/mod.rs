@@ -9,36 +9,52 @@ use rhai::Position;
 
 pub(crate) use self::state::Unsupported;
 use self::state::{Frame, Lowering, Result, Type, unsupported};
+use crate::helpers::LEGAL;
 use crate::parse::Parsed;
 use crate::tree::{Node, Program, Slot};
 use crate::variable::{self, Variable};
 
+/// The function `moves`.
 pub(crate) fn lower(parsed: &Parsed) -> Result<Program> {
-    let mut lowering = Lowering {
-        parsed,
-        inputs: None,
-        frames: Vec::new(),
-        is_reassigned: Vec::new(),
-        splits: false,
-        nodes: 0,
-    };
+    lower_function(parsed, "moves", None).map(|(program, _)| program)
+}
+
+/// The function `legal_position`, which like a formula has no options.
+pub(crate) fn lower_legal(parsed: &Parsed) -> Result<Program> {
+    match lower_function(parsed, LEGAL, Some(&[]))? {
+        (program, Type::Boolean) => Ok(program),
+        _ => unsupported(Position::NONE, "a result that is no Boolean"),
+    }
+}
+
+fn lower_function(parsed: &Parsed, name: &str, inputs: Option<&[Variable]>) -> Result<(Program, Type)> {
+    let mut lowering =
+        Lowering { parsed, inputs, frames: Vec::new(), is_reassigned: Vec::new(), splits: false, nodes: 0 };
     let coordinates: Vec<_> =
         parsed.coordinates.iter().map(|_| (lowering.new_slot(), Type::Integer)).collect();
-    let (body, _) = lowering.inline("moves", &coordinates, Position::NONE)?;
+    let (body, kind) = lowering.inline(name, &coordinates, Position::NONE)?;
     let Lowering { is_reassigned, splits, .. } = lowering;
-    Ok(Program { body, coordinates: coordinates.len(), is_reassigned, splits })
+    let program = Program {
+        body,
+        coordinates: coordinates.len(),
+        is_reassigned,
+        splits,
+        has_illegal: parsed.has_illegal(),
+    };
+    Ok((program, kind))
+}
+
+fn lowered(kind: variable::Type) -> Type {
+    match kind {
+        variable::Type::Integer | variable::Type::Signed => Type::Integer,
+        variable::Type::Boolean => Type::Boolean,
+        variable::Type::Text(_) | variable::Type::List => Type::Unusable,
+    }
 }
 
 /// A formula, whose `inputs` are never null where compiled code runs.
-pub(crate) fn lower_formula(parsed: &Parsed, inputs: &[Variable]) -> Result<Program> {
-    let variable = |(slot, input): (Slot, &Variable)| {
-        let kind = match input.kind {
-            variable::Type::Integer => Type::Integer,
-            variable::Type::Boolean => Type::Boolean,
-            variable::Type::Text(_) | variable::Type::List => Type::Unusable,
-        };
-        (input.name.clone(), slot, kind)
-    };
+pub(crate) fn lower_formula(parsed: &Parsed, inputs: &[Variable], result: variable::Type) -> Result<Program> {
+    let variable = |(slot, input): (Slot, &Variable)| (input.name.clone(), slot, lowered(input.kind));
     let variables = inputs.iter().enumerate().map(variable).collect();
     let frame = Frame {
         name: String::new(),
@@ -57,13 +73,14 @@ pub(crate) fn lower_formula(parsed: &Parsed, inputs: &[Variable]) -> Result<Prog
         nodes: 0,
     };
     let (body, kind) = lowering.block(parsed.ast.statements())?;
-    if kind.or(lowering.frame().returns) != Type::Boolean {
-        return unsupported(Position::NONE, "a result that is no Boolean");
+    if kind.or(lowering.frame().returns) != lowered(result) || lowered(result) == Type::Unusable {
+        return unsupported(Position::NONE, "a result of another type");
     }
     Ok(Program {
         body: Node::Call(Box::new(body)),
         coordinates: inputs.len(),
         is_reassigned: lowering.is_reassigned,
         splits: false,
+        has_illegal: false,
     })
 }

@@ -119,9 +119,9 @@ impl Listing {
 
     pub(crate) fn run(&self, run: &mut Run) -> Result<()> {
         let heap = run.heap;
-        assert!(heap.len() == self.coordinates && heap.iter().all(|&x| i64::try_from(x).is_ok()));
+        assert!(heap.len() == self.coordinates && heap.iter().all(|&x| x >= 0));
         let mut current = Current { run, error: None, panic: None };
-        type Function = extern "C" fn(&mut Current, &mut Lists, *const u64) -> i64;
+        type Function = extern "C" fn(&mut Current, &mut Lists, *const i64) -> i64;
         // SAFETY: `new` compiled a function of these arguments. It reads as many coordinates as `heap` has, and
         // counts on the bounds just asserted.
         let function = unsafe { std::mem::transmute::<*const u8, Function>(self.code.address()) };

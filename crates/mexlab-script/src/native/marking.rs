@@ -9,7 +9,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use cranelift_frontend::Variable;
-use mexlab_core::UNKNOWN;
+use mexlab_core::{ILLEGAL, UNKNOWN};
 
 use super::code::Code;
 use super::emitter::{Bounded, Emitter, Entered, Form, Lists};
@@ -200,6 +200,13 @@ impl Form for Marked<'_> {
             return probed.push(coordinates.iter().map(|x| x.value).collect());
         }
         let values: Vec<_> = parts.map(|part| emitter.value_at(part)).collect();
+        let after = emitter.program.has_illegal.then(|| emitter.block_with_value());
+        if let Some(after) = after {
+            for &value in &values {
+                let is_illegal = emitter.compare(IntCC::Equal, value, ILLEGAL.into());
+                emitter.leave_if(is_illegal, after, value);
+            }
+        }
         let zero = emitter.word(0);
         let all_bits = values.iter().fold(zero, |bits, &value| emitter.builder.ins().bor(bits, value));
         let sum = values.iter().fold(zero, |sum, &value| emitter.builder.ins().bxor(sum, value));
@@ -210,6 +217,10 @@ impl Form for Marked<'_> {
         let offset = emitter.builder.ins().ishl_imm_u(sum, 2);
         let address = emitter.builder.ins().iadd(emitter.form.stamps, offset);
         emitter.builder.ins().store(MemFlagsData::trusted(), emitter.form.stamp, address, 0);
+        if let Some(after) = after {
+            emitter.builder.ins().jump(after, &[zero.into()]);
+            emitter.arrive(after);
+        }
     }
 
     fn enter_range(emitter: &mut Emitter<Self>, range: &Loop, slot: Slot, ends: [Bounded; 2]) -> Entered {

@@ -39,6 +39,9 @@ impl Marks {
     #[inline]
     pub(crate) fn mark(&mut self, value: u32) {
         if value as usize >= self.stamps.len() {
+            if value == mexlab_core::ILLEGAL {
+                return;
+            }
             self.grow(value);
         }
         self.stamps[value as usize] = self.stamp;

@@ -15,5 +15,5 @@ pub(crate) use self::interval::Interval;
 pub(crate) use self::listing::Listing;
 pub(crate) use self::marking::{Marking, Stop};
 pub(crate) use self::marks::{Marks, Segment, Segments};
+pub use self::testing::Evaluation;
 pub(crate) use self::testing::Testing;
-pub use self::testing::Truth;

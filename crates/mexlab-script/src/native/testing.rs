@@ -1,8 +1,8 @@
-//! The form of compiled code that tells whether a formula is true. It leaves each fault to the interpreter.
+//! The form of compiled code that gives the value of a formula. It leaves each fault to the interpreter.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, InstBuilder, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use cranelift_frontend::Variable;
 
 use super::code::Code;
@@ -14,13 +14,16 @@ use crate::variable::LookUp;
 /// The most turns of all loops.
 const FUEL: i64 = 1_000_000;
 
+/// What the function returns, once it has stored the value or found that there is none.
+const STORED: i64 = 0;
+const SKIPPED: i64 = 1;
+const GIVEN_UP: i64 = 2;
+
 /// What compiled code finds of a formula.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Truth {
-    /// It is false.
-    False,
-    /// It is true.
-    True,
+pub enum Evaluation {
+    /// Its value. A Boolean is 0 or 1.
+    Value(i64),
     /// It asks for a value that there is not.
     Skipped,
     /// The interpreter must tell.
@@ -63,7 +66,7 @@ impl Form for Tested {
         let count = emitter.word(position.len() as i64);
         let value = emitter.call(look_up as *const (), &[emitter.form.values, words, count]);
         let is_missing = emitter.compare(IntCC::SignedLessThan, value, 0);
-        let skipped = emitter.word(Truth::Skipped as i64);
+        let skipped = emitter.word(SKIPPED);
         emitter.leave_if(is_missing, emitter.form.exit, skipped);
         Bounded { value, bounds: Interval::new(0, u32::MAX.into()) }
     }
@@ -71,12 +74,14 @@ impl Form for Tested {
 
 pub(crate) struct Testing {
     code: Code,
-    inputs: usize,
+    /// For each input, whether it may be negative.
+    is_signed: Vec<bool>,
 }
 
 impl Testing {
-    pub(crate) fn new(program: &Program) -> Option<Self> {
-        let code = Code::new(|builder, [codes, values, lists]| {
+    pub(crate) fn new(program: &Program, is_signed: Vec<bool>) -> Option<Self> {
+        assert_eq!(is_signed.len(), program.coordinates);
+        let code = Code::new(|builder, [codes, values, lists, result]| {
             let [exit, give_up] = [(); 2].map(|()| {
                 let block = builder.create_block();
                 builder.append_block_param(block, I64);
@@ -91,28 +96,39 @@ impl Testing {
                 codes,
                 &vec![i64::MAX as u64; program.coordinates],
             );
+            for slot in (0..is_signed.len()).filter(|&slot| is_signed[slot]) {
+                let value = emitter.get(slot).value;
+                emitter.set(slot, Bounded { value, bounds: Interval::ANY });
+            }
             let fuel = emitter.word(FUEL);
             emitter.builder.def_var(emitter.form.fuel, fuel);
-            let truth = emitter.node(&program.body).value;
-            emitter.builder.ins().return_(&[truth]);
+            let value = emitter.node(&program.body).value;
+            emitter.builder.ins().store(MemFlagsData::trusted(), value, result, 0);
+            let stored = emitter.word(STORED);
+            emitter.builder.ins().return_(&[stored]);
             emitter.arrive(give_up);
-            let unknown = emitter.word(Truth::Unknown as i64);
+            let unknown = emitter.word(GIVEN_UP);
             emitter.builder.ins().return_(&[unknown]);
             emitter.arrive(exit)
         })?;
-        Some(Self { code, inputs: program.coordinates })
+        Some(Self { code, is_signed })
     }
 
     #[inline]
-    pub(crate) fn run(&self, codes: &[u64], values: &LookUp) -> Truth {
-        if codes.len() != self.inputs || codes.iter().any(|code| code >> 63 == 1) {
-            return Truth::Unknown;
+    pub(crate) fn run(&self, codes: &[u64], values: &LookUp) -> Evaluation {
+        let is_too_large = |(code, is_signed): (&u64, &bool)| code >> 63 == 1 && !is_signed;
+        if codes.len() != self.is_signed.len() || codes.iter().zip(&self.is_signed).any(is_too_large) {
+            return Evaluation::Unknown;
         }
-        type Function = extern "C" fn(*const u64, &LookUp, &mut Lists) -> i64;
+        type Function = extern "C" fn(*const u64, &LookUp, &mut Lists, &mut i64) -> i64;
         // SAFETY: `new` compiled a function of these arguments. It reads as many codes as there are, and counts on the
         // bounds just checked.
         let function = unsafe { std::mem::transmute::<*const u8, Function>(self.code.address()) };
-        [Truth::False, Truth::True, Truth::Skipped, Truth::Unknown]
-            [function(codes.as_ptr(), values, &mut Lists::new()) as usize]
+        let mut value = 0;
+        match function(codes.as_ptr(), values, &mut Lists::new(), &mut value) {
+            STORED => Evaluation::Value(value),
+            SKIPPED => Evaluation::Skipped,
+            _ => Evaluation::Unknown,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use mexlab_core::UNKNOWN;
+use mexlab_core::{ILLEGAL, UNKNOWN};
 
 use super::value_set::ValueSet;
 use crate::native::Segment;
@@ -57,7 +57,7 @@ impl Window {
     ) -> bool {
         let end = first + count;
         let is_next = first == self.places.start as usize && end == self.places.end.wrapping_add(1) as usize;
-        // An unknown cell is too large for any set.
+        // An unknown or illegal cell is too large for any set.
         let last = table.get(cell + (count - 1) * stride).filter(|_| is_next && self.counts.is_none());
         let is_added = last.is_some_and(|cell| self.values.try_insert(cell.load(Relaxed)));
         if is_added {
@@ -85,6 +85,9 @@ impl Window {
 
     #[inline(always)]
     fn add(&mut self, value: u32) {
+        if value == ILLEGAL {
+            return;
+        }
         self.values.insert(value);
         if let Some(counts) = &mut self.counts {
             if value as usize >= counts.len() {
@@ -105,6 +108,9 @@ impl Window {
                 let kept = if kept.is_empty() { self.places.end..self.places.end } else { kept };
                 for place in (self.places.start..kept.start).chain(kept.end..self.places.end) {
                     let value = cells.value(place).expect("a cell that was known stays so");
+                    if value == ILLEGAL {
+                        continue;
+                    }
                     counts[value as usize] -= 1;
                     if counts[value as usize] == 0 {
                         self.values.remove(value);

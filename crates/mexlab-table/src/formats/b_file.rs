@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::block::{Cells, Column};
+use crate::block::{Cells, Column, Kind};
 use crate::encoder::{Encoder, Spec, Written};
 use crate::text::Style;
 
@@ -19,7 +19,7 @@ pub(super) const SPEC: Spec = Spec {
 
 struct BFile {
     lines: Box<dyn Encoder>,
-    last: Option<u64>,
+    last: Option<i128>,
 }
 
 impl Encoder for BFile {
@@ -28,10 +28,12 @@ impl Encoder for BFile {
         if block.iter().any(Cells::has_nulls) {
             return Err(refusal("a b-file has no missing values; write this table as CSV".into()));
         }
-        for &index in &block[0].codes {
-            if let Some(last) = self.last.replace(index).filter(|last| last.checked_add(1) != Some(index)) {
+        for &code in &block[0].codes {
+            let index =
+                if block[0].column.kind == Kind::Signed { i128::from(code as i64) } else { code.into() };
+            if let Some(last) = self.last.replace(index).filter(|last| last + 1 != index) {
                 return Err(refusal(format!(
-                    "the OEIS forbids gaps in the index of a b-file, and {index} follows {last}; `stats --list` numbers the heaps from 1, and CSV holds any rows"
+                    "the OEIS forbids gaps in the index of a b-file, and {index} follows {last}; the column `index` or `stats --list` numbers the rows, and CSV holds any rows"
                 )));
             }
         }
@@ -46,5 +48,5 @@ impl Encoder for BFile {
 fn objection(columns: &[Column]) -> Option<&'static str> {
     let is_sequence = matches!(columns, [n, value] if n.kind.is_integer() && value.kind.is_integer());
     (!is_sequence)
-        .then_some("a b-file holds only heaps and their values; write this table as .csv, .jsonl or .parquet")
+        .then_some("a b-file holds only heaps and their values; choose two with --columns, or write this table as .csv, .jsonl or .parquet")
 }

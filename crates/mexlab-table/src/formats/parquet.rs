@@ -100,12 +100,12 @@ fn prepare(cells: &Cells, bits: u64, top: u64) -> io::Result<(Box<dyn Array>, En
         }
         Kind::Text | Kind::Bool => Ok((array(cells), Encoding::Plain)),
         // Small integers need no hashing: they are their own keys.
-        Kind::Int if is_few => {
+        Kind::Int | Kind::Signed if is_few => {
             dictionary(cells, PrimitiveArray::<i64>::from_vec((0..=top as i64).collect()).boxed())
         }
         // Differences take only the bits that they need, where a plain number takes 64.
-        Kind::Int | Kind::Unsigned if !cells.has_nulls() => Ok((array(cells), Encoding::DeltaBinaryPacked)),
-        Kind::Int | Kind::Unsigned => Ok((array(cells), Encoding::Plain)),
+        _ if !cells.has_nulls() => Ok((array(cells), Encoding::DeltaBinaryPacked)),
+        _ => Ok((array(cells), Encoding::Plain)),
     }
 }
 

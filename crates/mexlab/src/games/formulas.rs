@@ -55,6 +55,7 @@ fn read(text: &str, games: &Games) -> Result<Game> {
     let members = items.iter().map(member).collect::<Result<Vec<_>>>();
     members
         .and_then(|members| games.read(&format!("{kind}{{{}}}", members.join(","))))
+        .map(|game| Game { parameters: values.clone(), ..game })
         .map_err(|error| error.at(text))
 }
 

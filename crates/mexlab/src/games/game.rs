@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use mexlab_core::{HeapGame, MAX_COORDINATES, Result, bad_input};
+use mexlab_grid::{Shape, SideBySide, Unsplit};
 use num_bigint::BigUint;
 use serde::Serialize;
 
+use crate::input::limits;
 use crate::show::{counted, tuple};
 
 /// It serialises as the keys that name it in an answer.
@@ -18,6 +20,11 @@ pub(crate) struct Game {
     pub(crate) code: String,
     #[serde(rename = "rules")]
     pub(crate) words: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) legal_position: bool,
+    /// Given or by default.
+    #[serde(skip)]
+    pub(crate) parameters: Vec<(String, i64)>,
     #[serde(skip)]
     pub(crate) rules: Arc<dyn HeapGame>,
     /// Whether its heading shows its code beside its name.
@@ -47,6 +54,8 @@ impl Game {
             name: code.clone(),
             code,
             words,
+            legal_position: rules.has_illegal(),
+            parameters: Vec::new(),
             rules,
             shows_code: false,
             is_interpreted: false,
@@ -67,7 +76,53 @@ impl Game {
     pub(crate) fn heading(&self) -> String {
         let code = if self.shows_code { format!(" ({})", self.code) } else { String::new() };
         let colon = if self.words.is_empty() { "" } else { ": " };
-        format!("{}{code}{colon}{}\n", self.name, self.words)
+        let legal =
+            if self.legal_position { "Only the positions that legal_position allows exist\n" } else { "" };
+        format!("{}{code}{colon}{}\n{legal}", self.name, self.words)
+    }
+
+    /// The family `name` of which it is a member, as an answer names that.
+    pub(crate) fn as_family(&self, name: &str) -> Self {
+        let words = if self.text.is_some() { self.words.clone() } else { String::new() };
+        Self { name: name.into(), code: name.into(), words, shows_code: false, ..self.clone() }
+    }
+
+    pub(crate) fn parameter(&self, name: &str) -> Option<i64> {
+        self.parameters.iter().find(|(known, _)| known == name).map(|&(_, value)| value)
+    }
+
+    /// A limit for each coordinate, from `limits` for all or for each.
+    pub(crate) fn for_each_coordinate(&self, limits: Vec<u64>) -> Result<Vec<u64>> {
+        let size = self.rules.coordinates().len();
+        match limits[..] {
+            [each] => Ok(vec![each; size]),
+            _ if limits.len() == size => Ok(limits),
+            _ => bad_input!("{}; give one limit for all, or one for each", self.shape_in_words()),
+        }
+    }
+
+    /// The last position of a table up to the limits in `text`. Given several, a game on one heap becomes that of its sums.
+    pub(crate) fn read_limits(&mut self, text: &str) -> Result<Vec<u64>> {
+        let limits = limits::read(text, self.rules.coordinates().len() == 1)?;
+        *self = self.clone().with_heaps(limits.len())?;
+        let last = self.for_each_coordinate(limits)?;
+        Shape::up_to(&last).map(|_| last)
+    }
+
+    /// The sums of so many `heaps` of it, if it is played on one. Any other game stays as it is.
+    pub(crate) fn with_heaps(self, heaps: usize) -> Result<Self> {
+        if heaps == 1 || self.rules.coordinates().len() > 1 {
+            return Ok(self);
+        }
+        Ok(Self { rules: Arc::new(SideBySide::new(self.rules.clone(), heaps)?), ..self })
+    }
+
+    /// Its rules as remoteness and draws need them. Those of a code are refused at the first move that splits.
+    pub(crate) fn unsplit(&self) -> Result<Arc<dyn HeapGame>> {
+        if self.text.is_some() && self.rules.may_split() {
+            bad_input!("remoteness and --draws are not for a game with split, as {} is", self.name);
+        }
+        Ok(Arc::new(Unsplit(self.rules.clone())))
     }
 
     pub(crate) fn shape_in_words(&self) -> String {
@@ -104,7 +159,18 @@ impl Game {
         Ok(self)
     }
 
-    /// The same game, if it has a sequence.
+    /// This game, if each heap has a value.
+    pub(crate) fn with_sequence(self) -> Result<Self> {
+        if self.legal_position && self.rules.coordinates().len() == 1 {
+            bad_input!(
+                "legal_position leaves gaps in the values of {}; `mexlab sequence` lists them",
+                self.name
+            );
+        }
+        self.with_one_coordinate()
+    }
+
+    /// This game, if its positions are one number.
     pub(crate) fn with_one_coordinate(self) -> Result<Self> {
         if self.rules.coordinates().len() > 1 && !self.is_padded {
             bad_input!("{}, so it has no sequence; `mexlab table` lists its values", self.shape_in_words());

@@ -97,7 +97,9 @@ impl<'a> Call<'a> {
         let mut values = Parameters::new();
         for (name, items) in self.ranges()?.0 {
             let [Item { low, high: None }] = &items[..] else {
-                bad_input!("{name} has several values, which make a family; `mexlab survey` takes one")
+                bad_input!(
+                    "{name} has several values, which make a family; table, sequence and survey take one"
+                )
             };
             values.push((name, evaluate(low, &values)?));
         }
@@ -106,6 +108,13 @@ impl<'a> Call<'a> {
 }
 
 impl Ranges {
+    /// The parameters that have several values.
+    pub(super) fn varying(&self) -> impl Iterator<Item = &str> {
+        self.0
+            .iter()
+            .filter(|(_, items)| !matches!(items[..], [Item { high: None, .. }]))
+            .map(|(name, _)| name.as_str())
+    }
     /// Visits the values of the games that are numbered `places`. The last parameter changes fastest.
     /// Gives the number of games that it came to, which is all unless there are more than `places` end with.
     pub(super) fn for_each(

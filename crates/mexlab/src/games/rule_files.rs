@@ -1,6 +1,6 @@
 //! Games from rules in Rhai: in a file, inline, or from the catalogue.
 
-use mexlab_core::{Result, bad_input};
+use mexlab_core::{HeapGame, Result, bad_input};
 use mexlab_script::Rules;
 
 use super::context::{Games, Notation, recorded};
@@ -69,8 +69,13 @@ pub(super) fn from_rules(label: &str, text: &str, values: &Parameters, games: &G
     let rules = Rules::new(label, text, &values)?;
     let note = rules.note();
     let mut met = games.met();
-    met.is_revised |= rules.may_divide_negative();
+    met.is_revised |= rules.may_divide_negative() || rules.has_illegal();
     met.note = met.note.take().or(note.clone());
     let words = rules.words();
-    Ok(Game { is_interpreted: note.is_some(), text: Some(text.into()), ..Game::new(rules, words) })
+    Ok(Game {
+        is_interpreted: note.is_some(),
+        text: Some(text.into()),
+        parameters: rules.parameters(),
+        ..Game::new(rules, words)
+    })
 }

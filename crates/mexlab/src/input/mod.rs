@@ -1,6 +1,7 @@
 //! Input as people type it.
 
 pub(crate) mod algebras;
+pub(crate) mod limits;
 pub(crate) mod number;
 pub(crate) mod range;
 pub(crate) mod sums;

@@ -1,7 +1,7 @@
 //! Sums as they are typed: `kayles:11,3 wythoff:(3,5)`.
 
 use mexlab_core::notation::{items, without_brackets};
-use mexlab_core::{Result, bad_input};
+use mexlab_core::{Result, Unmonitored, bad_input, heap_label};
 use mexlab_heap::Term;
 use num_bigint::BigUint;
 
@@ -80,6 +80,17 @@ pub(crate) fn read(arguments: &[String], mut game: Option<Game>, games: &Games) 
             )
         };
         sum.extend(heaps(text, game)?.into_iter().map(|heap| Summand { game: game.clone(), heap }));
+    }
+    for summand in sum.iter().filter(|summand| summand.game.rules.has_illegal()) {
+        if let Ok(heap) = summand.term().words()
+            && !summand.game.rules.is_legal(&heap, &Unmonitored)?
+        {
+            bad_input!(
+                "{} is illegal in {}: legal_position does not allow it",
+                heap_label(&heap),
+                summand.game.name
+            );
+        }
     }
     if sum.is_empty() {
         bad_input!("give at least one heap, as in kayles:11");

@@ -7,17 +7,17 @@ use proptest::test_runner::RngSeed;
 
 use super::{number, range};
 use crate::commands::mum::expression::InOrder;
-use crate::commands::survey::family::{Family, MAX_GAMES};
+use crate::commands::survey::family::{Family, MAX_GAMES, Member};
 use crate::games::Games;
-use crate::rows::conjecture::{Conjecture, Subject, Value};
+use crate::rows::conjecture::{Expression, Subject, Value};
 use crate::{Batch, Job};
 
 fn members(family: &str) -> Result<Vec<String>> {
     let games = Games::default();
     let family = Family::read(family, &games)?;
     let mut names = Vec::new();
-    family.for_each(0..family.count().min(1000), &games, &mut |member| {
-        names.push(member.name());
+    family.for_each(0..family.count().min(1000), &mut |member| {
+        names.push(if let Member::Called(text) = &member { games.read(text)?.name } else { member.text() });
         Ok(())
     })?;
     Ok(names)
@@ -185,7 +185,7 @@ proptest! {
 
     #[test]
     fn no_expression_panics(function in "gcd|lcm|phi|inverse|divides|sum|prod|max|", arguments in soup()) {
-        let holds = Conjecture::new(&format!("{function}({arguments}) != x"), &[Variable::new("x", Type::Integer)], 0).map(|mut conjecture| conjecture.holds(&One));
+        let holds = mexlab_script::Formula::new(&format!("{function}({arguments}) != x"), &[Variable::new("x", Type::Integer)], 0).map(Expression::new).map(|mut conjecture| conjecture.holds(&One));
         prop_assert!(!matches!(holds, Ok(Err(error)) if error.to_string().ends_with(": ")));
     }
 }

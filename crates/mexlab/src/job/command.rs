@@ -14,8 +14,8 @@ use super::settings::with_given;
 use super::task::Task;
 use crate::games::Games;
 use crate::job::blame::{Blame, Blamed};
-use crate::rows::conjecture::Conjecture;
-use crate::rows::query::{Layout, Query};
+use crate::rows::conjecture::Expression;
+use crate::rows::query::{Layout, Query, QueryOptions};
 
 /// The options of a command. The command line, plans and Python all take them from this one definition.
 pub(crate) trait Arguments: Args + DeserializeOwned {
@@ -43,32 +43,34 @@ struct With<A: Args> {
     /// The table's format, whatever the extension: parquet, csv, jsonl, markdown, latex or bfile
     #[arg(long)]
     format: Option<String>,
-    /// Keep the rows of the table where EXPR is true, such as 'n % 2 == 0'
-    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
-    #[serde(rename = "where")]
-    condition: Option<String>,
-    /// More columns for the table, such as a parameter of the job
-    #[arg(long, value_name = "NAME,...")]
-    with: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    query: QueryOptions,
 }
 
 impl<A: Arguments> With<A> {
-    fn prepare(self, games: &Games) -> Result<Prepared, Blamed> {
-        let task = self.arguments.task(games)?;
+    fn prepare(mut self, games: &Games) -> Result<Prepared, Blamed> {
+        let mut task = self.arguments.task(games)?;
         let format = self.format.as_deref().map(str::parse::<Format>).transpose().blame("format")?;
         let output = Output::new(self.output.as_deref(), format).blame("output")?;
         let coordinates = task.last_position().map_or(0, |last| last.len());
-        let layout = Layout { columns: task.columns(), extra: task.extra_columns(), coordinates };
-        let mut query = Query::new(layout, self.condition.as_deref(), task.holds())?;
-        let names =
-            self.with.iter().flat_map(|names| names.split([',', ' '])).filter(|name| !name.is_empty());
-        names
-            .chain(task.requested_columns())
-            .try_for_each(|name| query.add_column(name, &task.describe()))
-            .at_flag("with")?;
-        let job = with_given(task.describe(), json!({"where": self.condition, "with": self.with}));
+        let own = task.describe();
+        let job = with_given(own.clone(), json!(self.query));
+        if let Some(condition) = &self.query.condition
+            && task.take_condition(condition).at_flag("where")?
+        {
+            self.query.condition = None;
+        }
+        let layout = Layout {
+            columns: task.columns(),
+            extra: task.extra_columns(),
+            parameters: task.parameters(),
+            coordinates,
+        };
+        let mut query = Query::new(layout, &self.query, task.holds(), &task.requested_columns(), &own)?;
+        task.refine(&mut query, output.format())?;
         let mut met = games.met().clone();
-        met.is_revised |= task.is_revised(&query) || query.expressions().any(Conjecture::is_revised);
+        met.is_revised |= task.is_revised(&query) || query.expressions().any(Expression::is_revised);
         met.note.take_if(|_| !A::RUNS_RULES);
         Ok(Prepared { task, job, query, output, met })
     }

@@ -13,7 +13,8 @@ use super::task::Task;
 use super::watch::Watch;
 use crate::games::Met;
 use crate::machine::require_disk;
-use crate::rows::flow::{Destination, Rows};
+use crate::rows::destination::Destination;
+use crate::rows::flow::Rows;
 use crate::rows::query::Query;
 
 /// What any job takes at the least, and a little more.
@@ -35,6 +36,13 @@ pub(crate) enum Output {
 }
 
 impl Output {
+    /// That of its table.
+    pub(crate) fn format(&self) -> Option<Format> {
+        match *self {
+            Self::Table(Target::File(_, format) | Target::Stdout(format)) => Some(format),
+            _ => None,
+        }
+    }
     /// From the options `--output` and `--format`.
     pub(crate) fn new(path: Option<&Path>, format: Option<Format>) -> Result<Self> {
         let is_json = |path: &Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("json"));
@@ -73,8 +81,7 @@ impl Prepared {
     /// Its description with the digests of the files that it reads, as a Parquet table keeps it.
     fn provenance(&self) -> Result<String> {
         let mut job = self.describe();
-        if let Output::Table(Target::File(_, Format::Parquet) | Target::Stdout(Format::Parquet)) = self.output
-        {
+        if self.output.format() == Some(Format::Parquet) {
             for (name, path) in self.met.inputs.iter().filter(|(_, path)| path.is_file()) {
                 job["inputs"][name] = sha256_of(path)?.into();
             }
@@ -94,12 +101,16 @@ impl Prepared {
             Output::Answer(_) => Format::JsonLines,
             _ => return 0.0,
         };
-        rows * self.query.columns.len() as f64 * format.cell_bytes()
+        rows * self.query.columns().len() as f64 * format.cell_bytes()
     }
 
     /// The rows that it can be counted on to have. A condition may keep none.
     fn rows(&self) -> f64 {
-        if self.query.condition.is_some() { 0.0 } else { self.task.estimate().rows }
+        match &self.query.matrix {
+            Some(matrix) => matrix.rows() as f64,
+            None if self.query.condition.is_some() => 0.0,
+            None => self.task.estimate().rows,
+        }
     }
 
     /// The bytes that its writer holds at once. Only the row groups of a sequence in Parquet are large.
@@ -107,7 +118,7 @@ impl Prepared {
         const ROW_BYTES: f64 = 30.0;
         match self.output {
             Output::Table(Target::File(_, Format::Parquet) | Target::Stdout(Format::Parquet))
-                if self.query.columns.len() <= 2 =>
+                if self.query.columns().len() <= 2 =>
             {
                 (ROW_BYTES * self.task.estimate().rows.min(f64::from(1 << 20))) as u64
             }
@@ -147,11 +158,11 @@ impl Prepared {
             )?;
         }
         if let Output::Table(target) = &self.output {
-            if self.query.columns.is_empty() {
+            if self.query.columns().is_empty() {
                 bad_input!("this command gives an answer and no table; end the output's name in .json");
             }
             self.task.check_target(target)?;
-            target.check(&self.query.columns)?;
+            target.check(self.query.columns())?;
             if let Target::File(path, _) = target {
                 require_disk(path, self.output_bytes(self.rows()))?;
             }
@@ -169,7 +180,9 @@ impl Prepared {
         Ok(match (&self.output, &settings.target) {
             (Output::Table(target), _) => Some(target),
             // In memory a table costs nothing to have, so it is made even as an extra.
-            (Output::Unnamed, Some(Target::Memory)) if !columns.is_empty() && self.task.holds().is_none() => {
+            (Output::Unnamed, Some(Target::Memory))
+                if !columns.is_empty() && (self.task.holds().is_none() || self.task.makes_table()) =>
+            {
                 let estimate = self.task.estimate();
                 let rows = self.rows();
                 let bytes = estimate.memory + 8.0 * rows * columns.len() as f64;
@@ -183,7 +196,7 @@ impl Prepared {
 
     pub(crate) fn run(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Answer> {
         self.check(monitor)?;
-        let columns = &self.query.columns;
+        let columns = self.query.columns();
         let destination = match self.target(columns, settings, monitor)? {
             Some(target) => Destination::Table(target.open(columns, &self.provenance()?)?),
             None if self.task.makes_table() => Destination::Json(Vec::new()),
@@ -191,7 +204,7 @@ impl Prepared {
         };
         let draft = if let Output::Answer(path) = &self.output { Some(Draft::create(path)?) } else { None };
         let monitor = &Watch::new(monitor, self.writer_memory());
-        let mut rows = Rows::new(&self.query, destination, monitor);
+        let mut rows = Rows::new(&self.query, destination, monitor)?;
         let settings = Settings { job: self.subject(), ..settings.clone() };
         self.met.note.iter().for_each(|note| monitor.warn(note));
         let mut answer = self
@@ -211,7 +224,7 @@ impl Prepared {
     /// Runs it for as long as `monitor` lets it, and keeps nothing.
     pub(crate) fn try_out(&self, monitor: &dyn Monitor) -> Result<()> {
         self.task
-            .run(&Settings::default(), monitor, &mut Rows::new(&self.query, Destination::Nowhere, monitor))
+            .run(&Settings::default(), monitor, &mut Rows::new(&self.query, Destination::Nowhere, monitor)?)
             .map(drop)
     }
 }

@@ -1,10 +1,11 @@
 //! A job whose input has been read and checked.
 
 use mexlab_core::{Monitor, Result};
-use mexlab_table::{Column, Target};
+use mexlab_table::{Column, Format, Target};
 use serde_json::Value;
 
 use super::answer::Answer;
+use super::blame::Blamed;
 use super::settings::{Estimate, Settings};
 use crate::rows::flow::Rows;
 use crate::rows::query::Query;
@@ -29,12 +30,27 @@ pub(crate) trait Task: Send + Sync {
         Vec::new()
     }
 
+    /// The parameters of its game, each with whether it is a leading column. It gives their values as each game begins.
+    fn parameters(&self) -> Vec<(String, bool)> {
+        Vec::new()
+    }
+
+    /// Takes the `condition` of `--where` for what it counts, in the place of its rows. Tells whether it did.
+    fn take_condition(&mut self, _condition: &str) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Adds to the `query` what its own options ask of a table in this `format`, or refuses it.
+    fn refine(&self, _query: &mut Query, _format: Option<Format>) -> Result<(), Blamed> {
+        Ok(())
+    }
+
     /// The last position of the values that it gives to `G`, if its rows have that function.
     fn last_position(&self) -> Option<Vec<u64>> {
         None
     }
 
-    /// A conjecture to check on its rows, whose verdict stands in the place of its table.
+    /// A conjecture to check on its rows, whose verdict may stand in the place of its table.
     fn holds(&self) -> Option<&str> {
         None
     }

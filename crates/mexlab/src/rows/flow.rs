@@ -2,32 +2,32 @@
 
 use std::sync::Arc;
 
-use mexlab_core::{Monitor, Result, bad_input};
+use mexlab_core::{Monitor, Result};
 use mexlab_script::LookUp;
 use mexlab_table::{Cell, Column, Kind, Stretch, Table};
-use serde_json::Value;
 
-use super::conjecture::{Conjecture, Row, Trial};
+use super::conjecture::{Expression, Row, Trial, Value};
+use super::destination::Destination;
+use super::matrix::Filling;
 use super::query::{Origin, Query};
 use crate::job::answer::Answer;
-use crate::show::{counted, row_object};
+use crate::show::counted;
 
-/// The most cells of a table that go into a JSON answer.
-const MAX_JSON_CELLS: usize = 5_000_000;
-
-const UNKNOWN_VALUE: &str = "as G was asked for a position that is negative, or beyond --to";
-
-pub(crate) enum Destination {
-    Nowhere,
-    Table(Table),
-    Json(Vec<Value>),
-}
+const UNKNOWN_VALUE: &str = "as G was asked for a position that is negative, illegal, or beyond --to";
+const UNDECIDED: &str = "as an outcome depends on what was not explored";
 
 pub(crate) struct Rows<'a> {
     pub(crate) query: &'a Query,
     monitor: &'a dyn Monitor,
-    condition: Option<Conjecture>,
-    trial: Option<Trial>,
+    condition: Option<Expression>,
+    computed: Vec<Expression>,
+    /// A task that tries the conjecture itself takes it from here.
+    pub(crate) trial: Option<Trial>,
+    /// What the row in hand has beyond the task's own cells.
+    more: Vec<Value<'static>>,
+    /// The rows of the game in hand that have been kept.
+    kept: u64,
+    matrix: Option<Filling<'a>>,
     destination: Destination,
     /// The rows on which the condition could not be tested.
     untested: u64,
@@ -35,36 +35,83 @@ pub(crate) struct Rows<'a> {
     is_plain: bool,
 }
 
+fn row<'a>(query: &'a Query, cells: &'a [Cell], more: &'a [Value], set: &'a [u64]) -> Row<'a> {
+    Row { columns: &query.given, shown: &query.shown, cells, more, set }
+}
+
 impl<'a> Rows<'a> {
-    pub(crate) fn new(query: &'a Query, destination: Destination, monitor: &'a dyn Monitor) -> Self {
-        Self {
+    pub(crate) fn new(query: &'a Query, destination: Destination, monitor: &'a dyn Monitor) -> Result<Self> {
+        let is_in_place = |(i, origin): (usize, &Origin)| matches!(origin, &Origin::Row(place) if place == i && i < query.own);
+        Ok(Self {
             monitor,
             query,
             condition: query.condition.as_ref().map(|condition| condition.start(None)),
+            computed: query.computed.iter().map(|column| column.expression.start(None)).collect(),
             trial: query.conjecture.as_ref().map(Trial::new),
+            more: vec![Value::Null; query.given.len() - query.own],
+            kept: 0,
+            matrix: query.matrix.as_ref().map(|matrix| Filling::new(matrix, monitor)).transpose()?,
             destination,
             untested: 0,
-            is_plain: query
-                .origins
-                .iter()
-                .enumerate()
-                .all(|(i, origin)| matches!(origin, &Origin::Row(place) if place == i)),
-        }
+            is_plain: query.matrix.is_none() && query.origins.iter().enumerate().all(is_in_place),
+        })
+    }
+
+    /// Starts on the rows of a game whose parameters have these `values`.
+    pub(crate) fn begin_game(&mut self, values: impl IntoIterator<Item = i64>) {
+        self.more.iter_mut().zip(values).for_each(|(slot, value)| *slot = Value::Signed(value));
+        self.kept = 0;
     }
 
     /// Gives `G` its values.
     pub(crate) fn provide(&mut self, values: &Arc<LookUp>) {
         let conjecture = self.trial.as_mut().map(|trial| &mut trial.conjecture);
-        self.condition.iter_mut().chain(conjecture).for_each(|expression| expression.provide(values));
+        let all = self.condition.iter_mut().chain(conjecture).chain(&mut self.computed);
+        all.for_each(|expression| expression.provide(values));
     }
 
-    /// Whether a row meets the condition. `set` is that of a survey's game.
+    /// The whole row of the `cells` that were last kept. `set` is that of a survey's game.
+    pub(crate) fn row<'b>(&'b self, cells: &'b [Cell], set: &'b [u64]) -> Row<'b> {
+        row(self.query, cells, &self.more, set)
+    }
+
+    /// Works out the computed columns that the condition needs, or else the others.
+    fn compute(&mut self, cells: &[Cell], set: &[u64], is_early: bool) -> Result<()> {
+        let first = self.more.len() - self.computed.len();
+        for (place, expression) in self.computed.iter_mut().enumerate() {
+            if self.query.computed[place].is_early == is_early {
+                self.more[first + place] = expression.value(&row(self.query, cells, &self.more, set))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a row meets the condition. If so, it is the row in hand.
     #[inline]
     pub(crate) fn keeps(&mut self, cells: &[Cell], set: &[u64]) -> Result<bool> {
-        let Some(condition) = &mut self.condition else { return Ok(true) };
-        let holds = condition.holds(&Row { columns: &self.query.given, cells, set })?;
-        self.untested += u64::from(holds.is_none());
-        Ok(holds == Some(true))
+        self.keeps_if(true, cells, set)
+    }
+
+    /// Makes it the row in hand, unless it `is_tested` by the condition and fails.
+    #[inline]
+    pub(crate) fn keeps_if(&mut self, is_tested: bool, cells: &[Cell], set: &[u64]) -> Result<bool> {
+        if let Some(place) = self.query.index {
+            self.more[place - self.query.own] = Value::Integer(self.kept);
+        }
+        if !self.computed.is_empty() {
+            self.compute(cells, set, true)?;
+        }
+        if is_tested && let Some(condition) = &mut self.condition {
+            let holds = condition.holds(&row(self.query, cells, &self.more, set))?;
+            self.untested += u64::from(holds.is_none());
+            if holds != Some(true) {
+                return Ok(false);
+            }
+        }
+        if !self.computed.is_empty() {
+            self.compute(cells, set, false)?;
+        }
+        Ok(true)
     }
 
     /// Its table, if it has one.
@@ -74,13 +121,16 @@ impl<'a> Rows<'a> {
 
     /// Lets the columns of `heaps` hold those up to `last`. A file's are known only once it has been read.
     pub(crate) fn widen(&mut self, heaps: &[&str], last: u64) -> Result<()> {
-        let query = self.query;
-        let Some(table) = self.table().filter(|_| Kind::up_to(last) == Kind::Unsigned) else { return Ok(()) };
-        let widened = |column: &Column| match heaps.contains(&column.name()) {
-            true => Column::new(column.name(), Kind::Unsigned),
+        let widened = |column: &Column| match heaps.contains(&column.name()) && column.kind() == Kind::Int {
+            true => Column::new(column.name(), Kind::up_to(last)),
             false => column.clone(),
         };
-        table.restart(&query.columns.iter().map(widened).collect::<Vec<_>>())
+        let columns: Vec<_> = self.query.columns().iter().map(widened).collect();
+        if columns == self.query.columns() {
+            Ok(())
+        } else {
+            self.table().map_or(Ok(()), |table| table.restart(&columns))
+        }
     }
 
     /// Adds a row, with its extra cells, if it meets the condition.
@@ -90,46 +140,52 @@ impl<'a> Rows<'a> {
             return Ok(());
         }
         if let Some(trial) = &mut self.trial {
-            trial.add(&Row { columns: &self.query.given, cells, set: &[] })?;
+            trial.add(&row(self.query, cells, &self.more, &[]))?;
         }
-        if matches!(self.destination, Destination::Nowhere) { Ok(()) } else { self.write(cells) }
+        self.write(cells)
     }
 
-    /// Adds a row that is known to meet the condition.
+    /// Adds the row in hand.
+    #[inline]
     pub(crate) fn write(&mut self, cells: &[Cell]) -> Result<()> {
-        let Query { columns, origins, .. } = self.query;
-        let chosen: Vec<_> = if self.is_plain {
-            Vec::new()
-        } else {
-            origins.iter().map(|origin| origin.cell(cells)).collect()
-        };
-        let row = if self.is_plain { &cells[..columns.len()] } else { &chosen };
-        match &mut self.destination {
-            Destination::Nowhere => {}
-            Destination::Table(table) => table.push(row)?,
-            Destination::Json(rows) if rows.len() * row.len() > MAX_JSON_CELLS => {
-                bad_input!("the table is too large for one JSON object; use --format jsonl, or -o FILE")
+        self.kept += 1;
+        match self.destination {
+            Destination::Nowhere => Ok(()),
+            _ if self.is_plain => {
+                self.destination.push(self.query.columns(), &cells[..self.query.origins.len()], self.monitor)
             }
-            Destination::Json(rows) => {
-                let advice = "in one JSON object; use --format jsonl, or -o FILE";
-                self.monitor
-                    .check()
-                    .map_err(|error| error.after(format_args!("with {} rows {advice}", rows.len())))?;
-                rows.push(row_object(columns, row).into());
-            }
+            _ => self.write_chosen(cells),
         }
-        Ok(())
     }
 
-    /// The table, if rows of `width` cells go there as they are.
-    fn direct(&mut self, width: usize) -> Option<&mut Table> {
-        let is_direct =
-            self.is_plain && self.query.columns.len() == width && self.query.expressions().next().is_none();
-        if is_direct { self.table() } else { None }
+    fn write_chosen(&mut self, cells: &[Cell]) -> Result<()> {
+        let row = row(self.query, cells, &self.more, &[]);
+        let mut sink = |cells: &[Cell]| self.destination.push(self.query.columns(), cells, self.monitor);
+        if let (Some(filling), Some(matrix), &[Cell::Int(a), Cell::Int(b), ..]) =
+            (&mut self.matrix, &self.query.matrix, cells)
+        {
+            return filling.add([a, b], Value::from(row.cell(matrix.place)).into_owned(), &mut sink);
+        }
+        let chosen = self.query.origins.iter().map(|origin| match origin {
+            &Origin::Row(place) => row.cell(place),
+            Origin::Job(value) => value.cell(),
+        });
+        sink(&chosen.collect::<Vec<_>>())
+    }
+
+    /// Whether rows go to a table without a look at each.
+    fn is_direct(&self) -> bool {
+        matches!(self.destination, Destination::Table(_))
+            && self.query.expressions().next().is_none()
+            && self.matrix.is_none()
     }
 
     pub(crate) fn push_sequence(&mut self, start: u64, values: &[u32]) -> Result<()> {
-        if let Some(table) = self.direct(2) {
+        if self.is_direct()
+            && self.is_plain
+            && self.query.origins.len() == 2
+            && let Some(table) = self.table()
+        {
             return table.push_sequence(start, values);
         }
         (0..)
@@ -137,45 +193,55 @@ impl<'a> Rows<'a> {
             .try_for_each(|(i, &value)| self.push(&[Cell::Int(start + i), Cell::Int(value.into())]))
     }
 
+    /// The written columns of so many `rows`, if each is a stretch of the task's or a parameter.
+    fn choose<'b>(&self, stretches: &[Stretch<'b>], rows: usize) -> Option<Vec<Stretch<'b>>> {
+        let chosen = |origin: &Origin| match *origin {
+            Origin::Row(place) if place < self.query.own => stretches.get(place).cloned(),
+            Origin::Row(place) if let Value::Signed(value) = self.more[place - self.query.own] => {
+                Some(Stretch::integers(vec![value as u64; rows]))
+            }
+            _ => None,
+        };
+        self.query.origins.iter().map(chosen).collect()
+    }
+
     pub(crate) fn push_stretches(&mut self, stretches: &[Stretch]) -> Result<()> {
-        if let Some(table) = self.direct(stretches.len()) {
-            return table.push_stretches(stretches);
+        let rows = stretches[0].codes.len();
+        if self.is_direct() && stretches.iter().all(|stretch| stretch.null.is_none()) {
+            let width = self.query.origins.len();
+            let chosen = if self.is_plain {
+                Some(stretches[..width].into())
+            } else {
+                self.choose(stretches, rows).map(std::borrow::Cow::from)
+            };
+            if let Some((chosen, table)) = chosen.zip(self.table()) {
+                return table.push_stretches(&chosen);
+            }
         }
         let mut cells = vec![Cell::Null; stretches.len()];
-        (0..stretches[0].codes.len()).try_for_each(|row| {
+        (0..rows).try_for_each(|row| {
             cells.iter_mut().zip(stretches).for_each(|(cell, stretch)| *cell = stretch.cell(row));
             self.push(&cells)
         })
     }
 
     /// Completes the table, and adds it and any verdict to `answer`.
-    pub(crate) fn finish(self, answer: &mut Answer) -> Result<()> {
+    pub(crate) fn finish(mut self, answer: &mut Answer) -> Result<()> {
+        let excuse = if self.query.looks_up() { UNKNOWN_VALUE } else { UNDECIDED };
         if let Some(mut trial) = self.trial {
             trial.skip(self.untested);
-            let ruling = trial.ruling("row", UNKNOWN_VALUE);
+            let ruling = trial.ruling("row", excuse);
             answer.add(&ruling, ruling.verdict);
         } else if self.untested > 0 {
             answer.json["skipped"] = self.untested.into();
             self.monitor.warn(&format!(
-                "--where skipped {}, which it could not test {UNKNOWN_VALUE}",
+                "--where skipped {}, which it could not test {excuse}",
                 counted(self.untested, "row")
             ));
         }
-        match self.destination {
-            Destination::Nowhere => {}
-            Destination::Table(table) => {
-                let written = table.finish()?;
-                answer.json["rows"] = written.rows.into();
-                answer.rows = Some(written.rows);
-                answer.sha256 = written.sha256;
-                answer.frame = written.frame;
-                answer.preview = written.preview;
-            }
-            Destination::Json(rows) => {
-                answer.json["rows"] = rows.len().into();
-                answer.json["table"] = rows.into();
-            }
+        if let Some(filling) = self.matrix {
+            filling.finish(&mut |cells| self.destination.push(self.query.columns(), cells, self.monitor))?;
         }
-        Ok(())
+        self.destination.finish(answer)
     }
 }

@@ -1,12 +1,31 @@
-//! What is asked of a table: `--where`, `--with`, and a conjecture that is checked in its place.
+//! What is asked of a table: which rows and columns it has, and a conjecture that is checked in its place.
 
+use clap::Args;
 use mexlab_core::{Error, Result, bad_input};
-use mexlab_table::{Cell, Column, Kind};
-use serde_json::Value;
+use mexlab_table::{Column, Kind};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
-use super::conjecture::{Conjecture, Row};
+use super::conjecture::{Expression, Row, Value};
+use super::listing::{Wanted, wanted_columns};
+use super::matrix::Matrix;
 use crate::input::nearest;
 use crate::job::blame::{Blame, Blamed};
+
+#[derive(Default, Args, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct QueryOptions {
+    /// Keep the rows of the table where EXPR is true, such as 'n % 2 == 0'
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
+    #[serde(rename = "where")]
+    pub(crate) condition: Option<String>,
+    /// More columns for the table: by name, such as index or a parameter of the job, or computed, as in 'd=b-a'
+    #[arg(long, value_name = "NAME[=EXPR],...")]
+    with: Option<String>,
+    /// Only these columns, in this order
+    #[arg(long, value_name = "NAME,...")]
+    columns: Option<String>,
+}
 
 /// What a task's rows are.
 #[derive(Default)]
@@ -15,6 +34,8 @@ pub(crate) struct Layout {
     pub(crate) columns: Vec<Column>,
     /// Those that follow them in each row, but are written only on request.
     pub(crate) extra: Vec<Column>,
+    /// The parameters of its games, each with whether it is a leading column.
+    pub(crate) parameters: Vec<(String, bool)>,
     /// The arguments of the function `G`, if the rows have it.
     pub(crate) coordinates: usize,
 }
@@ -22,90 +43,166 @@ pub(crate) struct Layout {
 /// Where a written column comes from.
 pub(crate) enum Origin {
     Row(usize),
-    Parameter(Value),
+    Job(Value<'static>),
 }
 
-impl Origin {
-    pub(crate) fn cell<'a>(&'a self, row: &[Cell<'a>]) -> Cell<'a> {
-        match self {
-            &Self::Row(place) => row[place],
-            Self::Parameter(Value::String(text)) => Cell::Text(text),
-            Self::Parameter(Value::Bool(value)) => Cell::Bool(*value),
-            Self::Parameter(value) => value.as_u64().into(),
-        }
-    }
+pub(crate) struct Computed {
+    pub(crate) expression: Expression,
+    /// Whether the condition needs it. Any other is worked out only for the rows that are kept.
+    pub(crate) is_early: bool,
 }
 
 pub(crate) struct Query {
-    /// The columns of the task's rows.
+    /// The columns of a row: the task's `own`, then the parameters, `index`, and those that are computed.
     pub(crate) given: Vec<Column>,
-    /// The columns that are written, and where each comes from.
-    pub(crate) columns: Vec<Column>,
+    pub(crate) own: usize,
+    pub(crate) index: Option<usize>,
+    pub(crate) computed: Vec<Computed>,
+    /// The places of those that tell one row from another, as in a counterexample.
+    pub(crate) shown: Vec<usize>,
+    /// The columns that are asked for, and where each comes from.
+    columns: Vec<Column>,
     pub(crate) origins: Vec<Origin>,
-    pub(crate) condition: Option<Conjecture>,
-    pub(crate) conjecture: Option<Conjecture>,
+    pub(crate) matrix: Option<Matrix>,
+    pub(crate) condition: Option<Expression>,
+    pub(crate) conjecture: Option<Expression>,
 }
 
 /// A parameter of a job, as a column.
-fn parameter(name: &str, value: &Value) -> (Column, Origin) {
+fn of_job(name: &str, value: &Json) -> (Column, Origin) {
+    let text = |value: &Json| value.as_str().map_or_else(|| value.to_string(), Into::into);
     let (kind, value) = match value {
-        Value::Bool(_) => (Kind::Bool, value.clone()),
-        Value::Null | Value::String(_) => (Kind::Text, value.clone()),
-        _ if let Some(number) = value.as_u64() => (Kind::up_to(number), value.clone()),
-        Value::Array(items) => {
-            let items = items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), Into::into));
-            (Kind::Text, items.collect::<Vec<_>>().join(",").into())
+        Json::Null => (Kind::Text, Value::Null),
+        Json::Bool(truth) => (Kind::Bool, Value::Boolean(*truth)),
+        _ if let Some(number) = value.as_u64() => (Kind::up_to(number), Value::Integer(number)),
+        Json::Array(items) => {
+            (Kind::Text, Value::Text(items.iter().map(text).collect::<Vec<_>>().join(",").into()))
         }
-        _ => (Kind::Text, value.to_string().into()),
+        _ => (Kind::Text, Value::Text(text(value).into())),
     };
-    (Column::new(name, kind), Origin::Parameter(value))
+    (Column::new(name, kind), Origin::Job(value))
 }
 
 impl Query {
+    /// `requested` are the columns that the task's own options add, and `job` is its description.
     pub(crate) fn new(
         layout: Layout,
-        condition: Option<&str>,
+        options: &QueryOptions,
         conjecture: Option<&str>,
+        requested: &[&str],
+        job: &Json,
     ) -> Result<Self, Blamed> {
-        let Layout { columns, extra, coordinates } = layout;
-        let given = [&columns[..], &extra].concat();
-        let read = |text| Conjecture::new(text, &Row::variables(&given), coordinates);
-        if columns.is_empty() && condition.is_some() {
-            return Err(Error::Input(
-                "this command gives an answer and no table, so it takes no --where".into(),
-            ))
-            .blame("where");
+        let coordinates = layout.coordinates;
+        let asked = [("where", &options.condition), ("with", &options.with), ("columns", &options.columns)];
+        if let Some((key, _)) = asked.iter().find(|(_, option)| option.is_some() && layout.columns.is_empty())
+        {
+            return Err(Error::Input(format!(
+                "this command gives an answer and no table, so it takes no --{key}"
+            )))
+            .blame(key);
         }
-        let condition = condition.map(read).transpose().at_flag("where")?;
-        let conjecture = conjecture.map(read).transpose().blame("holds")?;
+        let mut query = Self::plain(layout)?;
+        for Wanted { name, formula } in wanted_columns(options.with.as_deref()).at_flag("with")? {
+            formula.map_or(Ok(()), |formula| query.compute(name, formula, coordinates)).at_flag("with")?;
+            query.add_column(name, job).at_flag("with")?;
+        }
+        requested.iter().try_for_each(|name| query.add_column(name, job))?;
+        if options.columns.is_some() {
+            query.columns.clear();
+            query.origins.clear();
+            for wanted in wanted_columns(options.columns.as_deref()).at_flag("columns")? {
+                if wanted.formula.is_some() {
+                    return Err(Error::Input("it takes names, and --with computes a column".into()))
+                        .at_flag("columns");
+                }
+                query.add_column(wanted.name, job).at_flag("columns")?;
+            }
+        }
+        let read = |text| Row::condition(text, &query.given, coordinates);
+        query.condition = options.condition.as_deref().map(read).transpose().at_flag("where")?;
+        query.conjecture = conjecture.map(read).transpose().blame("holds")?;
+        query.mark_early();
+        Ok(query)
+    }
+
+    fn plain(Layout { columns, extra, parameters, .. }: Layout) -> Result<Self> {
+        let mut given = [&columns[..], &extra].concat();
+        let own = given.len();
+        let mut shown = Vec::new();
+        for (name, is_leading) in parameters {
+            if given.iter().any(|column| column.name() == name) {
+                bad_input!("{name} is both a parameter and a coordinate; give one of them another name");
+            }
+            shown.extend(is_leading.then_some(given.len()));
+            given.push(Column::new(name, Kind::Signed));
+        }
+        shown.extend(0..columns.len());
+        let index = given.iter().all(|column| column.name() != "index").then_some(given.len());
+        given.extend(index.map(|_| Column::new("index", Kind::Int)));
         Ok(Self {
-            origins: (0..columns.len()).map(Origin::Row).collect(),
+            columns: shown.iter().map(|&place| given[place].clone()).collect(),
+            origins: shown.iter().copied().map(Origin::Row).collect(),
             given,
-            columns,
-            condition,
-            conjecture,
+            own,
+            index,
+            computed: Vec::new(),
+            shown,
+            matrix: None,
+            condition: None,
+            conjecture: None,
         })
     }
 
-    /// Adds the column `name`: one of the task's, or a parameter of the `job`.
-    pub(crate) fn add_column(&mut self, name: &str, job: &Value) -> Result<()> {
-        if self.columns.is_empty() {
-            bad_input!("this command gives an answer and no table");
+    fn compute(&mut self, name: &str, formula: &str, coordinates: usize) -> Result<()> {
+        if name == "G" || Row::variables(&self.given).iter().any(|variable| variable.name == name) {
+            bad_input!("the name '{name}' is taken; give the computed column another");
         }
+        let (expression, kind) =
+            Row::computed(formula, &self.given, coordinates).map_err(|error| error.at(name))?;
+        self.shown.push(self.given.len());
+        self.given.push(Column::new(name, kind));
+        self.computed.push(Computed { expression, is_early: false });
+        Ok(())
+    }
+
+    fn mark_early(&mut self) {
+        let first = self.given.len() - self.computed.len();
+        for place in (0..self.computed.len()).rev() {
+            let early = self.computed.iter().filter(|later| later.is_early).map(|later| &later.expression);
+            let is_needed =
+                early.chain(&self.condition).any(|user| user.uses(&[self.given[first + place].name()]));
+            self.computed[place].is_early = is_needed;
+        }
+    }
+
+    /// The place of the column `name` in a row.
+    pub(crate) fn place(&self, name: &str) -> Result<usize> {
+        match self.given.iter().position(|column| column.name() == name) {
+            Some(place) => Ok(place),
+            None => bad_input!(
+                "there is no column '{name}'{}",
+                nearest(name, self.given.iter().map(Column::name))
+            ),
+        }
+    }
+
+    /// Adds the column `name`: one of a row's, or a parameter of the `job`.
+    fn add_column(&mut self, name: &str, job: &Json) -> Result<()> {
         if self.columns.iter().any(|column| column.name() == name) {
             return Ok(());
         }
-        let (column, origin) = match (
-            self.given.iter().position(|column| column.name() == name),
-            job.get(name.replace('_', "-")),
-        ) {
-            (Some(place), _) => (self.given[place].clone(), Origin::Row(place)),
-            (None, Some(value)) => parameter(name, value),
-            (None, None) => {
+        let (column, origin) = match (self.place(name), job.get(name.replace('_', "-"))) {
+            (Ok(place), _) => (self.given[place].clone(), Origin::Row(place)),
+            (_, Some(value)) => of_job(name, value),
+            _ => {
                 let parameters = job.as_object().into_iter().flat_map(|job| job.keys().map(String::as_str));
                 let extra =
                     self.given.iter().filter(|column| !self.columns.contains(column)).map(Column::name);
-                bad_input!("there is no column '{name}'{}", nearest(name, extra.chain(parameters)))
+                let others = self.columns.iter().map(Column::name);
+                bad_input!(
+                    "there is no column '{name}'{}",
+                    nearest(name, extra.chain(parameters).chain(others))
+                )
             }
         };
         self.columns.push(column);
@@ -113,13 +210,22 @@ impl Query {
         Ok(())
     }
 
-    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Conjecture> {
-        self.condition.iter().chain(&self.conjecture)
+    /// The columns that are written.
+    pub(crate) fn columns(&self) -> &[Column] {
+        self.matrix.as_ref().map_or(&self.columns, |matrix| &matrix.columns)
+    }
+
+    pub(crate) fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        self.condition
+            .iter()
+            .chain(&self.conjecture)
+            .chain(self.computed.iter().map(|column| &column.expression))
     }
 
     /// Whether one of these columns is written, or asked about.
     pub(crate) fn wants(&self, names: &[&str]) -> bool {
-        self.columns.iter().any(|column| names.contains(&column.name()))
+        let in_matrix = self.matrix.iter().map(|matrix| &self.given[matrix.place]);
+        self.columns.iter().chain(in_matrix).any(|column| names.contains(&column.name()))
             || self.expressions().any(|expression| expression.uses(names))
     }
 

@@ -1,5 +1,6 @@
 //! A file of values, and the options that say how to read it.
 
+use itertools::Itertools;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -53,13 +54,48 @@ impl File {
         Self { name, path, options, reading: OnceLock::new() }
     }
 
-    pub(super) fn rows(&self, monitor: &dyn Monitor) -> Result<FileRows> {
+    /// The number of its coordinates. Whatever starts as a sequence has one, and so has a file whose first column
+    /// could be row numbers, unless a table `is_expected`.
+    pub(crate) fn coordinates(&self, is_expected: bool, monitor: &dyn Monitor) -> usize {
+        const SAMPLE: usize = 1 << 17;
+        let is_sequence =
+            || self.open(monitor).is_ok_and(|file| file.rows.take(SAMPLE).all(|row| row.is_ok()));
+        // A pipe can be read only once.
+        if self.options.is_given() || !self.path.is_file() {
+            return 1;
+        }
+        let Ok((names, rows)) = mexlab_table::read_grid(&self.path) else { return 1 };
+        let repeats = || !rows.take(SAMPLE).map_while(Result::ok).map(|row| row[0]).all_unique();
+        match names.iter().take_while(|name| !name.eq_ignore_ascii_case("grundy")).count() {
+            size @ 2.. if !is_sequence() && (is_expected || repeats()) => size,
+            _ => 1,
+        }
+    }
+
+    /// The coordinates and the value of each row of a table.
+    pub(crate) fn grid_rows(&self) -> Result<impl Iterator<Item = Result<Vec<u64>>> + use<>> {
+        let (names, rows) = mexlab_table::read_grid(&self.path)?;
+        self.note_reading(&format!("a table with the columns {}", names.join(", ")));
+        Ok(rows)
+    }
+
+    /// Says how it is read, unless that has been said.
+    pub(crate) fn note_reading(&self, reading: &str) {
+        self.reading.get_or_init(|| reading.into());
+    }
+
+    pub(crate) fn rows(&self, monitor: &dyn Monitor) -> Result<FileRows> {
+        let SequenceFile { rows, reading, .. } = self.open(monitor)?;
+        self.note_reading(&reading);
+        Ok(rows)
+    }
+
+    fn open(&self, monitor: &dyn Monitor) -> Result<SequenceFile> {
         let chosen =
             Chosen { heap: self.options.heap_column.clone(), value: self.options.value_column.clone() };
-        let SequenceFile { memory, rows, reading } = SequenceFile::open(&self.path, &chosen)?;
-        monitor.draw_memory(memory as f64, &format!("a row group of {}", self.name))?;
-        self.reading.get_or_init(|| reading);
-        Ok(rows)
+        let file = SequenceFile::open(&self.path, &chosen)?;
+        monitor.draw_memory(file.memory as f64, &format!("a row group of {}", self.name))?;
+        Ok(file)
     }
 
     /// How it was read, in words.

@@ -1,9 +1,10 @@
 //! The game or the file that a command is about, and how to compute a game's values.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
-use mexlab_core::{Error, Monitor, Play, Result, bad_input};
+use mexlab_core::{Error, HeapGame, Measure, Monitor, Play, Result, bad_input};
 use mexlab_grid::{Grid, Setup, Shape};
 use mexlab_heap::{Cost, Method, Options, Sequence};
 use serde::{Deserialize, Serialize};
@@ -21,7 +22,7 @@ use crate::machine::require_disk;
 #[serde(default)]
 pub(crate) struct SourceOptions {
     /// A name such as grundy or kayles, a code such as 0.77 or 4!.0, a set such as 'sub{1,3,4}', or a rule file
-    game: String,
+    pub(crate) game: String,
     /// auto, naive (every option, from the rules) or textbook (the scalar baseline) [default: auto]
     #[arg(long)]
     method: Option<String>,
@@ -65,6 +66,7 @@ impl WindowOption {
 }
 
 /// A game, and how to compute its values.
+#[derive(Clone)]
 pub(crate) struct Played {
     pub(crate) game: Game,
     pub(crate) options: Options,
@@ -90,10 +92,6 @@ impl Games {
 }
 
 impl SourceOptions {
-    pub(crate) fn played(self, games: &Games) -> Result<Played, Blamed> {
-        self.played_if(games, Game::with_one_coordinate)
-    }
-
     /// The game, unless `suits` refuses it.
     pub(crate) fn played_if(self, games: &Games, suits: fn(Game) -> Result<Game>) -> Result<Played, Blamed> {
         let methods = [("auto", Method::Auto), ("naive", Method::Naive), ("textbook", Method::Textbook)];
@@ -107,13 +105,18 @@ impl SourceOptions {
 
 impl GameOrFile {
     pub(crate) fn source(self, games: &Games) -> Result<Source, Blamed> {
+        self.source_if(games, Game::with_sequence)
+    }
+
+    /// The file, or the game unless `suits` refuses it.
+    pub(crate) fn source_if(self, games: &Games, suits: fn(Game) -> Result<Game>) -> Result<Source, Blamed> {
         let Self { game: options, file } = self;
         let name = &options.game;
         if !games.names_file(name) {
             if file.is_given() {
                 bad_input!("{name} is a game, and --heap-column and --value-column are for a file");
             }
-            return options.played(games).map(Source::Game);
+            return options.played_if(games, suits).map(Source::Game);
         }
         if options.method.is_some() || options.checkpoint.is_some() {
             bad_input!("{name} is a file, and --method and --checkpoint are for a game");
@@ -139,7 +142,7 @@ impl Played {
     /// A copy for values that are read once, beside others. Where a third of the memory would not hold them up to heap
     /// `to`, they get a window if the game can use one.
     pub(crate) fn read_once(&self, to: Option<u64>, monitor: &dyn Monitor) -> Self {
-        let mut windowed = Self { game: self.game.clone(), options: self.options.clone() };
+        let mut windowed = self.clone();
         let share = monitor.memory_limit() / 3;
         // Subtraction games often have values from 255 up, which take five bytes. Only a game that splits needs a wide window.
         let (held, width) = match self.game.rules.largest_take() {
@@ -192,9 +195,22 @@ impl Played {
     }
 
     /// An empty table up to the position `last`.
-    pub(crate) fn grid(&self, last: &[u64], play: Play, monitor: &dyn Monitor) -> Result<Grid> {
-        let setup = Setup { play, naive: self.options.method != Method::Auto };
-        Grid::new(&self.game.rules, Shape::up_to(last)?, setup, [].into_iter(), monitor)
+    pub(crate) fn grid(
+        &self,
+        last: &[u64],
+        play: Play,
+        measure: Measure,
+        monitor: &dyn Monitor,
+    ) -> Result<Grid> {
+        let setup = Setup { play, measure, naive: self.options.method != Method::Auto };
+        let rules = if measure == Measure::Mex { self.game.rules.clone() } else { self.game.unsplit()? };
+        Grid::new(&rules, Shape::up_to(last)?, setup, [].into_iter(), monitor)
+    }
+
+    /// The rules for a search with draws.
+    pub(crate) fn unsplit(&self) -> Result<Arc<dyn HeapGame>> {
+        let rules = self.game.unsplit()?;
+        Ok(if self.options.method == Method::Auto { rules } else { rules.twin().unwrap_or(rules) })
     }
 
     /// The nim-values up to the position `last`.
@@ -204,7 +220,9 @@ impl Played {
         settings: &Settings,
         monitor: &dyn Monitor,
     ) -> Result<Vec<u32>> {
-        let &[to] = last else { return self.grid(last, Play::Normal, monitor)?.into_values(monitor) };
+        let (&[to], false) = (last, self.game.rules.has_illegal()) else {
+            return self.grid(last, Play::Normal, Measure::Mex, monitor)?.into_values(monitor);
+        };
         let mut sequence = self.open(settings, monitor)?;
         let mut all = Vec::with_capacity(to as usize + 1);
         sequence.stream(0, to, monitor, |_, values| {
@@ -242,7 +260,7 @@ impl Source {
     pub(crate) fn read(text: &str, file: &FileOptions, games: &Games) -> Result<Self> {
         let file = if games.names_file(text) { file.clone() } else { FileOptions::default() };
         GameOrFile { game: SourceOptions { game: text.into(), ..SourceOptions::default() }, file }
-            .source(games)
+            .source_if(games, Game::with_table)
             .map_err(|blamed| blamed.error)
     }
 

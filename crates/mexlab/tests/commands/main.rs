@@ -15,6 +15,7 @@ mod questions;
 mod quotients;
 mod readings;
 mod rules;
+mod studies;
 mod tables;
 mod unix;
 

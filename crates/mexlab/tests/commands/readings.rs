@@ -190,7 +190,7 @@ fn answers_do_not_mislead() {
     lab.fails(2, "stats grundy --to 100 --show zeros -o b.txt", "--list");
     lab.fails(2, "sequence grundy --to 100 --where 'g == 0' -o b.txt", "CSV");
     assert!(!lab.path("b.txt").exists());
-    lab.fails(2, "mum positions --mod 5 --heaps 2 --count --by product", "--by takes only k");
+
     let reaches = lab.run("mum positions --mod 5 --field 8 --heaps 1 --count --with reach");
     assert!(reaches.contains(",bounded\n") && reaches.ends_with(",any\n"), "{reaches}");
 }

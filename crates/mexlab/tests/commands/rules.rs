@@ -133,7 +133,7 @@ fn bad_rules_are_refused_with_their_line_and_position() {
         ("table wythoff --to 1,2,3", "2 numbers (a, b)"),
         ("table 'wythoff(S=2)' --to 3", "S"),
         ("table 'wythoff(2)' --to 3", "each has a name"),
-        ("table 'wythoff(R=1..3)' --to 3", "survey"),
+        ("solve 'wythoff(R=1..3):(1,2)'", "survey"),
         ("table wythoff --to 3 --checkpoint cp", "one coordinate"),
         ("table 'fn moves(grundy) {}' --to 3", "another name"),
         ("sequence wythoff --to 3", "mexlab table"),

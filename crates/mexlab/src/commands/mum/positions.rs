@@ -1,26 +1,33 @@
 //! `mexlab mum positions`
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use clap::Args;
 use mexlab_core::{Monitor, Outcome, Play, Result, bad_input};
-use mexlab_mum::{Algebra, Search};
+use mexlab_mum::{Algebra, Position, Search};
 use mexlab_table::{Cell, Column, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::counts::{Census, Counts};
 use super::searches::{Extent, SearchOptions, Searches, WAY_OUT, reach_of};
+use super::subject::conjecture;
 use crate::games::Games;
 use crate::input::choice;
 use crate::job::answer::{Answer, Finding};
-use crate::job::blame::Blamed;
+use crate::job::blame::{Blame, Blamed};
 use crate::job::command::Arguments;
 use crate::job::parts::Parts;
 use crate::job::settings::{Estimate, Settings, with_given};
 use crate::job::task::Task;
+use crate::rows::conjecture::Row;
 use crate::rows::flow::Rows;
 use crate::rows::query::Query;
 use crate::show;
+
+/// The value of the column that counts are divided by.
+type Group = crate::rows::conjecture::Value<'static>;
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
@@ -34,9 +41,12 @@ pub(crate) struct Options {
     /// Only the number of positions of each kind, for each algebra
     #[arg(long)]
     count: bool,
-    /// With --count: k, for a row for each number of heaps too
-    #[arg(long, value_name = "k")]
+    /// With --count: a row for each value of this column of the positions, such as k or product
+    #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
+    /// With --count: count each order of the same heaps as a position of its own
+    #[arg(long)]
+    ordered: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -51,7 +61,7 @@ struct Positions {
     searches: Searches,
     only: Option<Only>,
     count: bool,
-    by_heaps: bool,
+    census: Census,
 }
 
 impl Arguments for Options {
@@ -64,11 +74,16 @@ impl Arguments for Options {
             self.only.as_deref(),
             &[("p", Only::P), ("n", Only::N), ("stranded", Only::Stranded)],
         )?;
-        let by_heaps = choice("by", self.by.as_deref(), &[("k", ())])?.is_some();
-        if by_heaps && !self.count {
-            bad_input!("--by k divides the rows of --count");
+        if (self.by.is_some() || self.ordered) && !self.count {
+            bad_input!("--by and --ordered go with --count");
         }
-        Ok(Box::new(Positions { searches: self.search.searches()?, only, count: self.count, by_heaps }))
+        let searches = self.search.searches()?;
+        let mut census = Census { ordered: self.ordered, ..Census::default() };
+        self.by
+            .iter()
+            .try_for_each(|name| census.divide_by(&name.to_lowercase(), &searches.all[0]))
+            .blame("by")?;
+        Ok(Box::new(Positions { searches, only, count: self.count, census }))
     }
 }
 
@@ -96,43 +111,63 @@ impl Positions {
         &MOVES[..1 + usize::from(self.searches.is_misere())]
     }
 
+    fn by(&self) -> Option<&str> {
+        self.census.by.as_ref().map(|(column, _)| column.name())
+    }
+
+    fn is_wanted(&self, position: &Position) -> bool {
+        match self.only {
+            None => true,
+            Some(Only::Stranded) => position.is_stranded(),
+            Some(only) => (only == Only::P) == position.is_lost(),
+        }
+    }
+
+    /// The counts of all positions of `search`, which need no look at each.
+    fn count_all(
+        &self,
+        search: &Search,
+        parts: &Parts,
+        monitor: &dyn Monitor,
+    ) -> Result<BTreeMap<Group, Counts>> {
+        let is_divided = self.by().is_some();
+        let count = |heaps: &[usize]| {
+            let suffix = if is_divided { format!(" with {}", heaps[0]) } else { String::new() };
+            let counts = parts.get(&format!("{}{suffix}", search.game().algebra()), || {
+                let counts = Search::new(search.game().clone(), heaps, search.max_heap())?.count(monitor)?;
+                Ok([counts.positions, counts.p_positions, counts.stranded])
+            })?;
+            Ok((Group::Integer(heaps[0] as u64), counts))
+        };
+        search.heaps().chunks(if is_divided { 1 } else { usize::MAX }).map(count).collect()
+    }
+
     fn write_counts(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<()> {
         let parts = Parts::of(settings);
-        let mut searches = Vec::new();
-        for search in &self.searches.all {
-            for heaps in search.heaps().chunks(if self.by_heaps { 1 } else { usize::MAX }) {
-                searches.push(Search::new(search.game().clone(), heaps, search.max_heap())?);
+        let Census { condition, ordered, .. } = &self.census;
+        let is_plain = condition.is_none()
+            && !ordered
+            && self.only.is_none()
+            && self.by().is_none_or(|name| name == "k");
+        let all = Search::map_all(&self.searches.all, monitor, |search, monitor| {
+            if is_plain {
+                self.count_all(search, &parts, monitor)
+            } else {
+                self.census.take(search, |position| self.is_wanted(position), monitor)
             }
-        }
-        let k = |search: &Search| self.by_heaps.then(|| search.heaps()[0] as u64);
-        let counts = Search::map_all(&searches, monitor, |search, monitor| {
-            let count = || {
-                search.count(monitor).map(|counts| [counts.positions, counts.p_positions, counts.stranded])
-            };
-            parts.get(
-                &format!(
-                    "{}{}",
-                    search.game().algebra(),
-                    k(search).map_or_else(String::new, |k| format!(" with {k}"))
-                ),
-                count,
-            )
         })?;
-        for (search, [positions, p_positions, stranded]) in searches.iter().zip(counts) {
+        for (search, groups) in self.searches.all.iter().zip(all) {
             let algebra = search.game().algebra();
-            let numbers = [algebra.order()].into_iter().chain(k(search)).chain([
-                positions,
-                p_positions,
-                positions - p_positions,
-                stranded,
-            ]);
-            rows.push(
-                &[Cell::Text(&algebra.to_string())]
-                    .into_iter()
-                    .chain(numbers.map(Cell::Int))
-                    .chain(reach_of(search.game(), rows.query).as_deref().map(Cell::Text))
-                    .collect::<Vec<_>>(),
-            )?;
+            let name = algebra.to_string();
+            let reach = reach_of(search.game(), rows.query);
+            for (group, [positions, p_positions, stranded]) in groups {
+                let mut cells = vec![Cell::Text(&name), Cell::Int(algebra.order())];
+                cells.extend(self.by().map(|_| group.cell()));
+                cells.extend([positions, p_positions, positions - p_positions].map(Cell::Int));
+                cells.extend((self.by() != Some("stranded")).then_some(Cell::Int(stranded)));
+                cells.extend(reach.as_deref().map(Cell::Text));
+                rows.push(&cells)?;
+            }
         }
         Ok(())
     }
@@ -143,12 +178,7 @@ impl Positions {
         let plays: Vec<_> =
             self.plays().iter().map(|(play, names)| (*play, rows.query.wants(names))).collect();
         Search::visit_all(&self.searches.all, monitor, |position| {
-            let wanted = match self.only {
-                None => true,
-                Some(Only::Stranded) => position.is_stranded(),
-                Some(only) => (only == Only::P) == position.is_lost(),
-            };
-            if !wanted {
+            if !self.is_wanted(position) {
                 return Ok(());
             }
             let algebra = position.algebra();
@@ -190,20 +220,31 @@ impl Positions {
 impl Task for Positions {
     fn describe(&self) -> Value {
         let job = json!({"command": "mum positions", "only": self.only, "count": self.count});
-        self.searches.describe(with_given(job, json!({"by": self.by_heaps.then_some("k")})))
+        self.searches.describe(with_given(job, json!({"by": self.by(), "ordered": self.census.ordered})))
+    }
+
+    /// A condition that can be read as one on the counts is that. Any other is on the positions.
+    fn take_condition(&mut self, condition: &str) -> Result<bool> {
+        let columns = [self.columns(), self.extra_columns()].concat();
+        if !self.count || Row::condition(condition, &columns, 0).is_ok() {
+            return Ok(false);
+        }
+        let names_a_count = ["positions", "index"].iter().any(|name| condition.contains(name));
+        match conjecture(condition, &self.searches.all[0]) {
+            Ok(condition) => self.census.condition = Some(condition),
+            Err(_) if names_a_count => return Ok(false),
+            Err(error) => return Err(error),
+        }
+        Ok(true)
     }
 
     fn columns(&self) -> Vec<Column> {
         use Kind::{Bool, Int, Text};
         let mut columns = show::columns(&[("algebra", Text), ("order", Int)]);
         if self.count {
-            columns.extend(self.by_heaps.then(|| Column::new("k", Int)));
-            columns.extend(show::columns(&[
-                ("positions", Int),
-                ("p_positions", Int),
-                ("n_positions", Int),
-                ("stranded", Int),
-            ]));
+            columns.extend(self.census.by.iter().map(|(column, _)| column.clone()));
+            columns.extend(show::columns(&[("positions", Int), ("p_positions", Int), ("n_positions", Int)]));
+            columns.extend((self.by() != Some("stranded")).then(|| Column::new("stranded", Int)));
         } else {
             columns.extend((1..=self.searches.most_heaps()).map(|i| Column::new(format!("h{i}"), Int)));
             columns.extend(show::columns(&[
@@ -233,7 +274,9 @@ impl Task for Positions {
     }
 
     fn is_revised(&self, query: &Query) -> bool {
-        self.searches.is_revised() || self.searches.is_misere() && query.wants(&MOVES[0].1)
+        self.searches.is_revised()
+            || self.count && self.only.is_some()
+            || self.searches.is_misere() && query.wants(&MOVES[0].1)
     }
 
     fn makes_table(&self) -> bool {

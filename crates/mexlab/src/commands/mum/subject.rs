@@ -1,16 +1,16 @@
 //! A position of MuM as a conjecture sees it.
 
-use mexlab_core::{Outcome, Result, bad_input};
+use mexlab_core::{Outcome, Play, Result, bad_input};
 use mexlab_mum::{Position, Search};
-use mexlab_script::{Type, Variable};
+use mexlab_script::{Formula, Type, Variable};
 
-use crate::rows::conjecture::{Conjecture, OUTCOMES, Subject, Value};
+use crate::rows::conjecture::{Expression, OUTCOMES, Subject, Value};
 use crate::show::tuple;
 
 type Getter = for<'a> fn(&'a Position) -> Value<'a>;
 
 /// What a conjecture may use, before `h1` to `hk`.
-const VARIABLES: [(&str, Type, Getter); 13] = [
+const VARIABLES: [(&str, Type, Getter); 15] = [
     ("algebra", Type::Text(&[]), |position| Value::Text(position.algebra().to_string().into())),
     ("order", Type::Integer, |position| Value::Integer(position.algebra().order())),
     ("m", Type::Integer, |position| Value::Integer(position.algebra().order())),
@@ -22,6 +22,12 @@ const VARIABLES: [(&str, Type, Getter); 13] = [
     ("grundy", Type::Integer, |position| Value::Integer(position.grundy())),
     ("outcome", Type::Text(OUTCOMES), |position| Value::Text(position.outcome().as_str().into())),
     ("stranded", Type::Boolean, |position| Value::Boolean(position.is_stranded())),
+    ("winning_moves", Type::Integer, |position| {
+        Value::Integer(position.winning_moves(Play::Normal).len() as u64)
+    }),
+    ("misere_winning_moves", Type::Integer, |position| {
+        Value::Integer(position.winning_moves(Play::Misere).len() as u64)
+    }),
     ("misere_grundy", Type::Integer, |position| position.misere_grundy().map_or(Value::Null, Value::Integer)),
     ("misere_outcome", Type::Text(OUTCOMES), |position| {
         Value::Text(Outcome::of_zero(position.is_lost()).as_str().into())
@@ -42,20 +48,32 @@ impl Subject for Position<'_> {
     }
 }
 
-/// The conjecture `text` about the positions of `search`, or of the same heaps in another algebra.
-pub(crate) fn conjecture(text: &str, search: &Search) -> Result<Conjecture> {
+/// What may be asked of the positions of `search`.
+pub(super) fn variables(search: &Search) -> Vec<Variable> {
     let named = VARIABLES.iter().map(|&(name, kind, _)| Variable::new(name, kind));
     let heaps = (1..=search.heaps().last().copied().unwrap_or(0))
         .map(|i| Variable::new(format!("h{i}"), Type::Integer));
-    let conjecture = Conjecture::new(text, &named.chain(heaps).collect::<Vec<_>>(), 0)?;
-    if !search.game().is_misere() && conjecture.uses(&["misere_grundy", "misere_outcome"]) {
-        bad_input!("misere_grundy and misere_outcome need --misere");
+    named.chain(heaps).collect()
+}
+
+/// The conjecture `text` about the positions of `search`, or of the same heaps in another algebra.
+pub(crate) fn conjecture(text: &str, search: &Search) -> Result<Expression> {
+    let conjecture = Expression::new(Formula::new(text, &variables(search), 0)?);
+    if !search.game().is_misere()
+        && conjecture.uses(&["misere_grundy", "misere_outcome", "misere_winning_moves"])
+    {
+        bad_input!("misere_grundy, misere_outcome and misere_winning_moves need --misere");
     }
     Ok(conjecture)
 }
 
 /// Whether `conjecture` reads the size of a heap of `search`, which a fold does not keep.
-pub(crate) fn reads_sizes(conjecture: &Conjecture, search: &Search) -> bool {
+pub(crate) fn reads_sizes(conjecture: &Expression, search: &Search) -> bool {
+    reads_order(conjecture, search) || conjecture.uses(&["winning_moves", "misere_winning_moves"])
+}
+
+/// Whether `conjecture` may tell one order of the heaps of `search` from another.
+pub(super) fn reads_order(conjecture: &Expression, search: &Search) -> bool {
     let most = search.heaps().last().copied().unwrap_or(0);
     conjecture.uses(&["heaps"]) || (1..=most).any(|i| conjecture.uses(&[&format!("h{i}")]))
 }

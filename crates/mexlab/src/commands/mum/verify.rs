@@ -19,7 +19,7 @@ use crate::job::command::Arguments;
 use crate::job::parts::Parts;
 use crate::job::settings::{Estimate, Settings, with_given};
 use crate::job::task::Task;
-use crate::rows::conjecture::Conjecture;
+use crate::rows::conjecture::Expression;
 use crate::rows::flow::Rows;
 use crate::rows::query::Query;
 use crate::show;
@@ -42,7 +42,7 @@ pub(crate) struct Options {
 
 struct Verify {
     claims: Vec<Claim>,
-    conjecture: Option<(String, Conjecture)>,
+    conjecture: Option<(String, Expression)>,
     searches: Searches,
     all_sizes: bool,
 }
@@ -233,7 +233,7 @@ impl Task for Verify {
 
     fn is_revised(&self, query: &Query) -> bool {
         let is_revised =
-            |(_, conjecture): &(_, Conjecture)| conjecture.is_revised() || conjecture.formula().has_order();
+            |(_, conjecture): &(_, Expression)| conjecture.is_revised() || conjecture.formula().has_order();
         self.searches.is_revised()
             || query.condition.is_some()
             || self.conjecture.as_ref().is_some_and(is_revised)

@@ -1,5 +1,6 @@
 //! `mexlab period`
 
+mod along;
 mod array;
 mod found;
 mod misere;
@@ -11,14 +12,15 @@ use mexlab_core::bad_input;
 use mexlab_heap::Method;
 use serde::Deserialize;
 
+use self::along::Along;
 use self::misere::InQuotient;
 use self::values::InValues;
-use crate::games::Games;
+use crate::games::{Game, Games};
 use crate::input::number;
 use crate::job::blame::Blamed;
 use crate::job::command::Arguments;
 use crate::job::task::Task;
-use crate::source::GameOrFile;
+use crate::source::{GameOrFile, Source};
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default)]
@@ -38,6 +40,9 @@ pub(super) struct Options {
     /// Look at the elements of the misère quotient, for at most 60 seconds [default --to: 10^5]
     #[arg(long)]
     misere: bool,
+    /// For several coordinates: the period of each line of the table along this one, with a limit for each in --to
+    #[arg(long, value_name = "COORDINATE")]
+    along: Option<String>,
 }
 
 impl Arguments for Options {
@@ -47,6 +52,13 @@ impl Arguments for Options {
     const INPUTS: &[&str] = &["game"];
 
     fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
+        if let Some(name) = &self.along {
+            let (Source::Game(played), false) = (self.source.source_if(games, Game::with_table)?, self.show)
+            else {
+                bad_input!("--along needs the rules of a game, and takes no --show")
+            };
+            return Ok(Box::new(Along::new(played, name, self.to.as_deref(), self.outcomes, self.misere)?));
+        }
         let source = self.source.source(games)?;
         let to = number::option("to", self.to.as_deref())?;
         if !self.misere {

@@ -54,7 +54,7 @@ impl Arguments for Options {
     fn task(self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let to = number::option("to", self.to.as_deref())?.unwrap_or(DEFAULT_TO);
         Ok(Box::new(Wanted {
-            game: games.read(&self.game).and_then(Game::with_one_coordinate).blame("game")?,
+            game: games.read(&self.game).and_then(Game::with_sequence).blame("game")?,
             to: summary::require_within_limit(to).blame("to")?,
             time: number::seconds(self.seconds.as_deref())?.unwrap_or(DEFAULT_TIME),
         }))

@@ -1,5 +1,6 @@
 //! `mexlab solve`
 
+mod draws;
 pub(crate) mod moves;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use self::draws::WithDraws;
 use self::moves::{AllMoves, Heap, Move};
 use crate::games::{Game, Games};
 use crate::input;
@@ -22,6 +24,7 @@ use crate::job::settings::{Settings, with_given};
 use crate::job::task::Task;
 use crate::rows::flow::Rows;
 use crate::show::{self, Number, as_text, number};
+use crate::source::DrawOptions;
 
 const MAX_MOVES: u64 = 1_000_000;
 /// What a move takes on its way into the answer, and besides for each bit of its heap.
@@ -46,6 +49,9 @@ pub(super) struct Options {
     /// List each option with its value, as many as --max-moves
     #[arg(long)]
     all_moves: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    draws: DrawOptions,
 }
 
 struct Sum {
@@ -70,7 +76,11 @@ impl Arguments for Options {
             }
             None => {}
         }
-        Ok(Box::new(Sum { summands: sums::read(&self.heaps, None, games).blame("heaps")?, options }))
+        let summands = sums::read(&self.heaps, None, games).blame("heaps")?;
+        if self.draws.is_given() {
+            return Ok(Box::new(WithDraws::new(summands, &self.draws, options)?));
+        }
+        Ok(Box::new(Sum { summands, options }))
     }
 }
 

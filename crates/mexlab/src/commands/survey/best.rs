@@ -3,18 +3,14 @@
 use std::collections::BTreeMap;
 
 use mexlab_core::{Result, bad_input};
-use mexlab_table::{Cell, Column, Kind};
+use mexlab_table::Cell;
 
 use super::examine::Entry;
-use crate::input::nearest;
+use crate::rows::conjecture::{Row, Value};
+use crate::rows::query::Query;
 
-/// The value of the column that rows are grouped by.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Group {
-    Number(u64),
-    Text(String),
-    Null,
-}
+/// A row's value in the column that it competes in, and its group.
+pub(super) type Standing = (i128, Value<'static>);
 
 #[derive(Clone)]
 pub(crate) struct Contest {
@@ -25,27 +21,18 @@ pub(crate) struct Contest {
 pub(crate) struct Leaders {
     best: usize,
     by: Option<usize>,
-    rows: BTreeMap<Group, (u64, Entry)>,
-}
-
-fn place(columns: &[Column], name: &str) -> Result<usize> {
-    match columns.iter().position(|column| column.name() == name) {
-        Some(place) => Ok(place),
-        None => {
-            bad_input!("a survey has no column '{name}'{}", nearest(name, columns.iter().map(Column::name)))
-        }
-    }
+    rows: BTreeMap<Value<'static>, (i128, Entry)>,
 }
 
 impl Contest {
-    pub(crate) fn start(&self, columns: &[Column]) -> Result<Leaders> {
-        let best = place(columns, &self.best)?;
-        if matches!(columns[best].kind(), Kind::Text | Kind::Bool) {
+    pub(crate) fn start(&self, query: &Query) -> Result<Leaders> {
+        let best = query.place(&self.best)?;
+        if !query.given[best].kind().is_integer() {
             bad_input!("--best takes a column of numbers, and '{}' is none", self.best);
         }
         Ok(Leaders {
             best,
-            by: self.by.as_deref().map(|name| place(columns, name)).transpose()?,
+            by: self.by.as_deref().map(|name| query.place(name)).transpose()?,
             rows: BTreeMap::new(),
         })
     }
@@ -63,15 +50,16 @@ impl Contest {
 
 impl Leaders {
     /// A row without a value does not compete.
-    pub(crate) fn offer(&mut self, entry: Entry) {
-        let cells = entry.cells();
-        let Cell::Int(value) = cells[self.best] else { return };
-        let group = match self.by.map(|by| cells[by]) {
-            Some(Cell::Int(number)) => Group::Number(number),
-            Some(Cell::Bool(truth)) => Group::Number(truth.into()),
-            Some(Cell::Text(text)) => Group::Text(text.into()),
-            _ => Group::Null,
+    pub(super) fn standing(&self, row: &Row) -> Option<Standing> {
+        let value = match row.cell(self.best) {
+            Cell::Int(value) => value.into(),
+            Cell::Signed(value) => value.into(),
+            _ => return None,
         };
+        Some((value, self.by.map_or(Value::Null, |by| Value::from(row.cell(by)).into_owned())))
+    }
+
+    pub(super) fn offer(&mut self, (value, group): Standing, entry: Entry) {
         if self.rows.get(&group).is_none_or(|&(best, _)| value > best) {
             self.rows.insert(group, (value, entry));
         }
@@ -79,7 +67,7 @@ impl Leaders {
 
     /// The greatest value so far in the group with this number, or in the only one.
     pub(crate) fn record(&self, group: Option<u64>) -> Option<u64> {
-        self.rows.get(&group.map_or(Group::Null, Group::Number)).map(|&(value, _)| value)
+        self.rows.get(&group.map_or(Value::Null, Value::Integer)).map(|&(value, _)| value as u64)
     }
 
     /// By ascending group.

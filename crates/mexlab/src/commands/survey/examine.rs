@@ -47,14 +47,18 @@ enum Quotient {
     NotApplicable,
 }
 
+/// Why `game` has no sequence, if so.
+fn without_sequence(game: &Game) -> Option<String> {
+    if game.rules.coordinates().len() > 1 {
+        return Some(game.shape_in_words());
+    }
+    game.rules.has_illegal().then(|| "legal_position leaves gaps in its values".into())
+}
+
 impl Budget {
     fn examine_misere(&self, game: &Game, monitor: &dyn Monitor) -> Result<Examined> {
-        let (status, words, quotient) = if game.rules.coordinates().len() > 1 {
-            (
-                Evidence::NotApplicable,
-                format!("It has no quotient, as {}", game.shape_in_words()),
-                Quotient::NotApplicable,
-            )
+        let (status, words, quotient) = if let Some(reason) = without_sequence(game) {
+            (Evidence::NotApplicable, format!("It has no quotient, as {reason}"), Quotient::NotApplicable)
         } else {
             let summary = Summary::of(&summary::find(
                 &*game.rules,
@@ -67,8 +71,8 @@ impl Budget {
         Ok(Examined { status, words, quotient: Some(quotient), ..Examined::default() })
     }
 
-    /// A game of several coordinates has no period. Its row gives the greatest value in a small table.
-    fn examine_table(&self, game: &Game, monitor: &dyn Monitor) -> Result<Examined> {
+    /// A game without a sequence has no period. Its row gives the greatest value in a small table.
+    fn examine_table(&self, game: &Game, reason: &str, monitor: &dyn Monitor) -> Result<Examined> {
         let size = game.rules.coordinates().len();
         let last = self.to.min(TABLE_POSITIONS.nth_root(size as u32) - 1);
         let values =
@@ -76,9 +80,9 @@ impl Budget {
         Ok(Examined {
             status: Evidence::NotApplicable,
             period: None,
-            max: values.into_iter().max().unwrap_or(0),
+            max: values.into_iter().filter(|&value| value != mexlab_core::ILLEGAL).max().unwrap_or(0),
             computed_to: last,
-            words: format!("It has no period, as {}", game.shape_in_words()),
+            words: format!("It has no period, as {reason}"),
             quotient: None,
         })
     }
@@ -94,8 +98,8 @@ impl Budget {
         if self.misere {
             return self.examine_misere(game, share);
         }
-        if game.rules.coordinates().len() > 1 {
-            return self.examine_table(game, share);
+        if let Some(reason) = without_sequence(game) {
+            return self.examine_table(game, &reason, share);
         }
         let mut options = Options::default();
         options.portable = portable;
@@ -128,6 +132,8 @@ pub(crate) struct Entry {
     pub(super) set: Option<Vec<u64>>,
     moves: String,
     pub(super) holds: Option<bool>,
+    /// The value of each parameter of the survey's games, if this one has it.
+    parameters: Vec<Option<i64>>,
 }
 
 impl Entry {
@@ -145,15 +151,22 @@ impl Entry {
         [Self::columns(misere), show::columns(&extra)].concat()
     }
 
-    /// The set is that of `game`, if it is given.
-    pub(crate) fn new(name: &str, game: Option<&Game>, found: Examined) -> Self {
-        let set = game.and_then(|game| game.rules.removals());
+    /// It has the set only if that `is_wanted`, and the values of these `parameters`.
+    pub(crate) fn new(
+        name: &str,
+        game: &Game,
+        is_wanted: bool,
+        parameters: &[String],
+        found: Examined,
+    ) -> Self {
+        let set = if is_wanted { game.rules.removals() } else { None };
         Self {
             game: recorded_game(name),
             found,
             moves: show::join(set.iter().flatten(), ","),
             set,
             holds: None,
+            parameters: parameters.iter().map(|name| game.parameter(name)).collect(),
         }
     }
 
@@ -179,6 +192,7 @@ impl Entry {
             set.and_then(|set| set.last().copied()).into(),
             self.holds.map_or(Cell::Null, Cell::Bool),
         ]);
+        cells.extend(self.parameters.iter().map(|value| value.map_or(Cell::Null, Cell::Signed)));
         cells
     }
 }

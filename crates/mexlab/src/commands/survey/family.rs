@@ -30,15 +30,17 @@ pub(crate) enum Family {
 /// One game of a family.
 pub(crate) enum Member {
     Named(String),
+    /// With the values of its parameters. A set then goes by its members.
+    Called(String),
     /// A subtraction set, with bit s - 1 for each member s. Most of these are never spelled.
     Small(u64),
 }
 
 impl Member {
-    /// As it is spelled in its family.
-    pub(crate) fn name(self) -> String {
+    /// A text that reads as it.
+    pub(crate) fn text(&self) -> String {
         match self {
-            Self::Named(name) => name,
+            Self::Named(text) | Self::Called(text) => text.clone(),
             Self::Small(set) => format!("sub{{{}}}", join((1..=64).filter(|s| set >> (s - 1) & 1 == 1), ",")),
         }
     }
@@ -132,7 +134,6 @@ impl Family {
     pub(crate) fn for_each(
         &self,
         places: Range<u64>,
-        games: &Games,
         visit: &mut dyn FnMut(Member) -> Result<()>,
     ) -> Result<()> {
         match self {
@@ -165,21 +166,19 @@ impl Family {
                 }
                 Ok(())
             }
-            Self::Parameters(family) => {
-                family.for_each(places, games, &mut |name| visit(Member::Named(name)))
-            }
+            Self::Parameters(family) => family.for_each(places, &mut |text| visit(Member::Called(text))),
         }
     }
 
     /// Games that stand for all: each of a list, or else the first and the last.
-    pub(crate) fn samples(&self, games: &Games) -> Result<Vec<String>> {
+    pub(crate) fn samples(&self) -> Result<Vec<String>> {
         if let Self::Listed(names) = self {
             return Ok(names.clone());
         }
         let mut names = Vec::new();
         for place in self.count().checked_sub(1).into_iter().flat_map(|last| [0, last]) {
-            self.for_each(place..place + 1, games, &mut |member| {
-                names.push(member.name());
+            self.for_each(place..place + 1, &mut |member| {
+                names.push(member.text());
                 Ok(())
             })?;
         }

@@ -11,8 +11,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use clap::Args;
+use itertools::Itertools;
 use mexlab_core::{Error, Monitor, Needs, Result, Share, bad_input, schedule_all};
-use mexlab_table::Column;
+use mexlab_table::{Column, Format, Kind};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -30,7 +31,6 @@ use crate::job::command::Arguments;
 use crate::job::parts::Parts;
 use crate::job::settings::{Estimate, Settings, with_given};
 use crate::job::task::Task;
-use crate::rows::conjecture::{Conjecture, Row, Trial};
 use crate::rows::flow::Rows;
 use crate::rows::query::Query;
 use crate::source::Played;
@@ -86,7 +86,9 @@ struct Survey {
     typical: Played,
     budget: Budget,
     outcomes: bool,
-    holds: Option<(String, Conjecture)>,
+    holds: Option<String>,
+    /// Those of any of the samples.
+    parameters: Vec<String>,
     contest: Option<Contest>,
     shard: Option<String>,
 }
@@ -96,9 +98,7 @@ impl Options {
         if self.best.is_none() && self.by.is_some() {
             bad_input!("--by groups the rows for --best, as in --best period --by largest");
         }
-        let contest = self.best.clone().map(|best| Contest { best, by: self.by.clone() });
-        contest.as_ref().map(|contest| contest.start(&Entry::all_columns(self.misere))).transpose()?;
-        Ok(contest)
+        Ok(self.best.clone().map(|best| Contest { best, by: self.by.clone() }))
     }
 }
 
@@ -127,7 +127,7 @@ impl Arguments for Options {
         let mut spelled = Vec::new();
         let mut samples = Vec::new();
         for (text, family) in self.family.iter().zip(&families) {
-            let own = family.samples(games).blame("family")?;
+            let own = family.samples().blame("family")?;
             let typed = if games.names_file(text) { &own } else { std::slice::from_ref(text) };
             spelled.extend(typed.iter().map(|game| recorded_game(game)));
             samples.extend(own);
@@ -139,11 +139,18 @@ impl Arguments for Options {
         };
         let [part, parts] = shard(self.shard.as_deref()).blame("shard")?.map(|number| number as u128);
         let [start, end] = [part - 1, part].map(|part| (u128::from(count) * part / parts) as u64);
-        let conjecture = |text: String| {
-            Conjecture::new(&text, &Row::variables(&Entry::all_columns(self.misere)), 0)
-                .map(|read| (text, read))
-        };
+        let mut parameters = Vec::new();
+        for sample in &samples {
+            parameters
+                .extend(games.read(sample).blame("family")?.parameters.into_iter().map(|(name, _)| name));
+        }
+        let columns = Entry::all_columns(self.misere);
         Ok(Box::new(Survey {
+            parameters: parameters
+                .into_iter()
+                .unique()
+                .filter(|name| columns.iter().all(|column| column.name() != name))
+                .collect(),
             spelled,
             families,
             places: start..end,
@@ -158,7 +165,7 @@ impl Arguments for Options {
             },
             outcomes: self.outcomes,
             contest: self.contest().blame("best")?,
-            holds: self.holds.map(conjecture).transpose().blame("holds")?,
+            holds: self.holds,
             shard: self.shard.map(|_| format!("{part}/{parts}")),
         }))
     }
@@ -172,7 +179,7 @@ impl Survey {
         for family in &self.families {
             let [first, end] = [self.places.start, self.places.end]
                 .map(|place| place.saturating_sub(start).min(family.count()));
-            family.for_each(first..end, &self.games, &mut |member| {
+            family.for_each(first..end, &mut |member| {
                 chunk.push(member);
                 if chunk.len() < CHUNK { Ok(()) } else { visit(std::mem::take(&mut chunk)) }
             })?;
@@ -183,7 +190,7 @@ impl Survey {
 
     fn examine_all(
         &self,
-        names: &[String],
+        members: &[Member],
         with_sets: bool,
         parts: &Parts,
         portable: bool,
@@ -192,12 +199,14 @@ impl Survey {
         // The sets of a game that splits in three may outgrow the estimate, so each game gets a thread's share.
         let share = monitor.memory_limit() / rayon::current_num_threads() as u64;
         let memory = self.estimate().memory.max(share as f64);
-        schedule_all(&vec![Needs { memory, weight: 1, turn: None }; names.len()], monitor, |i, monitor| {
-            let game = self.games.read(&names[i])?;
-            let found = parts.get(&names[i].escape_debug().to_string(), || {
+        schedule_all(&vec![Needs { memory, weight: 1, turn: None }; members.len()], monitor, |i, monitor| {
+            let text = members[i].text();
+            let game = self.games.read(&text)?;
+            let name = if matches!(members[i], Member::Called(_)) { &game.name } else { &text };
+            let found = parts.get(&name.escape_debug().to_string(), || {
                 self.budget.examine(&game, portable, memory as u64, monitor)
             })?;
-            Ok(Entry::new(&names[i], with_sets.then_some(&game), found))
+            Ok(Entry::new(name, &game, with_sets, &self.parameters, found))
         })
     }
 }
@@ -205,7 +214,7 @@ impl Survey {
 impl Task for Survey {
     fn describe(&self) -> Value {
         let seconds = self.budget.time.map(|time| time.as_secs_f64());
-        let holds = self.holds.as_ref().map(|(text, _)| text);
+        let holds = &self.holds;
         let contest = self.contest.as_ref();
         with_given(
             json!({"command": "survey", "family": self.spelled, "to": self.budget.to, "seconds": seconds, "outcomes": self.outcomes, "holds": holds}),
@@ -218,7 +227,13 @@ impl Task for Survey {
     }
 
     fn extra_columns(&self) -> Vec<Column> {
-        Entry::all_columns(self.budget.misere).split_off(self.columns().len())
+        let mut extra = Entry::all_columns(self.budget.misere).split_off(self.columns().len());
+        extra.extend(self.parameters.iter().map(|name| Column::new(name, Kind::Signed)));
+        extra
+    }
+
+    fn refine(&self, query: &mut Query, _: Option<Format>) -> Result<(), Blamed> {
+        self.contest.iter().try_for_each(|contest| contest.start(query).map(drop)).blame("best")
     }
 
     fn requested_columns(&self) -> Vec<&str> {
@@ -233,15 +248,13 @@ impl Task for Survey {
         true
     }
 
-    fn has_verdict(&self) -> bool {
-        self.holds.is_some()
+    fn holds(&self) -> Option<&str> {
+        self.holds.as_deref()
     }
 
     /// A period that is null used to pass for neither less nor greater.
     fn is_revised(&self, query: &Query) -> bool {
-        let conjecture = self.holds.as_ref().map(|(_, conjecture)| conjecture);
-        let mut expressions = query.expressions().chain(conjecture);
-        expressions.any(|expression| expression.is_revised() || expression.formula().has_order())
+        query.expressions().any(|expression| expression.is_revised() || expression.formula().has_order())
     }
 
     fn way_out(&self) -> Option<String> {
@@ -275,16 +288,14 @@ impl Task for Survey {
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let conjecture = self.holds.as_ref().map(|(_, conjecture)| conjecture);
         // The quick solver gives only a period, so it serves only where nothing else is asked of the games that lose.
-        let asks_more =
-            conjecture.is_some() || rows.query.condition.is_some() || self.outcomes || self.budget.misere;
+        let asks_more = rows.query.expressions().next().is_some() || self.outcomes || self.budget.misere;
         let screen = self.contest.as_ref().filter(|_| !asks_more).and_then(Contest::group_of_set);
-        let leaders = self.contest.as_ref().map(|contest| contest.start(&rows.query.given)).transpose()?;
-        let mut run = Progress::new(rows, conjecture.map(Trial::new), leaders, &self.budget);
+        let leaders = self.contest.as_ref().map(|contest| contest.start(rows.query)).transpose()?;
+        let mut run = Progress::new(rows, leaders, &self.budget);
         let with_sets = run.wants(&["set", "moves", "size", "largest"]);
         for name in self.samples.iter().filter(|_| with_sets) {
-            run.require_set(&Entry::new(name, Some(&self.games.read(name)?), Default::default()))?;
+            run.require_set(&Entry::new(name, &self.games.read(name)?, true, &[], Default::default()))?;
         }
         let parts = Parts::of(settings);
         let done = AtomicU64::new(0);
@@ -297,8 +308,7 @@ impl Task for Survey {
             }
             monitor.progress(done.fetch_add((all - members.len()) as u64, Relaxed), total);
             let share = Share::new(monitor, &done, total, members.len() as u64);
-            let names: Vec<_> = members.into_iter().map(Member::name).collect();
-            self.examine_all(&names, with_sets, &parts, settings.portable, &share)?
+            self.examine_all(&members, with_sets, &parts, settings.portable, &share)?
                 .into_iter()
                 .try_for_each(|entry| run.add(entry))
         })?;

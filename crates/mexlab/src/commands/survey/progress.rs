@@ -11,9 +11,9 @@ use super::best::Leaders;
 use super::examine::{Budget, Entry};
 use super::family::Member;
 use crate::job::answer::Finding;
-use crate::rows::conjecture::{Row, Ruling, Trial};
+use crate::rows::conjecture::{Ruling, Trial};
 use crate::rows::flow::Rows;
-use crate::show::{counted, grouped, row_object};
+use crate::show::{counted, grouped};
 
 #[derive(Default, Serialize)]
 pub(crate) struct Surveyed {
@@ -77,17 +77,17 @@ pub(crate) struct Progress<'a, 'b> {
 impl<'a, 'b> Progress<'a, 'b> {
     pub(crate) fn new(
         rows: &'a mut Rows<'b>,
-        trial: Option<Trial>,
         leaders: Option<Leaders>,
         &Budget { to, misere, .. }: &Budget,
     ) -> Self {
+        let trial = rows.trial.take();
         let surveyed = Surveyed { to, misere, undecided: trial.as_ref().map(|_| 0), ..Surveyed::default() };
         Self { rows, trial, leaders, surveyed }
     }
 
     /// Whether a column or an expression needs one of `names`.
     pub(crate) fn wants(&self, names: &[&str]) -> bool {
-        self.rows.query.wants(names) || self.trial.as_ref().is_some_and(|trial| trial.conjecture.uses(names))
+        self.rows.query.wants(names)
     }
 
     pub(crate) fn require_set(&self, entry: &Entry) -> Result<()> {
@@ -121,7 +121,7 @@ impl<'a, 'b> Progress<'a, 'b> {
 
     pub(crate) fn add(&mut self, mut entry: Entry) -> Result<()> {
         self.require_set(&entry)?;
-        let columns = &self.rows.query.given;
+
         let set = entry.set.clone().unwrap_or_default();
         let mut is_undecided = false;
         if let Some(Trial { conjecture, .. }) = &mut self.trial {
@@ -129,10 +129,10 @@ impl<'a, 'b> Progress<'a, 'b> {
             is_undecided = !entry.is_proved()
                 && conjecture.uses(&["period", "preperiod", "saltus", "order", "p_portion"])
                 && !conjecture.uses(&["status"]);
-            let is_left_out = !self.rows.query.expressions().any(|condition| condition.uses(&["holds"]))
-                && !self.rows.keeps(&entry.cells(), &set)?;
-            if !is_undecided && !is_left_out {
-                entry.holds = conjecture.holds(&Row { columns, cells: &entry.cells(), set: &set })?;
+            let is_tested = self.rows.query.condition.iter().all(|condition| !condition.uses(&["holds"]));
+            let cells = entry.cells();
+            if !is_undecided && self.rows.keeps_if(is_tested, &cells, &set)? {
+                entry.holds = conjecture.holds(&self.rows.row(&cells, &set))?;
             }
         }
         let cells = entry.cells();
@@ -149,14 +149,15 @@ impl<'a, 'b> Progress<'a, 'b> {
         self.trial.iter_mut().for_each(|trial| trial.skip(is_undecided.into()));
         if let (Some(trial), Some(holds)) = (&mut self.trial, entry.holds) {
             trial.record(holds, || {
-                (
-                    row_object(&Entry::columns(self.surveyed.misere), &cells),
-                    format!("{}. {}", entry.game, entry.found.words),
-                )
+                (self.rows.row(&cells, &set).object(), format!("{}. {}", entry.game, entry.found.words))
             });
         }
         match &mut self.leaders {
-            Some(leaders) => leaders.offer(entry),
+            Some(leaders) => {
+                if let Some(standing) = leaders.standing(&self.rows.row(&cells, &set)) {
+                    leaders.offer(standing, entry);
+                }
+            }
             None => self.rows.write(&cells)?,
         }
         Ok(())
@@ -168,7 +169,10 @@ impl<'a, 'b> Progress<'a, 'b> {
             ..self.surveyed
         };
         if let Some(leaders) = self.leaders {
-            leaders.entries().try_for_each(|entry| self.rows.write(&entry.cells()))?;
+            for entry in leaders.entries() {
+                self.rows.keeps_if(false, &entry.cells(), entry.set.as_deref().unwrap_or_default())?;
+                self.rows.write(&entry.cells())?;
+            }
             let shown = leaders.entries().filter(|entry| !entry.is_proved()).count();
             surveyed.unproved = Some(surveyed.games - surveyed.proved - shown as u64);
         }

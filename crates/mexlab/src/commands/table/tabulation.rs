@@ -1,42 +1,46 @@
-//! The way from a domain and a valuation to rows.
+//! A table as a task: its description, its limits and its answer.
 
 use std::fmt;
-use std::sync::Arc;
 
-use mexlab_core::{Monitor, Outcome, Play, Result, bad_input};
-use mexlab_grid::Grid;
+use mexlab_core::{Monitor, Result, bad_input, too_large};
+use mexlab_grid::{Arena, Grid};
 use mexlab_heap::{MAX_MISERE_HEAP, Method};
-use mexlab_script::LookUp;
-use mexlab_table::Column;
+use mexlab_table::{Column, Format};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::domain::Domain;
-use super::valuation::{Extras, Valuation};
+use super::domain::{Domain, Only};
+use super::filling::{Contents, Filling};
 use crate::games::Game;
 use crate::job::answer::{Answer, Finding};
-use crate::job::blame::Blamed;
+use crate::job::blame::{Blame, Blamed};
 use crate::job::settings::{Estimate, Settings, with_given};
 use crate::job::task::Task;
 use crate::rows::flow::Rows;
+use crate::rows::matrix::Matrix;
+use crate::rows::query::Query;
+use crate::show::counted;
 use crate::source::Played;
 
-/// The rows that are made at once. They stay in the cache.
-const CHUNK: usize = 1 << 11;
+/// The most positions of all games of a family.
+const MAX_FAMILY_POSITIONS: f64 = 1e12;
 
 pub(super) struct Tabulation {
-    pub(super) played: Played,
-    pub(super) domain: Domain,
-    pub(super) valuation: Valuation,
+    pub(super) contents: Contents,
     pub(super) holds: Option<String>,
+    pub(super) matrix: Option<String>,
 }
 
 #[derive(Serialize)]
 struct Tabulated<'a> {
     #[serde(flatten)]
-    game: &'a Game,
+    game: Game,
     #[serde(flatten)]
     extent: Extent<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    games: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undecided: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -57,89 +61,125 @@ impl fmt::Display for Tabulated<'_> {
 impl Tabulation {
     /// The task, unless its options do not go together.
     pub(super) fn checked(self) -> Result<Box<dyn Task>, Blamed> {
-        let Self { played, domain, valuation, .. } = &self;
-        if let Some(column) =
-            valuation.columns().find(|column| domain.names.iter().any(|name| name == column.name()))
-        {
+        let Contents { members, domain, valuation } = &self.contents;
+        let options = &members.first.options;
+        if let Some(column) = valuation.columns().find(|column| self.is_coordinate(column.name())) {
             bad_input!(
                 "a table has a column '{}' of its own; give that coordinate another name",
                 column.name()
             );
         }
-        if played.options.checkpoint.is_some() && (domain.last.len() > 1 || valuation.misere) {
+        if options.checkpoint.is_some() && (self.played().is_none() || valuation.misere) {
             bad_input!(
-                "a checkpoint holds the normal-play values of a game with one coordinate; leave out --checkpoint"
+                "a checkpoint holds the normal-play values of one game, with one coordinate and no gaps; leave out --checkpoint"
             );
         }
-        if valuation.misere && played.options.window.is_some() {
-            bad_input!("misère values are found by a search that needs all heaps; leave out --window");
+        if options.window.is_some() && (valuation.misere || valuation.has_draws()) {
+            bad_input!(
+                "misère values and draws are found by a search that needs all heaps; leave out --window"
+            );
+        }
+        if self.matrix.is_some() && (domain.last.len() != 2 || members.is_family()) {
+            bad_input!("--matrix needs one game with exactly two coordinates, and no family");
         }
         Ok(Box::new(self))
     }
 
+    fn is_coordinate(&self, name: &str) -> bool {
+        self.contents.domain.names.iter().any(|known| known == name)
+    }
+
+    fn wants_remoteness(&self, query: &Query) -> bool {
+        query.wants(&["remoteness"]) && !self.is_coordinate("remoteness")
+    }
+
     /// Whether the rows are so few and so far that a period may give them.
     fn is_distant(&self) -> bool {
-        self.played.options.method == Method::Auto
-            && self.domain.from > self.domain.last[0] - self.domain.from
+        let Domain { from, last, .. } = &self.contents.domain;
+        self.contents.members.first.options.method == Method::Auto && *from > last[0] - from
     }
 
-    /// The last heap that must be computed, if there is a sequence. For distant rows, their number stands for the work.
+    /// The last heap that a sequence must reach, if one gives the values. For distant rows, their number stands for the work.
     fn reach(&self) -> Option<u64> {
-        self.domain.last_heap().map(|to| if self.is_distant() { to - self.domain.from } else { to })
+        let Contents { members, domain, valuation } = &self.contents;
+        let has_sequence =
+            domain.last.len() == 1 && !valuation.has_draws() && !members.first.game.rules.has_illegal();
+        has_sequence.then(|| domain.last[0] - if self.is_distant() { domain.from } else { 0 })
     }
 
-    /// Adds the rows of the positions from the place `start`, which have these nim-`values`.
-    fn push(
-        &self,
-        start: u64,
-        values: &[u32],
-        extras: &Extras,
-        rows: &mut Rows,
-        monitor: &dyn Monitor,
-    ) -> Result<()> {
-        for (number, values) in values.chunks(CHUNK).enumerate() {
-            monitor.check()?;
-            let start = start + (number * CHUNK) as u64;
-            if self.valuation.is_sequence && !self.valuation.misere {
-                rows.push_sequence(start, values)?;
-                continue;
-            }
-            let mut columns = self.domain.coordinates(start, values.len())?;
-            columns.extend(self.valuation.stretches(start, values, extras));
-            self.domain.select(
-                &mut columns,
-                extras
-                    .misere
-                    .get(start as usize..)
-                    .filter(|misere| !misere.is_empty())
-                    .map_or(values, |misere| &misere[..values.len()]),
-            );
-            rows.push_stretches(&columns)?;
-        }
-        Ok(())
+    fn estimate_each(&self) -> Estimate {
+        let Contents { members, domain, valuation } = &self.contents;
+        let positions = domain.positions();
+        let longest = domain.last.iter().fold(0, |longest, &last| last.max(longest)) as f64 + 1.0;
+        let mut estimate = match self.reach() {
+            Some(last) => members.first.estimate(last),
+            None => Estimate {
+                seconds: 1e-9 * positions * longest,
+                memory: Grid::memory_needed(positions),
+                ..Estimate::default()
+            },
+        };
+        estimate.memory += if valuation.misere { 4.0 * positions } else { 0.0 };
+        estimate.memory += if valuation.has_draws() { Arena::memory_needed(positions) } else { 0.0 };
+        // A line of a table seldom has more than one P-position.
+        let is_sparse =
+            domain.only.is_some_and(|only| only != Only::N) || members.first.game.rules.has_illegal();
+        estimate.rows = match domain.last[..] {
+            _ if is_sparse => positions / longest + 1.0,
+            [last] => (last - domain.from) as f64 + 1.0,
+            _ => positions,
+        };
+        estimate
     }
 }
 
 impl Task for Tabulation {
     fn describe(&self) -> Value {
-        let Domain { last, from, only, ascending, .. } = &self.domain;
-        let game = &self.played.game.name;
-        let misere = self.valuation.misere;
-        let job = if self.valuation.is_sequence {
+        let Contents { members, domain: Domain { last, from, only, ascending, .. }, valuation } =
+            &self.contents;
+        let game = members.name();
+        let misere = valuation.misere;
+        let job = if valuation.is_sequence {
             json!({"command": "sequence", "game": game, "from": from, "to": last[0], "misere": misere})
         } else {
-            let only = only.map(Outcome::as_str);
             json!({"command": "table", "game": game, "to": last, "only": only, "ascending": ascending, "misere": misere})
         };
-        with_given(job, json!({"holds": self.holds}))
+        let draws = valuation.has_draws();
+        with_given(
+            job,
+            json!({"holds": self.holds, "only": only, "matrix": self.matrix, "draws": draws, "explore": valuation.explore}),
+        )
     }
 
     fn columns(&self) -> Vec<Column> {
-        self.domain.columns().chain(self.valuation.columns()).collect()
+        self.contents.domain.columns().chain(self.contents.valuation.columns()).collect()
+    }
+
+    fn extra_columns(&self) -> Vec<Column> {
+        self.contents.valuation.extra_columns().filter(|column| !self.is_coordinate(column.name())).collect()
+    }
+
+    fn parameters(&self) -> Vec<(String, bool)> {
+        self.contents.members.parameters()
+    }
+
+    fn refine(&self, query: &mut Query, format: Option<Format>) -> Result<(), Blamed> {
+        if let (Some(name), &[a, b]) = (&self.matrix, &self.contents.domain.last[..]) {
+            let place = query
+                .place(if name == "g" && query.place(name).is_err() { "grundy" } else { name })
+                .at_flag("matrix")?;
+            query.matrix = Some(
+                Matrix::new(&query.given, place, [a, b], format == Some(Format::BFile)).blame("matrix")?,
+            );
+        }
+        if self.wants_remoteness(query) {
+            self.contents.members.first.game.unsplit()?;
+        }
+        Ok(())
     }
 
     fn last_position(&self) -> Option<Vec<u64>> {
-        Some(self.domain.last.clone())
+        (!self.contents.valuation.has_draws()).then(|| self.contents.domain.last.clone())
     }
 
     fn holds(&self) -> Option<&str> {
@@ -155,70 +195,65 @@ impl Task for Tabulation {
     }
 
     fn played(&self) -> Option<&Played> {
-        self.reach().and(Some(&self.played))
+        (self.reach().is_some() && !self.contents.members.is_family()).then_some(&self.contents.members.first)
     }
 
     fn last_heap(&self) -> Option<u64> {
-        if self.valuation.misere { None } else { self.reach() }
+        if self.contents.valuation.misere { None } else { self.played().and(self.reach()) }
     }
 
     fn way_out(&self) -> Option<String> {
-        Some(if self.valuation.misere || !self.valuation.is_sequence {
-            "lower --to".into()
-        } else if self.is_distant() {
-            "--period-to N looks further for a period, and `mexlab solve` gives values of any size".into()
-        } else {
-            self.played.way_out_or_window()
+        let valuation = &self.contents.valuation;
+        Some(match self.played() {
+            _ if valuation.has_draws() => "lower --explore or --to".into(),
+            Some(_) if self.is_distant() && !valuation.misere => {
+                "--period-to N looks further for a period, and `mexlab solve` gives values of any size".into()
+            }
+            Some(played) if valuation.is_sequence && !valuation.misere => played.way_out_or_window(),
+            _ => "lower --to".into(),
         })
     }
 
     fn estimate(&self) -> Estimate {
-        let positions = self.domain.positions();
-        let longest = self.domain.last.iter().fold(0, |longest, &last| last.max(longest)) as f64 + 1.0;
-        let mut estimate = match self.reach() {
-            Some(last) => self.played.estimate(last),
-            None => Estimate {
-                seconds: 1e-9 * positions * longest,
-                memory: Grid::memory_needed(positions),
-                ..Estimate::default()
-            },
-        };
-        estimate.memory += if self.valuation.misere { 4.0 * positions } else { 0.0 };
-        // A line of a table seldom has more than one P-position.
-        estimate.rows = if self.domain.only == Some(Outcome::P) { positions / longest } else { positions };
-        estimate
+        let each = self.estimate_each();
+        let games = self.contents.members.count() as f64;
+        Estimate { seconds: games * each.seconds, rows: games * each.rows, ..each }
     }
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
-        let positions = self.domain.positions();
-        if self.valuation.searches_sums(&self.played)
-            && positions + self.domain.from as f64 > MAX_MISERE_HEAP as f64 + 1.0
-        {
+        let Contents { members, domain, valuation } = &self.contents;
+        let positions = domain.positions();
+        if valuation.searches_sums(&members.first) && positions > MAX_MISERE_HEAP as f64 + 1.0 {
             bad_input!("misère play is solved by search, for up to {MAX_MISERE_HEAP} positions; lower --to");
         }
-        self.reach().map_or(Ok(()), |last| self.played.check(last, monitor))?;
-        monitor.require_memory(self.estimate().memory, &format!("a table of {positions} positions"), "")
+        self.reach().map_or(Ok(()), |last| members.first.check(last, monitor))?;
+        if members.is_family()
+            && (positions - domain.from as f64) * members.count() as f64 > MAX_FAMILY_POSITIONS
+        {
+            too_large!("the family is too large: its games have over 10^12 positions");
+        }
+        monitor.require_memory(self.estimate_each().memory, &format!("a table of {positions} positions"), "")
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let Self { played, domain: Domain { names, last, from, period_to, .. }, valuation, .. } = self;
-        let extras = &valuation.extras(played, last, monitor)?;
-        if rows.query.looks_up() {
-            let values =
-                Arc::new(LookUp { last: last.clone(), all: played.all_values(last, settings, monitor)? });
-            rows.provide(&values);
-            self.push(*from, &values.all[*from as usize..], extras, rows, monitor)?;
-        } else if let [to] = last[..] {
-            let sink = |start, values: &[u32]| self.push(start, values, extras, rows, monitor);
-            played.open(settings, monitor)?.stream_from(*from, to, *period_to, monitor, sink)?;
-        } else {
-            let sink = |start, values: &[u32]| self.push(start as u64, values, extras, rows, monitor);
-            played.grid(last, Play::Normal, monitor)?.stream(monitor, sink)?;
+        let Contents { members, domain, valuation } = &self.contents;
+        let filling = Filling::new(&self.contents, settings, self.wants_remoteness(rows.query), rows);
+        let undecided = filling.run(self.estimate_each().memory, rows, monitor)?;
+        if undecided > 0 {
+            let positions = counted(undecided, "position");
+            monitor.warn(&format!(
+                "{positions} undecided, as play may leave what was explored; raise --explore"
+            ));
         }
         let extent = match valuation.is_sequence {
-            true => Extent::Sequence { from: *from, to: last[0] },
-            false => Extent::Table { coordinates: names, to: last },
+            true => Extent::Sequence { from: domain.from, to: domain.last[0] },
+            false => Extent::Table { coordinates: &domain.names, to: &domain.last },
         };
-        Ok(Answer::of(&Tabulated { game: &played.game, extent }))
+        Ok(Answer::of(&Tabulated {
+            game: members.whole(),
+            extent,
+            games: members.is_family().then(|| members.count()),
+            undecided: valuation.has_draws().then_some(undecided),
+        }))
     }
 }

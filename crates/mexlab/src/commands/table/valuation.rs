@@ -1,73 +1,160 @@
 //! What a table has for each position.
 
-use mexlab_core::{Monitor, Play, Result};
-use mexlab_grid::Shape;
+use std::sync::Arc;
+
+use mexlab_core::{ILLEGAL, Measure, Monitor, Play, Result, UNKNOWN};
+use mexlab_grid::{Arena, Fate, Shape};
 use mexlab_heap::{misere_genera, misere_values};
+use mexlab_script::LookUp;
 use mexlab_table::{Column, Kind, Stretch};
 
 use crate::source::Played;
 
+/// The texts of outcomes, by their codes. The next code is that of an undecided one.
+const OUTCOMES: [&str; 3] = ["P", "N", "D"];
+pub(super) const UNDECIDED: u32 = 3;
+
 pub(super) struct Valuation {
-    /// A sequence has no column `outcome`, and in misère play has the genus.
+    /// A sequence has `outcome` only on request, and in misère play has the genus.
     pub(super) is_sequence: bool,
     pub(super) misere: bool,
+    /// With draws, the last position that is explored. The values are then codes of outcomes.
+    pub(super) explore: Option<Vec<u64>>,
 }
 
-/// What is found for all positions before their nim-values stream. What was not asked for is empty.
+/// What is found for all positions of a game before its rows. What is not needed is empty.
 #[derive(Default)]
-pub(super) struct Extras {
+pub(super) struct Found {
+    /// The values of normal play, unless they stream.
+    pub(super) normal: Option<Arc<LookUp>>,
     pub(super) misere: Vec<u32>,
     genera: Vec<String>,
-}
-
-fn outcomes(values: &[u32]) -> Stretch<'static> {
-    Stretch { codes: values.iter().map(|&value| (value != 0).into()).collect(), texts: vec!["P", "N"] }
+    remoteness: Vec<u32>,
 }
 
 impl Valuation {
+    pub(super) fn has_draws(&self) -> bool {
+        self.explore.is_some()
+    }
+
+    fn has_outcome(&self) -> bool {
+        !self.is_sequence || self.has_draws()
+    }
+
     pub(super) fn columns(&self) -> impl Iterator<Item = Column> {
         let all = [
-            ("grundy", Kind::Int, true),
-            ("outcome", Kind::Text, !self.is_sequence),
-            ("misere_grundy", Kind::Int, self.misere),
+            ("grundy", Kind::Int, !self.has_draws()),
+            ("outcome", Kind::Text, self.has_outcome()),
+            ("misere_grundy", Kind::Int, self.misere && !self.has_draws()),
             ("misere_outcome", Kind::Text, self.misere),
-            ("genus", Kind::Text, self.misere && self.is_sequence),
+            ("genus", Kind::Text, self.misere && !self.has_outcome()),
         ];
         all.into_iter().filter(|&(.., is_there)| is_there).map(|(name, kind, _)| Column::new(name, kind))
     }
 
-    /// Misère values do not add, so a game that splits needs a search over sums. So does any genus.
-    pub(super) fn searches_sums(&self, played: &Played) -> bool {
-        self.misere && (self.is_sequence || played.game.rules.may_split())
+    /// Those that are written only on request.
+    pub(super) fn extra_columns(&self) -> impl Iterator<Item = Column> {
+        let outcome = (!self.has_outcome()).then(|| Column::new("outcome", Kind::Text));
+        outcome.into_iter().chain([Column::new("remoteness", Kind::Int)])
     }
 
-    pub(super) fn extras(&self, played: &Played, last: &[u64], monitor: &dyn Monitor) -> Result<Extras> {
+    /// Misère values do not add, so a game that splits needs a search over sums. So does any genus.
+    pub(super) fn searches_sums(&self, played: &Played) -> bool {
+        self.misere && !self.has_draws() && (self.is_sequence || played.game.rules.may_split())
+    }
+
+    /// All but the nim-values of normal play, up to the position `last`.
+    pub(super) fn find(
+        &self,
+        played: &Played,
+        last: &[u64],
+        with_remoteness: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<Found> {
+        if let Some(explore) = &self.explore {
+            return self.find_draws(played, last, explore, monitor);
+        }
         let game = &played.game.rules;
-        let mut extras = Extras::default();
+        let mut found = Found::default();
+        if with_remoteness {
+            let play = if self.misere { Play::Misere } else { Play::Normal };
+            found.remoteness = played.grid(last, play, Measure::Remoteness, monitor)?.into_values(monitor)?;
+        }
         if self.misere && self.is_sequence {
             let genera = misere_genera(game.clone(), last[0], monitor)?;
-            (extras.misere, extras.genera) =
+            (found.misere, found.genera) =
                 genera.iter().map(|genus| (genus.exponents[0], genus.to_string())).unzip();
         } else if self.searches_sums(played) {
             let shape = Shape::up_to(last)?;
-            extras.misere =
+            found.misere =
                 misere_values(&**game, (0..shape.heaps()).map(|place| shape.heap(place)), monitor)?;
         } else if self.misere {
-            extras.misere = played.grid(last, Play::Misere, monitor)?.into_values(monitor)?;
+            found.misere = played.grid(last, Play::Misere, Measure::Mex, monitor)?.into_values(monitor)?;
         }
-        Ok(extras)
+        Ok(found)
     }
 
-    /// Its columns for the positions from the place `start` that have these nim-`values`.
-    pub(super) fn stretches<'a>(&self, start: u64, values: &[u32], extras: &'a Extras) -> Vec<Stretch<'a>> {
-        let mut columns = vec![Stretch::integers(values.iter().copied())];
-        columns.extend((!self.is_sequence).then(|| outcomes(values)));
+    fn find_draws(
+        &self,
+        played: &Played,
+        last: &[u64],
+        explore: &[u64],
+        monitor: &dyn Monitor,
+    ) -> Result<Found> {
+        let game = played.unsplit()?;
+        let shape = Shape::up_to(last)?;
+        let arena = Arena::explore(&*game, Some(&shape), None, explore, monitor)?;
+        let solve = |play| -> Result<(Vec<u32>, Vec<u32>)> {
+            let fates = arena.fates(play, monitor)?;
+            let code = |fate| match fate {
+                Fate::Decided(outcome, _) => outcome as u32,
+                Fate::Draw => 2,
+                Fate::Undecided => UNDECIDED,
+            };
+            let all = (0..shape.heaps()).map(|place| fates.get(place));
+            Ok(all.map(|fate| (code(fate), fate.remoteness().unwrap_or(UNKNOWN))).unzip())
+        };
+        let mut found = Found::default();
+        let mut all;
+        (all, found.remoteness) = solve(Play::Normal)?;
         if self.misere {
-            let places = start as usize..start as usize + values.len();
-            let misere = &extras.misere[places.clone()];
-            columns.extend([Stretch::integers(misere.iter().copied()), outcomes(misere)]);
-            columns.extend(extras.genera.get(places).map(Stretch::texts));
+            (found.misere, found.remoteness) = solve(Play::Misere)?;
         }
+        if game.has_illegal() {
+            for (place, code) in all.iter_mut().enumerate() {
+                *code = if game.is_legal(&shape.heap(place), monitor)? { *code } else { ILLEGAL };
+            }
+        }
+        Ok(Found { normal: Some(Arc::new(LookUp { last: last.into(), all })), ..found })
+    }
+
+    /// The code of the outcome that a `value` stands for.
+    #[inline]
+    pub(super) fn outcome(&self, value: u32) -> u32 {
+        if self.has_draws() { value } else { value.min(1) }
+    }
+
+    fn outcomes(&self, values: &[u32]) -> Stretch<'static> {
+        let codes = values.iter().map(|&value| self.outcome(value).into()).collect();
+        let texts = OUTCOMES[..2 + usize::from(self.has_draws())].into();
+        Stretch { codes, texts, null: self.has_draws().then_some(UNDECIDED.into()) }
+    }
+
+    /// Its columns, with the extra ones, for the positions from the place `start` that have these `values` in normal play.
+    pub(super) fn stretches<'a>(&self, start: usize, values: &[u32], found: &'a Found) -> Vec<Stretch<'a>> {
+        let places = start..start.saturating_add(values.len());
+        let numbers = |values: &[u32]| Stretch::integers(values.iter().copied());
+        let mut columns = Vec::from_iter((!self.has_draws()).then(|| numbers(values)));
+        columns.extend(self.has_outcome().then(|| self.outcomes(values)));
+        if let Some(misere) = found.misere.get(places.clone()) {
+            columns.extend((!self.has_draws()).then(|| numbers(misere)));
+            columns.push(self.outcomes(misere));
+        }
+        columns.extend(found.genera.get(places.clone()).map(Stretch::texts));
+        columns.extend((!self.has_outcome()).then(|| self.outcomes(values)));
+        let null = self.has_draws().then_some(UNKNOWN.into());
+        columns
+            .extend(found.remoteness.get(places).map(|remoteness| Stretch { null, ..numbers(remoteness) }));
         columns
     }
 }

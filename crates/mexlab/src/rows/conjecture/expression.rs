@@ -1,14 +1,14 @@
-//! Reading a conjecture, and trying it on a subject.
+//! Trying a conjecture, a condition or a computed column on a subject.
 
 use std::sync::Arc;
 
 use mexlab_core::{Error, Result};
 use mexlab_mum::Algebra;
-use mexlab_script::{Formula, LookUp, Truth, Type, Variable};
+use mexlab_script::{Evaluation, Formula, LookUp, Type};
 use rhai::{Dynamic, Engine, EvalAltResult, Scope};
 
 use super::functions::{MAX_OPERATIONS, engine};
-use super::subject::{Subject, Value};
+use super::subject::{Subject, Value, WITH_DRAWS};
 
 /// A value as the interpreter sees it. Null is Rhai's `()`.
 fn dynamic(value: Value) -> Option<Dynamic> {
@@ -16,6 +16,7 @@ fn dynamic(value: Value) -> Option<Dynamic> {
     Some(match value {
         Value::Null => Dynamic::UNIT,
         Value::Integer(value) => integer(value)?,
+        Value::Signed(value) => value.into(),
         Value::Boolean(value) => value.into(),
         Value::Text(text) => (*text).into(),
         Value::List(items) => Dynamic::from_array(items.into_iter().map(integer).collect::<Option<_>>()?),
@@ -27,6 +28,7 @@ fn dynamic(value: Value) -> Option<Dynamic> {
 fn code(value: &Value, kind: Type) -> Option<u64> {
     match (value, kind) {
         (&Value::Integer(value), _) => Some(value),
+        (&Value::Signed(value), _) => Some(value as u64),
         (&Value::Boolean(value), _) => Some(value.into()),
         (Value::Text(text), Type::Text(choices)) => {
             choices.iter().position(|choice| choice == text).map(|place| place as u64)
@@ -35,7 +37,7 @@ fn code(value: &Value, kind: Type) -> Option<u64> {
     }
 }
 
-pub(crate) struct Conjecture {
+pub(crate) struct Expression {
     formula: Arc<Formula>,
     /// The formula without its conclusion, for as long as no subject has needed that.
     unmet: Option<Arc<Formula>>,
@@ -46,12 +48,17 @@ pub(crate) struct Conjecture {
     codes: Vec<u64>,
 }
 
-impl Conjecture {
-    /// Reads `text`, which may use `variables`, and `G` with so many `coordinates`.
-    pub(crate) fn new(text: &str, variables: &[Variable], coordinates: usize) -> Result<Self> {
-        let formula = Arc::new(Formula::new(text, variables, coordinates)?);
+impl Expression {
+    pub(crate) fn new(formula: Formula) -> Self {
         let unmet = formula.without_conclusion().map(Arc::new);
-        Ok(Self { formula, unmet, algebra: None, values: Arc::default(), engine: None, codes: Vec::new() })
+        Self {
+            formula: Arc::new(formula),
+            unmet,
+            algebra: None,
+            values: Arc::default(),
+            engine: None,
+            codes: Vec::new(),
+        }
     }
 
     /// A copy to try on subjects, with the functions of their `algebra`.
@@ -91,37 +98,73 @@ impl Conjecture {
     #[inline]
     pub(crate) fn holds(&mut self, subject: &impl Subject) -> Result<Option<bool>> {
         let holds = match run(&self.formula, subject, &mut self.codes, &self.values) {
-            Truth::Unknown => self.interpret(&self.formula.clone(), subject)?,
-            truth => (truth != Truth::Skipped).then_some(truth == Truth::True),
+            Evaluation::Value(truth) => Some(truth != 0),
+            Evaluation::Skipped => None,
+            Evaluation::Unknown => {
+                self.interpret(&self.formula.clone(), subject)?.map(|truth| truth == Value::Boolean(true))
+            }
         };
         if let (Some(unmet), Some(_)) = (&self.unmet, holds) {
             let is_met = match run(unmet, subject, &mut self.codes, &self.values) {
-                Truth::Unknown => self.interpret(&unmet.clone(), subject) != Ok(Some(true)),
-                truth => truth != Truth::True,
+                Evaluation::Unknown => {
+                    self.interpret(&unmet.clone(), subject) != Ok(Some(Value::Boolean(true)))
+                }
+                truth => truth != Evaluation::Value(1),
             };
             self.unmet.take_if(|_| is_met);
         }
         Ok(holds)
     }
 
+    /// Its value as a computed column. That is null where it needs a value that there is not.
+    #[inline]
+    pub(crate) fn value(&mut self, subject: &impl Subject) -> Result<Value<'static>> {
+        match run(&self.formula, subject, &mut self.codes, &self.values) {
+            Evaluation::Value(truth) if self.formula.kind == Type::Boolean => Ok(Value::Boolean(truth != 0)),
+            Evaluation::Value(value) => Ok(Value::Signed(value)),
+            Evaluation::Skipped => Ok(Value::Null),
+            Evaluation::Unknown => {
+                let has_null =
+                    self.formula.used.iter().any(|&(place, _)| subject.value(place) == Value::Null);
+                if has_null && !self.formula.mentions_null() {
+                    return Ok(Value::Null);
+                }
+                Ok(self.interpret(&self.formula.clone(), subject)?.unwrap_or(Value::Null))
+            }
+        }
+    }
+
     #[inline(never)]
-    pub(super) fn interpret(&mut self, formula: &Formula, subject: &impl Subject) -> Result<Option<bool>> {
+    pub(super) fn interpret(
+        &mut self,
+        formula: &Formula,
+        subject: &impl Subject,
+    ) -> Result<Option<Value<'static>>> {
         let failure =
             |cause: String| Error::Input(format!("the expression fails at {}: {cause}", subject.label()));
         let mut scope = Scope::new();
         for (place, variable) in &formula.used {
             let value = subject.value(*place);
             debug_assert!(value.fits(variable.kind), "{} has another type", variable.name);
+            if value == Value::Null && variable.kind == Type::Text(WITH_DRAWS) && !formula.mentions_null() {
+                return Ok(None);
+            }
             let value = dynamic(value)
                 .ok_or_else(|| failure(format!("{} overflows 64 bits with a sign", variable.name)))?;
             scope.push_dynamic(variable.name.as_str(), value);
         }
         let engine = self.engine.get_or_insert_with(|| engine(self.algebra.as_ref(), &self.values));
         match engine.eval_ast_with_scope::<Dynamic>(&mut scope, formula.program()) {
-            Ok(result) => result
-                .as_bool()
-                .map(Some)
-                .map_err(|kind| failure(format!("it must be true or false, but is of type {kind}"))),
+            Ok(result) => match formula.kind {
+                Type::Boolean => result.as_bool().map(Value::Boolean).map_err(|kind| ("true or false", kind)),
+                _ if result.is_unit() => Ok(Value::Null),
+                Type::Text(_) => {
+                    result.into_string().map(|text| Value::Text(text.into())).map_err(|kind| ("text", kind))
+                }
+                _ => result.as_int().map(Value::Signed).map_err(|kind| ("a number", kind)),
+            }
+            .map(Some)
+            .map_err(|(wanted, kind)| failure(format!("it must be {wanted}, but is of type {kind}"))),
             Err(error) => match error.unwrap_inner() {
                 EvalAltResult::ErrorTerminated(token, _) if token.is_unit() => Ok(None),
                 EvalAltResult::ErrorTerminated(..) => {
@@ -143,13 +186,18 @@ impl Conjecture {
 
 /// What compiled code finds. `codes` is only room to work in.
 #[inline]
-pub(super) fn run(formula: &Formula, subject: &impl Subject, codes: &mut Vec<u64>, values: &LookUp) -> Truth {
+pub(super) fn run(
+    formula: &Formula,
+    subject: &impl Subject,
+    codes: &mut Vec<u64>,
+    values: &LookUp,
+) -> Evaluation {
     if !formula.is_compiled() {
-        return Truth::Unknown;
+        return Evaluation::Unknown;
     }
     codes.resize(formula.used.len(), 0);
     for ((place, variable), slot) in formula.used.iter().zip(&mut *codes) {
-        let Some(code) = code(&subject.value(*place), variable.kind) else { return Truth::Unknown };
+        let Some(code) = code(&subject.value(*place), variable.kind) else { return Evaluation::Unknown };
         *slot = code;
     }
     formula.run(codes, values)

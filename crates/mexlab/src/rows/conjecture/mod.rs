@@ -8,7 +8,7 @@ mod subject;
 mod tests;
 mod trial;
 
-pub(crate) use self::expression::Conjecture;
+pub(crate) use self::expression::Expression;
 pub(crate) use self::row::Row;
 pub(crate) use self::subject::{OUTCOMES, Subject, Tally, Value};
 pub(crate) use self::trial::{Ruling, Trial, VACUOUS};

@@ -1,22 +1,25 @@
-//! A row of a table as a conjecture sees it.
+//! A row of a table as an expression sees it.
 
-use mexlab_script::{Type, Variable};
+use mexlab_core::Result;
+use mexlab_script::{Formula, Type, Variable};
 use mexlab_table::{Cell, Column, Kind};
+use serde_json::Map;
 
-use super::subject::{OUTCOMES, Subject, Value};
-use crate::show::join;
+use super::expression::Expression;
+use super::subject::{OUTCOMES, Subject, Value, WITH_DRAWS};
+use crate::show::{join, row_object};
 
-/// The columns of text that have few values.
-const CHOICES: [(&str, &[&str]); 4] = [
-    ("outcome", OUTCOMES),
-    ("misere_outcome", OUTCOMES),
-    ("status", &["proved", "apparent", "none", "not-applicable"]),
-    ("verdict", &["holds", "refuted", "not-applicable"]),
-];
+/// The place of the variable `set`.
+const SET: usize = usize::MAX;
 
 pub(crate) struct Row<'a> {
     pub(crate) columns: &'a [Column],
+    /// The places of those that a message or a counterexample shows.
+    pub(crate) shown: &'a [usize],
+    /// The first cells. Those that a task leaves out at their end are null.
     pub(crate) cells: &'a [Cell<'a>],
+    /// The last cells.
+    pub(crate) more: &'a [Value<'a>],
     /// The members of a survey's column `moves`.
     pub(crate) set: &'a [u64],
 }
@@ -25,19 +28,27 @@ fn place_of(columns: &[Column], name: &str) -> Option<usize> {
     columns.iter().position(|column| column.name() == name)
 }
 
-impl Row<'_> {
+/// The texts that the column `name` can have among these `columns`, if they are few.
+fn choices(name: &str, columns: &[Column]) -> &'static [&'static str] {
+    let has = |name| place_of(columns, name).is_some();
+    match name {
+        "outcome" | "misere_outcome" if has("grundy") || has("phi") => OUTCOMES,
+        "outcome" | "misere_outcome" => WITH_DRAWS,
+        "status" if has("p_portion") => &["complete", "partial", "not-applicable"],
+        "status" if has("period") || has("states") => &["proved", "apparent", "none", "not-applicable"],
+        "verdict" if has("claim") => &["holds", "refuted", "not-applicable"],
+        _ => &[],
+    }
+}
+
+impl<'a> Row<'a> {
     /// Its columns, and after them `g` for `grundy`, or `set` for `moves`.
     pub(crate) fn variables(columns: &[Column]) -> Vec<Variable> {
         let variable = |column: &Column| {
-            let choices = CHOICES
-                .iter()
-                .find(|&&(name, _)| name == column.name())
-                .map_or(&[][..], |&(_, choices)| choices);
-            let is_of_quotient = column.name() == "status" && place_of(columns, "p_portion").is_some();
-            let choices = if is_of_quotient { &["complete", "partial", "not-applicable"] } else { choices };
             let kind = match column.kind() {
                 Kind::Bool => Type::Boolean,
-                Kind::Text => Type::Text(choices),
+                Kind::Text => Type::Text(choices(column.name(), columns)),
+                Kind::Signed => Type::Signed,
                 _ => Type::Integer,
             };
             Variable::new(column.name(), kind)
@@ -48,23 +59,61 @@ impl Row<'_> {
         };
         columns.iter().map(variable).chain(last).collect()
     }
+
+    fn expression(mut formula: Formula, columns: &[Column]) -> Expression {
+        for (place, _) in formula.used.iter_mut().filter(|(place, _)| *place == columns.len()) {
+            *place = place_of(columns, "grundy").unwrap_or(SET);
+        }
+        Expression::new(formula)
+    }
+
+    /// Reads a condition on rows that start with these `columns`, and have `G` with so many `coordinates`.
+    pub(crate) fn condition(text: &str, columns: &[Column], coordinates: usize) -> Result<Expression> {
+        Ok(Self::expression(Formula::new(text, &Self::variables(columns), coordinates)?, columns))
+    }
+
+    /// Reads a column that is computed from those before it.
+    pub(crate) fn computed(text: &str, columns: &[Column], coordinates: usize) -> Result<(Expression, Kind)> {
+        let formula = Formula::column(text, &Self::variables(columns), coordinates)?;
+        let kind = match formula.kind {
+            Type::Boolean => Kind::Bool,
+            Type::Text(_) => Kind::Text,
+            _ => Kind::Signed,
+        };
+        Ok((Self::expression(formula, columns), kind))
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self, place: usize) -> Cell<'a> {
+        match self.cells.get(place) {
+            Some(&cell) => cell,
+            None => (place + self.more.len())
+                .checked_sub(self.columns.len())
+                .map_or(Cell::Null, |place| self.more[place].cell()),
+        }
+    }
+
+    pub(crate) fn object(&self) -> Map<String, serde_json::Value> {
+        let (columns, cells): (Vec<_>, Vec<_>) =
+            self.shown.iter().map(|&place| (self.columns[place].clone(), self.cell(place))).unzip();
+        row_object(&columns, &cells)
+    }
 }
 
 impl Subject for Row<'_> {
     #[inline]
     fn value(&self, place: usize) -> Value<'_> {
-        match self.cells.get(place).or_else(|| self.cells.get(place_of(self.columns, "grundy")?)) {
-            Some(&cell) => cell.into(),
-            None => Value::List(self.set.into()),
-        }
+        if place == SET { Value::List(self.set.into()) } else { self.cell(place).into() }
     }
 
     fn label(&self) -> String {
-        let named = self.columns.iter().zip(self.cells).filter_map(|(column, cell)| match cell {
-            Cell::Int(value) => Some(format!("{} = {value}", column.name())),
-            Cell::Text(text) => Some(format!("{} = {text}", column.name())),
-            _ => None,
-        });
+        let named =
+            self.object().into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| match value
+                .as_str()
+            {
+                Some(text) => format!("{name} = {text}"),
+                None => format!("{name} = {value}"),
+            });
         join(named, ", ")
     }
 }

@@ -9,20 +9,48 @@ use serde::Serialize;
 
 pub(crate) const OUTCOMES: &[&str] = &["P", "N"];
 
+/// Where these are the choices, null is an outcome that is not known.
+pub(super) const WITH_DRAWS: &[&str] = &["P", "N", "D"];
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Value<'a> {
-    Null,
     Integer(u64),
+    Signed(i64),
     Boolean(bool),
     Text(Cow<'a, str>),
     List(Vec<u64>),
+    Null,
 }
 
 impl Value<'_> {
+    #[inline]
+    pub(crate) fn cell(&self) -> Cell<'_> {
+        match self {
+            &Self::Integer(value) => Cell::Int(value),
+            &Self::Signed(value) => Cell::Signed(value),
+            &Self::Boolean(value) => Cell::Bool(value),
+            Self::Text(text) => Cell::Text(text),
+            Self::List(_) | Self::Null => Cell::Null,
+        }
+    }
+
+    pub(crate) fn into_owned(self) -> Value<'static> {
+        match self {
+            Self::Integer(value) => Value::Integer(value),
+            Self::Signed(value) => Value::Signed(value),
+            Self::Boolean(value) => Value::Boolean(value),
+            Self::Text(text) => Value::Text(text.into_owned().into()),
+            Self::List(items) => Value::List(items),
+            Self::Null => Value::Null,
+        }
+    }
+
     pub(super) fn fits(&self, kind: Type) -> bool {
         matches!(
             (self, kind),
             (Self::Null, _)
                 | (Self::Integer(_), Type::Integer)
+                | (Self::Signed(_), Type::Signed)
                 | (Self::Boolean(_), Type::Boolean)
                 | (Self::Text(_), Type::Text(_))
                 | (Self::List(_), Type::List)
@@ -31,8 +59,10 @@ impl Value<'_> {
 }
 
 impl<'a> From<Cell<'a>> for Value<'a> {
+    #[inline]
     fn from(cell: Cell<'a>) -> Self {
         match cell {
+            Cell::Signed(value) => Self::Signed(value),
             Cell::Int(value) => Self::Integer(value),
             Cell::Bool(value) => Self::Boolean(value),
             Cell::Text(text) => Self::Text(text.into()),

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use mexlab_script::{LookUp, Truth};
+use mexlab_script::{Evaluation, LookUp};
 use mexlab_table::{Cell, Column, Kind};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
 use super::expression::run;
-use super::{Conjecture, Row};
+use super::{Row, Value};
 
 fn conjecture() -> impl Strategy<Value = String> {
     let integer = "[ng0-7]|63|9223372036854775807".prop_recursive(3, 8, 2, |inner| {
@@ -39,16 +39,15 @@ fn compiled_conjectures_agree_with_the_interpreter() {
         ..Default::default()
     };
     let result = TestRunner::new(config).run(&(conjecture(), 0..8u64, 0..3u64), |(text, n, g)| {
-        let mut conjecture = Conjecture::new(&text, &Row::variables(&columns), 1).unwrap();
+        let mut conjecture = Row::condition(&text, &columns, 1).unwrap();
         conjecture.provide(&values);
         let cells =
             [Cell::Int(n), Cell::Int(g), Cell::Text(if g == 0 { "P" } else { "N" }), Cell::Bool(n % 2 == 0)];
-        let row = Row { columns: &columns, cells: &cells, set: &[] };
+        let row = Row { columns: &columns, shown: &[], more: &[], cells: &cells, set: &[] };
         let expected = match conjecture.start(None).interpret(conjecture.formula(), &row) {
-            Ok(Some(true)) => Truth::True,
-            Ok(Some(false)) => Truth::False,
-            Ok(None) => Truth::Skipped,
-            Err(_) => Truth::Unknown,
+            Ok(Some(truth)) => Evaluation::Value((truth == Value::Boolean(true)).into()),
+            Ok(None) => Evaluation::Skipped,
+            Err(_) => Evaluation::Unknown,
         };
         prop_assert_eq!(run(conjecture.formula(), &row, &mut Vec::new(), &values), expected, "{}", text);
         Ok(())

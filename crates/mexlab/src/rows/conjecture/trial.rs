@@ -6,16 +6,16 @@ use mexlab_core::{Result, Verdict};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::expression::Conjecture;
+use super::expression::Expression;
 use super::row::Row;
 use super::subject::{Subject, Tally};
-use crate::show::{counted, grouped, row_object};
+use crate::show::{counted, grouped};
 
 pub(crate) const VACUOUS: &str =
     "But it is vacuous: nothing that was checked met its premise, so this says nothing of its conclusion";
 
 pub(crate) struct Trial {
-    pub(crate) conjecture: Conjecture,
+    pub(crate) conjecture: Expression,
     tally: Tally,
     counterexample: Option<(Map<String, Value>, String)>,
 }
@@ -41,7 +41,7 @@ pub(crate) struct Ruling {
 }
 
 impl Trial {
-    pub(crate) fn new(conjecture: &Conjecture) -> Self {
+    pub(crate) fn new(conjecture: &Expression) -> Self {
         Self { conjecture: conjecture.start(None), tally: Tally::default(), counterexample: None }
     }
 
@@ -49,7 +49,7 @@ impl Trial {
     #[inline]
     pub(crate) fn add(&mut self, row: &Row) -> Result<()> {
         match self.conjecture.holds(row)? {
-            Some(holds) => self.record(holds, || (row_object(row.columns, row.cells), row.label())),
+            Some(holds) => self.record(holds, || (row.object(), row.label())),
             None => self.skip(1),
         }
         Ok(())

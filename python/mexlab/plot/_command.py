@@ -5,8 +5,8 @@ import io
 import pathlib
 import sys
 
-from . import _native, plot
-from ._config import config
+from .. import _native, plot
+from .._config import config
 
 KINDS = {
     "values": plot.values,
@@ -35,28 +35,26 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("-q", "--quiet", action="store_true")
         command.add_argument("--portable", action="store_true")
         if name in ("mum", "claims"):
-            command.add_argument("--mod", required=name == "claims")
-            for flag in (
-                "--field" if name == "mum" else "--heaps",
-                "--max-heap",
-                "--reach",
-                "--synonyms",
-                "--consolidation",
-            ):
+            for flag in ("--mod", "--field", "--max-heap", "--reach", "--synonyms", "--consolidation"):
                 command.add_argument(flag)
         elif name == "grid":
             command.add_argument("source", help="a game, or a file that `mexlab table` wrote")
             command.add_argument("--to", metavar="N[,N]")
+            command.add_argument("--column", metavar="NAME[=EXPR]", help="show this column")
+            command.add_argument("--with", dest="with_", metavar="NAME[=EXPR],...")
+            command.add_argument("--draws", action="store_true", help="allow cycles, and show outcomes")
+            command.add_argument("--explore", metavar="N[,N]")
         else:
             command.add_argument("source", help="a game, or a file of values")
             command.add_argument("--from", dest="from_", metavar="N")
             command.add_argument("--to", metavar="N")
             command.add_argument("--heap-column", metavar="NAME")
             command.add_argument("--value-column", metavar="NAME")
-    for name in ("grid", "mum"):
+    for name in ("grid", "mum", "claims"):
         kinds.choices[name].add_argument(
-            "--misere", action="store_true", help="mark the P-positions of misère play"
+            "--misere", action="store_true", help="who makes the last move loses"
         )
+    kinds.choices["claims"].add_argument("--heaps")
     kinds.choices["claims"].add_argument("--holds", metavar="EXPR")
     kinds.choices["wrapped"].add_argument("--width", type=int)
     kinds.choices["claims"].add_argument("claim", nargs="?", default=None)

@@ -1,5 +1,7 @@
 //! `mexlab compare`
 
+mod tables;
+
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -8,8 +10,10 @@ use mexlab_core::{Monitor, Result, Verdict, bad_input};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use self::tables::Compared;
+use super::solve::moves::Heap;
 use crate::games::Games;
-use crate::input::number;
+use crate::input::{limits, number};
 use crate::job::answer::{Answer, Finding};
 use crate::job::blame::{Blame, Blamed};
 use crate::job::command::Arguments;
@@ -31,7 +35,7 @@ pub(super) struct Options {
     a: String,
     /// Another
     b: String,
-    /// The last heap of A to compare [default: the end of a file, or 10^4 for two games]
+    /// The last heap of A to compare, or a limit for each coordinate [default: the end of a file, or 10^4 positions]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     to: Option<String>,
     /// The first heap of A to compare [default: 0]
@@ -48,7 +52,10 @@ pub(super) struct Options {
 struct Compare {
     sides: [Source; 2],
     from: u64,
+    /// The last heap, if the sides are sequences.
     to: Option<u64>,
+    /// Those that were given.
+    limits: Vec<u64>,
     shift: i128,
 }
 
@@ -63,14 +70,13 @@ impl Arguments for Options {
             Source::read(&self.b, &self.file, games).blame("b")?,
         ];
         let shift = number::signed(self.shift.as_deref().unwrap_or("0")).at_flag("shift")?;
-        let default = sides.iter().all(|side| side.played().is_some()).then_some(DEFAULT_TO);
+        let has_table =
+            sides.iter().filter_map(Source::played).any(|played| played.game.rules.coordinates().len() > 1);
+        let limits =
+            self.to.as_deref().map_or(Ok(Vec::new()), |text| limits::read(text, !has_table)).at_flag("to")?;
+        let default = (!has_table && sides.iter().all(|side| side.played().is_some())).then_some(DEFAULT_TO);
         let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
-        Ok(Box::new(Compare {
-            sides,
-            from,
-            to: number::option("to", self.to.as_deref())?.or(default),
-            shift,
-        }))
+        Ok(Box::new(Compare { sides, from, to: limits.first().copied().or(default), limits, shift }))
     }
 }
 
@@ -80,9 +86,9 @@ struct Comparison<'a> {
     b: &'a str,
     equal: bool,
     compared: u64,
-    from: u64,
-    to: u64,
-    first_difference: Option<u64>,
+    from: Heap,
+    to: Heap,
+    first_difference: Option<Heap>,
     values: Option<[u64; 2]>,
     /// How each file was read, by its path.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -99,23 +105,44 @@ impl Finding for Comparison<'_> {
 
 impl fmt::Display for Comparison<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { a, b, from, to, shift, .. } = *self;
+        let Self { a, b, ref from, ref to, shift, .. } = *self;
+        let noun = if matches!(to, Heap::Size(_)) { "heap" } else { "position" };
         self.readings.iter().try_for_each(|(path, reading)| writeln!(f, "{path}: {reading}"))?;
         let shifted = if shift == 0 { String::new() } else { format!(" (heap n against heap n{shift:+})") };
         if let Some([x, y]) = self.values {
-            return writeln!(f, "{a} and {b} first differ at heap {to}{shifted}: {x} against {y}");
+            return writeln!(f, "{a} and {b} first differ at {noun} {to}{shifted}: {x} against {y}");
         }
-        let heaps = counted(self.compared, "heap");
-        writeln!(
-            f,
-            "{a} and {b} agree{shifted} on the {heaps} compared, from {} to {}",
-            grouped(from),
-            grouped(to)
-        )
+        let heaps = counted(self.compared, noun);
+        let [from, to] = [from, to].map(|end| if noun == "heap" { grouped(end) } else { end.to_string() });
+        writeln!(f, "{a} and {b} agree{shifted} on the {heaps} compared, from {from} to {to}")
     }
 }
 
 impl Compare {
+    fn compare_sequences(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Option<Compared>> {
+        let mut cursors = [
+            self.sides[0].cursor(self.to, settings, monitor)?,
+            self.sides[1].cursor(self.to, settings, monitor)?,
+        ];
+        let start = (-self.shift).max(self.from.into());
+        let Some((from, mut values)) = self.next_common(&mut cursors, start, monitor)? else {
+            return Ok(None);
+        };
+        let mut to = from;
+        let mut count = 1;
+        while values[0] == values[1]
+            && let Some(next) = self.next_common(&mut cursors, i128::from(to) + 1, monitor)?
+        {
+            (to, values) = next;
+            count += 1;
+            if count % CHECK_EVERY == 0 {
+                monitor.check()?;
+                monitor.progress(to, self.to.unwrap_or(0));
+            }
+        }
+        cursors.into_iter().try_for_each(|cursor| cursor.finish(monitor))?;
+        Ok(Some(Compared { count, ends: [vec![from], vec![to]], values }))
+    }
     /// The first heap from `heap` on that both sides have, counted as in A, and their values there.
     #[inline]
     fn next_common(
@@ -149,6 +176,9 @@ impl Task for Compare {
     fn describe(&self) -> Value {
         let [a, b] = self.sides.each_ref().map(Source::name);
         let mut job = json!({"command": "compare", "a": a, "b": b, "to": self.to, "shift": self.shift});
+        if self.limits.len() > 1 {
+            job["to"] = self.limits.clone().into();
+        }
         if self.from > 0 {
             job["from"] = self.from.into();
         }
@@ -173,7 +203,9 @@ impl Task for Compare {
 
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
         match (self.sides.each_ref().map(Source::played), self.to) {
-            ([Some(a), Some(b)], Some(to)) => {
+            ([Some(a), Some(b)], Some(to))
+                if tables::coordinates(&self.sides, &self.limits, monitor)?.is_none() =>
+            {
                 [a, b].iter().try_for_each(|side| side.read_once(Some(to), monitor).check(to, monitor))
             }
             _ => Ok(()),
@@ -182,43 +214,31 @@ impl Task for Compare {
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
         let [a, b] = self.sides.each_ref().map(Source::name);
-        let mut cursors = [
-            self.sides[0].cursor(self.to, settings, monitor)?,
-            self.sides[1].cursor(self.to, settings, monitor)?,
-        ];
-        let start = (-self.shift).max(self.from.into());
-        let Some((from, mut values)) = self.next_common(&mut cursors, start, monitor)? else {
+        let compared = match tables::coordinates(&self.sides, &self.limits, monitor)? {
+            Some(_) if self.from > 0 => bad_input!("--from is for sequences without gaps"),
+            Some(size) => tables::compare(&self.sides, size, &self.limits, self.shift, settings, monitor)?,
+            None => self.compare_sequences(settings, monitor)?,
+        };
+        let Some(Compared { count, ends, values }) = compared else {
             bad_input!("{a} and {b} have no heap in common, so nothing was compared; check --to and --shift")
         };
-        let mut to = from;
-        let mut compared = 1;
-        while values[0] == values[1]
-            && let Some(next) = self.next_common(&mut cursors, i128::from(to) + 1, monitor)?
-        {
-            (to, values) = next;
-            compared += 1;
-            if compared % CHECK_EVERY == 0 {
-                monitor.check()?;
-                monitor.progress(to, self.to.unwrap_or(0));
-            }
-        }
-        cursors.into_iter().try_for_each(|cursor| cursor.finish(monitor))?;
         let equal = values[0] == values[1];
-        let (first_difference, values) = (!equal).then_some((to, values)).unzip();
+        let [from, to] =
+            ends.map(|end| Heap::new(&end.into_iter().map(Into::into).collect::<Vec<_>>(), None));
+        let (first_difference, values) = (!equal).then(|| (to.clone(), values)).unzip();
         let readings =
             self.sides.iter().filter_map(Source::file).map(|file| (&*file.name, file.reading())).collect();
-        let comparison = Comparison {
+        Ok(Answer::of(&Comparison {
             a,
             b,
             equal,
-            compared,
+            compared: count,
             from,
             to,
             first_difference,
             values,
             readings,
             shift: self.shift,
-        };
-        Ok(Answer::of(&comparison))
+        }))
     }
 }

@@ -1,0 +1,214 @@
+//! Outcomes of a game with cycles, by retrograde analysis, in time linear in the moves.
+//!
+//! All positions beyond the exploration count as one. A first pass never decides it, and so finds what is sure. A second
+//! takes it as lost and as won at once, each as soon as can be, and so finds what is possible. A draw is a position that
+//! cannot be won or lost even then, and a remoteness stands only where both passes agree.
+
+use std::collections::VecDeque;
+
+use mexlab_core::{Enough, HeapGame, Monitor, Outcome, Play, Result, heap_label, too_large};
+use rustc_hash::FxHashMap;
+
+use crate::outside::Heaps;
+use crate::shape::Shape;
+
+/// The most positions that are explored outside the table. Each takes an entry of a hash table.
+const MAX_OUTSIDE: usize = 1 << 24;
+/// The bytes of a move, and of a position, at the peak of an analysis.
+const MOVE_BYTES: f64 = 12.0;
+const POSITION_BYTES: f64 = 48.0;
+/// The number of the position that stands for all beyond.
+const BEYOND: u32 = 0;
+const NEVER: u32 = u32::MAX;
+
+/// The positions that play can reach from some first ones, and their moves.
+pub struct Arena {
+    /// The options of position i are `options[starts[i]..starts[i + 1]]`.
+    starts: Vec<usize>,
+    options: Vec<u32>,
+    /// The numbers of the positions that the table lacks.
+    outside: FxHashMap<Heaps, u32>,
+}
+
+/// How play from a position goes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    /// With its remoteness, unless what was not explored could change that.
+    Decided(Outcome, Option<u32>),
+    /// Neither player can force a win.
+    Draw,
+    /// It depends on what was not explored.
+    Undecided,
+}
+
+/// The fate of each position of an [`Arena`].
+pub struct Fates {
+    /// For each position, the moves after which it is found to be P, and to be N.
+    sure: Vec<[u32; 2]>,
+    possible: Option<Vec<[u32; 2]>>,
+}
+
+impl Arena {
+    /// The bytes that a table of so many `positions` takes before its moves.
+    pub fn memory_needed(positions: f64) -> f64 {
+        POSITION_BYTES * positions
+    }
+
+    /// Follows the options of the positions of `table`, and of any `start`, while no coordinate passes that of `last`.
+    /// Those come first, in that order. No option of `game` may be a sum.
+    pub fn explore(
+        game: &dyn HeapGame,
+        table: Option<&Shape>,
+        start: Option<&[u64]>,
+        last: &[u64],
+        monitor: &dyn Monitor,
+    ) -> Result<Self> {
+        let first_outside = 1 + table.map_or(0, Shape::heaps);
+        if first_outside + MAX_OUTSIDE >= NEVER as usize {
+            too_large!("a table with draws has fewer than 2^32 positions");
+        }
+        let mut waiting: VecDeque<Heaps> = start.map(Heaps::from_slice).into_iter().collect();
+        let mut outside: FxHashMap<_, _> = waiting.iter().cloned().zip(first_outside as u32..).collect();
+        let mut options = Vec::new();
+        let mut starts = vec![0, 0];
+        let mut within =
+            table.into_iter().flat_map(|table| (0..table.heaps()).map(|place| table.heap(place).into()));
+        let most_moves =
+            (monitor.memory_limit() as f64 - Self::memory_needed(first_outside as f64)) / MOVE_BYTES;
+        let enough = Enough::new(monitor);
+        while let Some(position) = within.next().or_else(|| waiting.pop_front()) {
+            let listed = game.options(&position, &enough, &mut |option| {
+                if outside.len() > MAX_OUTSIDE || options.len() as f64 > most_moves {
+                    return enough.stop();
+                }
+                options.push(match table.and_then(|table| table.place(option)) {
+                    Some(place) => place as u32 + 1,
+                    None if option.iter().zip(last).any(|(x, last)| x > last) => BEYOND,
+                    None => {
+                        let next = (first_outside + outside.len()) as u32;
+                        *outside.entry(option.into()).or_insert_with(|| {
+                            waiting.push_back(option.into());
+                            next
+                        })
+                    }
+                });
+            });
+            if enough.is_reached() {
+                let position = heap_label(&position);
+                too_large!(
+                    "the exploration is too large: by {position} it has {} moves, and {} positions outside the table",
+                    options.len(),
+                    outside.len()
+                );
+            }
+            listed?;
+            starts.push(options.len());
+            if starts.len().is_multiple_of(1 << 10) {
+                monitor.check()?;
+                monitor.progress(starts.len() as u64, (first_outside + outside.len()) as u64);
+            }
+        }
+        Ok(Self { starts, options, outside })
+    }
+
+    /// The place among [`Fates`] of an explored `position` that the table lacks.
+    pub fn place(&self, position: &[u64]) -> Option<usize> {
+        self.outside.get(position).map(|&number| number as usize - 1)
+    }
+
+    /// The same arena with each move turned round.
+    fn reversed(&self, monitor: &dyn Monitor) -> Result<Self> {
+        let mut starts = vec![0; self.starts.len()];
+        self.options.iter().for_each(|&option| starts[option as usize] += 1);
+        (1..starts.len()).for_each(|position| starts[position] += starts[position - 1]);
+        let mut options = vec![0; self.options.len()];
+        for position in 0..self.starts.len() - 1 {
+            if position.is_multiple_of(1 << 12) {
+                monitor.check()?;
+            }
+            for &option in self.options_of(position) {
+                starts[option as usize] -= 1;
+                options[starts[option as usize]] = position as u32;
+            }
+        }
+        Ok(Self { starts, options, outside: FxHashMap::default() })
+    }
+
+    fn options_of(&self, position: usize) -> &[u32] {
+        &self.options[self.starts[position]..self.starts[position + 1]]
+    }
+
+    /// Solves it under a convention.
+    pub fn fates(&self, play: Play, monitor: &dyn Monitor) -> Result<Fates> {
+        let backwards = self.reversed(monitor)?;
+        let is_open = !backwards.options_of(BEYOND as usize).is_empty();
+        Ok(Fates {
+            sure: self.pass(&backwards, play, false, monitor)?,
+            possible: is_open.then(|| self.pass(&backwards, play, true, monitor)).transpose()?,
+        })
+    }
+
+    /// Works back from the ends of play, the nearest first.
+    fn pass(
+        &self,
+        backwards: &Self,
+        play: Play,
+        decides_beyond: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<[u32; 2]>> {
+        let positions = self.starts.len() - 1;
+        let mut not_won: Vec<_> = (0..positions).map(|position| self.options_of(position).len()).collect();
+        let mut found = vec![[NEVER; 2]; positions];
+        let ends =
+            (1..positions).filter(|&position| not_won[position] == 0).map(|position| (position as u32, 0));
+        let beyond = if decides_beyond { &[(BEYOND, 0), (BEYOND, 1)][..] } else { &[] };
+        let mut queue: VecDeque<_> = ends.chain(beyond.iter().copied()).collect();
+        for &(position, moves) in &queue {
+            found[position as usize][play.outcome_at(moves) as usize] = moves;
+        }
+        while let Some((position, moves)) = queue.pop_front() {
+            if position.is_multiple_of(1 << 12) {
+                monitor.check()?;
+            }
+            let is_lost = play.outcome_at(moves) == Outcome::P;
+            for &earlier in backwards.options_of(position as usize) {
+                not_won[earlier as usize] -= usize::from(!is_lost);
+                let slot = &mut found[earlier as usize][play.outcome_at(moves + 1) as usize];
+                if *slot == NEVER && (is_lost || not_won[earlier as usize] == 0) {
+                    *slot = moves + 1;
+                    queue.push_back((earlier, moves + 1));
+                }
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl Fates {
+    /// That of the position at `place`.
+    pub fn get(&self, place: usize) -> Fate {
+        let sure = self.sure[place + 1];
+        let possible = self.possible.as_ref().map_or(sure, |possible| possible[place + 1]);
+        match [Outcome::P, Outcome::N].into_iter().find(|&outcome| sure[outcome as usize] != NEVER) {
+            Some(outcome) => Fate::Decided(outcome, (sure == possible).then_some(sure[outcome as usize])),
+            None if possible == [NEVER; 2] => Fate::Draw,
+            None => Fate::Undecided,
+        }
+    }
+}
+
+impl Fate {
+    /// `"P"`, `"N"` or `"D"`, if it is known.
+    pub fn outcome(self) -> Option<&'static str> {
+        match self {
+            Self::Decided(outcome, _) => Some(outcome.as_str()),
+            Self::Draw => Some("D"),
+            Self::Undecided => None,
+        }
+    }
+
+    /// The length of best play, if that ends and is known.
+    pub fn remoteness(self) -> Option<u32> {
+        if let Self::Decided(_, remoteness) = self { remoteness } else { None }
+    }
+}

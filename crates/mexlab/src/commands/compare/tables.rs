@@ -1,0 +1,134 @@
+//! The comparison of values over several coordinates: of games, of tables, or of a b-file by antidiagonals.
+
+use mexlab_core::{ILLEGAL, Monitor, Result, bad_input, heap_label};
+use mexlab_grid::Shape;
+use num_integer::Roots;
+
+use crate::job::settings::Settings;
+use crate::rows::matrix::position_at;
+use crate::source::{Played, Source};
+
+/// The positions of two games that are compared, unless told.
+const DEFAULT_POSITIONS: u64 = 10_000;
+
+/// Positions with their values, in lexicographic order.
+type Listed = Vec<(Vec<u64>, u64)>;
+
+pub(super) struct Compared {
+    pub(super) count: u64,
+    /// The first position and the last, which is that of any difference.
+    pub(super) ends: [Vec<u64>; 2],
+    pub(super) values: [u64; 2],
+}
+
+/// The number of coordinates, unless both `sides` are sequences without gaps. `to` has the limits that were given.
+pub(super) fn coordinates(sides: &[Source; 2], to: &[u64], monitor: &dyn Monitor) -> Result<Option<usize>> {
+    let games = sides.iter().filter_map(Source::played);
+    let asked = games.map(|played| played.game.rules.coordinates().len()).fold(to.len(), usize::max);
+    let files = sides.iter().filter_map(Source::file);
+    let size = files.map(|file| file.coordinates(asked > 1, monitor)).fold(asked.max(1), usize::max);
+    if to.len() > 1 && to.len() != size {
+        bad_input!("--to: a position is {size} numbers; give one limit for all, or one for each");
+    }
+    let has_gaps = sides.iter().filter_map(Source::played).any(|played| played.game.rules.has_illegal());
+    Ok((size > 1 || has_gaps).then_some(size))
+}
+
+/// The rows of a file whose positions have this `size`. The index of a b-file is lowered by `shift`.
+fn read(side: &Source, size: usize, shift: i128, monitor: &dyn Monitor) -> Result<Option<Listed>> {
+    let Some(file) = side.file() else { return Ok(None) };
+    let place = |index: u64| u64::try_from(i128::from(index) - shift).ok();
+    let mut rows = Listed::new();
+    let mut add = |position: Option<Vec<u64>>, value| {
+        rows.extend(position.map(|position| (position, value)));
+        if rows.len().is_multiple_of(1 << 12) { monitor.check() } else { Ok(()) }
+    };
+    match (file.coordinates(size > 1, monitor), size) {
+        (1, 1) => file.rows(monitor)?.try_for_each(|row| {
+            row.and_then(|(heap, value)| add(place(heap).map(|heap| vec![heap]), value))
+        })?,
+        (1, 2) => {
+            file.note_reading("an array by antidiagonals, with (0,0), (0,1), (1,0), ... from the index 0");
+            file.rows(monitor)?.try_for_each(|row| {
+                row.and_then(|(index, value)| add(place(index).map(|index| position_at(index).into()), value))
+            })?;
+        }
+        (own, _) if own == size && shift == 0 => file
+            .grid_rows()?
+            .try_for_each(|row| row.and_then(|row| add(Some(row[..size].into()), row[size])))?,
+        (own, _) if own == size => bad_input!("--shift is for a sequence, or a b-file by antidiagonals"),
+        (own, _) => bad_input!("{} has {own} coordinate(s), and the other side {size}", file.name),
+    }
+    rows.sort_unstable();
+    if let Some(pair) = rows.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        bad_input!("{} has the position {} twice", file.name, heap_label(&pair[0].0));
+    }
+    Ok(Some(rows))
+}
+
+/// The legal positions of a game up to `last`, with their values.
+fn compute(
+    played: &Played,
+    last: &[u64],
+    settings: &Settings,
+    monitor: &dyn Monitor,
+) -> Result<impl Iterator<Item = (Vec<u64>, u64)> + use<>> {
+    let played = Played { game: played.game.clone().with_heaps(last.len())?, ..played.clone() };
+    played.game.for_each_coordinate(last.into())?;
+    let shape = Shape::up_to(last)?;
+    let values = played.all_values(last, &Settings { checkpoint: None, ..settings.clone() }, monitor)?;
+    let legal = values.into_iter().enumerate().filter(|&(_, value)| value != ILLEGAL);
+    Ok(legal.map(move |(place, value)| (shape.heap(place), value.into())))
+}
+
+/// Compares the positions that both `sides` have, up to the first difference.
+pub(super) fn compare(
+    sides: &[Source; 2],
+    size: usize,
+    to: &[u64],
+    shift: i128,
+    settings: &Settings,
+    monitor: &dyn Monitor,
+) -> Result<Option<Compared>> {
+    let shifts = if sides[1].file().is_some() { [0, shift] } else { [-shift, 0] };
+    if shift != 0 && sides.iter().all(|side| side.file().is_none()) {
+        bad_input!("--shift is for games with one coordinate and no gaps, or for a b-file");
+    }
+    let files = [read(&sides[0], size, shifts[0], monitor)?, read(&sides[1], size, shifts[1], monitor)?];
+    let limit = |axis: usize| {
+        let of_files =
+            files.iter().flatten().filter_map(|rows| rows.iter().map(|(position, _)| position[axis]).max());
+        of_files
+            .chain(to.get(axis).or(to.first()).copied())
+            .min()
+            .unwrap_or(DEFAULT_POSITIONS.nth_root(size as u32))
+    };
+    let last: Vec<_> = (0..size).map(limit).collect();
+    let mut both: Vec<Box<dyn Iterator<Item = (Vec<u64>, u64)>>> = Vec::new();
+    for (side, rows) in sides.iter().zip(files) {
+        both.push(match side.played() {
+            Some(played) => Box::new(compute(played, &last, settings, monitor)?),
+            None => Box::new(
+                rows.into_iter()
+                    .flatten()
+                    .filter(|(position, _)| position.iter().zip(&last).all(|(x, last)| x <= last)),
+            ),
+        });
+    }
+    let mut second = both.remove(1).peekable();
+    let mut compared: Option<Compared> = None;
+    for (place, (position, value)) in both.remove(0).enumerate() {
+        if place.is_multiple_of(1 << 16) {
+            monitor.check()?;
+        }
+        while second.next_if(|(other, _)| *other < position).is_some() {}
+        let Some((position, other)) = second.next_if(|(other, _)| *other == position) else { continue };
+        let (count, first) = compared
+            .map_or_else(|| (0, position.clone()), |Compared { count, ends: [first, _], .. }| (count, first));
+        compared = Some(Compared { count: count + 1, ends: [first, position], values: [value, other] });
+        if value != other {
+            break;
+        }
+    }
+    Ok(compared)
+}

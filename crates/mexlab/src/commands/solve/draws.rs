@@ -1,0 +1,153 @@
+//! One position of a game with cycles.
+
+use std::fmt;
+
+use mexlab_core::{Monitor, Outcome, Play, Result, bad_input};
+use mexlab_grid::{Arena, Fate};
+use mexlab_heap::Step;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::moves::{AllMoves, Heap, Move};
+use crate::games::Game;
+use crate::input::sums::Summand;
+use crate::job::answer::{Answer, Finding};
+use crate::job::blame::Blamed;
+use crate::job::settings::Settings;
+use crate::job::task::Task;
+use crate::rows::flow::Rows;
+use crate::show;
+use crate::source::DrawOptions;
+
+pub(super) struct WithDraws {
+    summand: Summand,
+    explore: Vec<u64>,
+    options: mexlab_heap::SumOptions,
+}
+
+#[derive(Serialize)]
+struct Solved<'a> {
+    #[serde(flatten)]
+    game: &'a Game,
+    heap: Heap,
+    misere: bool,
+    outcome: Option<&'static str>,
+    remoteness: Option<u32>,
+    undecided: u64,
+    winning_moves: Vec<Move>,
+    /// It is not known where an option is undecided.
+    more_moves: Option<bool>,
+    drawing_moves: Vec<Move>,
+    #[serde(flatten)]
+    options: Option<AllMoves<Fated>>,
+    #[serde(skip)]
+    fate: Fate,
+}
+
+#[derive(Clone, Serialize)]
+struct Fated {
+    #[serde(flatten)]
+    play: Move,
+    outcome: Option<&'static str>,
+    remoteness: Option<u32>,
+}
+
+impl Finding for Solved<'_> {}
+
+impl fmt::Display for Solved<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let play = if self.misere { ", in misère play" } else { "" };
+        writeln!(f, "{}  heap 1: {}{play}", self.game.heading(), self.heap)?;
+        match self.fate {
+            Fate::Decided(outcome, Some(moves)) => {
+                writeln!(f, "{}, after {}", show::outcome(outcome), show::counted(moves.into(), "move"))?
+            }
+            Fate::Decided(outcome, None) => writeln!(f, "{}", show::outcome(outcome))?,
+            Fate::Draw => writeln!(f, "D: a draw, as neither player can force a win")?,
+            Fate::Undecided => {
+                return writeln!(f, "Undecided: it depends on what was not explored; raise --explore");
+            }
+        }
+        if !self.winning_moves.is_empty() {
+            f.write_str(&show::moves_text(&self.winning_moves, self.more_moves, show::SHOWN))?;
+        }
+        for play in self.drawing_moves.iter().take(show::SHOWN) {
+            writeln!(f, "  {play} keeps the draw")?;
+        }
+        let line = |option: &Fated| format!("{}: {}", option.play, option.outcome.unwrap_or("undecided"));
+        self.options.iter().try_for_each(|options| options.write(f, line))
+    }
+}
+
+impl WithDraws {
+    pub(super) fn new(
+        summands: Vec<Summand>,
+        draws: &DrawOptions,
+        options: mexlab_heap::SumOptions,
+    ) -> Result<Self, Blamed> {
+        let Ok([summand]) = <[_; 1]>::try_from(summands) else {
+            bad_input!(
+                "--draws is for one position, and no sum: the outcomes of games with cycles do not add"
+            )
+        };
+        let explore = draws.explore(&summand.game, &summand.term().words()?)?.unwrap_or_default();
+        Ok(Self { summand, explore, options })
+    }
+}
+
+impl Task for WithDraws {
+    fn describe(&self) -> Value {
+        let Self { summand, explore, options } = self;
+        let heap = format!("{}:{}", summand.game.name, Heap::new(&summand.heap, Some(&summand.game)));
+        json!({"command": "solve", "heaps": [heap], "misere": options.play == Play::Misere, "max-moves": options.max_moves, "all-moves": options.all_moves, "draws": true, "explore": explore})
+    }
+
+    fn way_out(&self) -> Option<String> {
+        Some("lower --explore, or choose a smaller position".into())
+    }
+
+    fn run(&self, _: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
+        let game = &self.summand.game;
+        let rules = game.unsplit()?;
+        let heap = self.summand.term().words()?;
+        let arena = Arena::explore(&*rules, None, Some(&heap), &self.explore, monitor)?;
+        let fates = arena.fates(self.options.play, monitor)?;
+        let fate_of =
+            |position: &[u64]| arena.place(position).map_or(Fate::Undecided, |place| fates.get(place));
+        let mut options = std::collections::BTreeSet::new();
+        rules.options(&heap, monitor, &mut |option| _ = options.insert(option.to_vec()))?;
+        let most = self.options.max_moves;
+        let to = |option: &[u64]| Move::in_game(Step::new(0, &heap, option), Some(game));
+        let with = |outcome: Option<&'static str>| {
+            options.iter().filter(move |option| fate_of(option).outcome() == outcome)
+        };
+        let fate = fate_of(&heap);
+        let fated = |option: &Vec<u64>| Fated {
+            play: to(option),
+            outcome: fate_of(option).outcome(),
+            remoteness: fate_of(option).remoteness(),
+        };
+        let lost = Some(Outcome::P.as_str());
+        let drawn = if fate == Fate::Draw { most } else { 0 };
+        Ok(Answer::of(&Solved {
+            game,
+            heap: Heap::new(&self.summand.heap, Some(game)),
+            misere: self.options.play == Play::Misere,
+            outcome: fate.outcome(),
+            remoteness: fate.remoteness(),
+            undecided: (fate == Fate::Undecided).into(),
+            winning_moves: with(lost).take(most).map(|option| to(option)).collect(),
+            more_moves: if with(lost).count() > most {
+                Some(true)
+            } else {
+                with(None).next().is_none().then_some(false)
+            },
+            drawing_moves: with(fate.outcome()).take(drawn).map(|option| to(option)).collect(),
+            options: self
+                .options
+                .all_moves
+                .then(|| AllMoves::new(options.iter().take(most + 1).map(fated).collect(), most)),
+            fate,
+        }))
+    }
+}

@@ -1,0 +1,128 @@
+"""The picture of a table over two coordinates."""
+
+from typing import Literal
+
+import numpy as np
+import numpy.typing as npt
+import polars as pl
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from .._job import Numbers, Source
+from .._options import Names
+from ._canvas import BLUE, GREY, MAX_CELLS, VERMILION, YELLOW, Canvas, mark_p_positions, plain
+from ._source import load_tables
+
+# They differ in lightness too.
+OUTCOMES = {
+    "P": ("P-position", VERMILION),
+    "N": ("N-position", "#14304F"),
+    "D": ("draw", YELLOW),
+    None: ("undecided", GREY),
+}
+MAX_KINDS = 10
+
+
+def _cells(table: pl.DataFrame, names: list[str], values: pl.Series) -> npt.NDArray[np.float64]:
+    """The `values` of the table's rows as an array, with NaN for a position that has none."""
+    if any(
+        not table[name].dtype.is_integer() or table[name].has_nulls() or (table[name] < 0).any()
+        for name in names
+    ):
+        raise ValueError("a grid needs coordinates that are whole numbers from 0 up")
+    x, y = (table[name].to_numpy() for name in names)
+    shape = int(y.max()) + 1, int(x.max()) + 1
+    if shape[0] * shape[1] > MAX_CELLS:
+        raise ValueError(f"a grid shows at most {MAX_CELLS:,} positions; lower 'to'")
+    cells = np.full(shape, np.nan)
+    cells[y, x] = values.cast(pl.Float64).to_numpy()
+    return cells
+
+
+def _kinds(values: pl.Series) -> dict[str | None, tuple[str, str]]:
+    """The label and the colour of each of some `values` that are no numbers."""
+    present = set(values.cast(pl.String).unique())
+    if values.name.endswith("outcome"):
+        return {kind: style for kind, style in OUTCOMES.items() if kind in present}
+    kinds = sorted(present - {None})
+    if len(kinds) > MAX_KINDS:
+        raise ValueError(f"a grid tells at most {MAX_KINDS} texts apart")
+    colours = [BLUE, YELLOW] if len(kinds) <= 2 else [f"C{place}" for place in range(MAX_KINDS)]
+    return {
+        kind: (plain(kind).replace("$", r"\$"), colour) for kind, colour in zip(kinds, colours, strict=False)
+    }
+
+
+def grid(
+    source: Source,
+    to: Numbers | None = None,
+    *,
+    misere: bool | None = None,
+    column: str | None = None,
+    with_: Names | None = None,
+    draws: bool = False,
+    explore: Numbers | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """The values of a game with two coordinates, with the P-positions marked. A game goes to 100 by default.
+
+    Here a table or a file is one from `mexlab table`. With more coordinates, all but two must be fixed.
+    The values are by default those of misère play if the table has them, or the outcomes if it has draws.
+    `column` shows another, such as `"remoteness"` or `"d=b-a"`. A family has a small picture for each game.
+    """
+    if (
+        column
+        and ("=" in column or column == "remoteness")
+        and with_ is None
+        and not isinstance(source, pl.DataFrame)
+    ):
+        with_ = None if str(source).lower().endswith(".parquet") else column
+    column = column and column.partition("=")[0].strip()
+    options = {"misere": misere, "with_": with_, "draws": draws, "explore": explore}
+    name, names, members = load_tables(source, to, MAX_CELLS, column, **options)
+    whole = pl.concat(table for _, table in members)
+    spelled = {known.lower(): known for known in whole.columns}
+    misere = bool({"misere_grundy", "misere_outcome"} & set(spelled)) if misere is None else misere
+    own = ("misere_" if misere else "") + ("grundy" if "grundy" in spelled else "outcome")
+    if own not in spelled:
+        raise ValueError(f"{name or 'the table'} has no column '{own}'; make it with --misere")
+    if column and column not in whole.columns:
+        raise ValueError(f"there is no column '{column}'")
+    names = [known for known in names if whole[known].n_unique() > 1 or len(names) == 2]
+    if len(names) != 2 or whole.is_empty():
+        raise ValueError("a grid needs values over two coordinates; for one, plot 'values' or 'wrapped'")
+
+    shown = whole[column or spelled[own]]
+    what = column or {"grundy": "nim-value", "misere_grundy": "misère value"}.get(
+        own, own.replace("misere_", "misère ")
+    )
+    title = f"{name + ': ' if name else ''}{what}{'' if column else 's'}"
+    canvas = Canvas(ax, title, names[0], names[1], (7, 6.4) if len(members) == 1 else (9.5, 8.5))
+    kinds = None if shown.dtype.is_numeric() else _kinds(shown)
+    colours = (
+        colormaps["cividis"] if kinds is None else ListedColormap([colour for _, colour in kinds.values()])
+    )
+    present = shown.drop_nulls().to_numpy() if kinds is None else np.arange(len(kinds))
+    scale = Normalize(*((present.min(), present.max()) if len(present) else (0, 1)))
+    panels = canvas.panels([label for label, _ in members])
+    for axes, (_, table) in zip(panels, members, strict=True):
+        values = table[shown.name]
+        if kinds is not None:
+            values = values.cast(pl.String).replace_strict(list(kinds), range(len(kinds)), default=None)
+        cells = _cells(table, names, values)
+        aspect: Literal["equal", "auto"] = "equal" if max(cells.shape) <= 3 * min(cells.shape) else "auto"
+        image = axes.imshow(
+            cells, origin="lower", cmap=colours, norm=scale, aspect=aspect, interpolation="nearest"
+        )
+        if not shown.name.endswith("outcome"):
+            is_p = table[spelled[own]] == (0 if "grundy" in own else "P")
+            mark_p_positions(axes, _cells(table, names, is_p) == 1, misere, len(members) ** -0.5)
+    for label, colour in (kinds or {}).values():
+        panels[0].scatter([], [], marker="s", color=colour, label=label)
+    if kinds is None:
+        canvas.colorbar(image, what, ticks=MaxNLocator(integer=True), shrink=0.8)
+    canvas.legend(panels[0], columns=4)
+    return canvas.figure
