@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 A = TypeVar("A", bound="Answer")
 # The keys that an answer may lack, and what that means.
-ABSENT = {"vacuous": False, "grundy": None, "misere_grundy": None}
+ABSENT = {"vacuous": False, "grundy": None, "misere_grundy": None, "scope": "bounded", "reason": None}
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,22 @@ class Period(Answer):
     saltus: int | None
     computed_to: int
     theorem: str | None
+
+
+@dataclass(frozen=True, repr=False)
+class Pattern(Answer):
+    """The P-positions or the values of all sizes. It is true only if it is proved, and `formula` then is too."""
+
+    game: str
+    status: Literal["proved", "apparent", "none"]
+    numeration: str | None
+    states: int | None
+    formula: str | None
+    checked_to: int | None
+    reason: str | None
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"
 
 
 @dataclass(frozen=True, repr=False)
@@ -163,6 +179,8 @@ class Verdict(Answer):
     failures: int
     skipped: int
     vacuous: bool
+    scope: Literal["bounded", "all-sizes"]
+    reason: str | None
     counterexample: dict[str, Any] | None
     table: pl.DataFrame = field(compare=False)
 

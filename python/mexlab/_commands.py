@@ -13,6 +13,7 @@ from ._answers import (
     Comparison,
     Count,
     MumSolution,
+    Pattern,
     Period,
     Quotient,
     Solution,
@@ -51,9 +52,9 @@ def sequence(
     game: AnyGame, to: Number, *, holds: None = ..., **options: Unpack[_options.Sequence]
 ) -> pl.DataFrame: ...
 @overload
-def sequence(game: AnyGame, to: Number, *, holds: str, **options: Unpack[_options.Sequence]) -> Verdict: ...
+def sequence(game: AnyGame, to: Number | None = ..., *, holds: str, **options: Unpack[_options.Sequence]) -> Verdict: ...
 def sequence(
-    game: AnyGame, to: Number, *, holds: str | None = None, **options: Unpack[_options.Sequence]
+    game: AnyGame, to: Number | None = None, *, holds: str | None = None, **options: Unpack[_options.Sequence]
 ) -> pl.DataFrame | Verdict:
     """The nim-values of the heaps from `from_` (by default 0) up to and including `to`.
 
@@ -68,9 +69,9 @@ def table(
     game: AnyGame, to: Numbers, *, holds: None = ..., **options: Unpack[_options.Table]
 ) -> pl.DataFrame: ...
 @overload
-def table(game: AnyGame, to: Numbers, *, holds: str, **options: Unpack[_options.Table]) -> Verdict: ...
+def table(game: AnyGame, to: Numbers | None = ..., *, holds: str, **options: Unpack[_options.Table]) -> Verdict: ...
 def table(
-    game: AnyGame, to: Numbers, *, holds: str | None = None, **options: Unpack[_options.Table]
+    game: AnyGame, to: Numbers | None = None, *, holds: str | None = None, **options: Unpack[_options.Table]
 ) -> pl.DataFrame | Verdict:
     """The value and outcome of each position whose coordinates go up to `to`: one limit, or one for each.
 
@@ -124,6 +125,11 @@ def period(
     """
     result = _run("period", options, game=game, to=to, along=along)
     return build(Period, result) if along is None else result.table()
+
+
+def pattern(game: AnyGame, **options: Unpack[_options.Pattern]) -> Pattern:
+    """The P-positions of a game, or with `of="grundy"` its values, proved for all sizes where that can be done."""
+    return build(Pattern, _run("pattern", options, game=game))
 
 
 def quotient(game: AnyGame, to: Number | None = None, *, seconds: float | None = None) -> Quotient:

@@ -1,7 +1,7 @@
 """The keyword arguments of each command, in the groups that commands share."""
 
 from collections.abc import Iterable
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from ._job import Number, Numbers, Path
 
@@ -34,6 +34,8 @@ class Draws(TypedDict, total=False):
 
 
 class Tabulation(Query, Computed, Draws, total=False):
+    all_sizes: bool
+    seconds: float | None
     only: str | None
     misere: bool
 
@@ -61,6 +63,14 @@ class Period(Query, Computed, File, total=False):
     misere: bool
 
 
+class Pattern(Threads, total=False):
+    of: Literal["outcome", "grundy"]
+    misere: bool
+    numeration: int | str | None
+    seconds: float | None
+    export: Path | None
+
+
 class Compare(File, total=False):
     from_: Number | None
     shift: Number | None
@@ -79,6 +89,7 @@ class Solve(Threads, Draws, total=False):
 
 
 class Survey(Query, total=False):
+    pattern: bool
     outcomes: bool
     seconds: float | None
     shard: str | None

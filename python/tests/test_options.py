@@ -10,6 +10,7 @@ FUNCTIONS = [
     "count",
     "mum_positions",
     "mum_solve",
+    "pattern",
     "period",
     "sequence",
     "solve",

@@ -136,6 +136,12 @@ pub trait HeapGame: Any + Send + Sync + fmt::Display {
         None
     }
 
+    /// The body of a rule file's `moves(n)` for it, if it has one that the prover can read.
+    #[doc(hidden)]
+    fn in_rhai(&self) -> Option<String> {
+        None
+    }
+
     /// Whether it is Nim, whose misère play needs no search.
     #[doc(hidden)]
     fn is_nim(&self) -> bool {

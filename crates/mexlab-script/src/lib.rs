@@ -20,6 +20,7 @@ mod check;
 mod formula;
 mod helpers;
 mod interpreter;
+mod logic;
 mod lower;
 mod native;
 mod parse;
@@ -35,6 +36,7 @@ mod variable;
 pub use rules::Rules;
 pub use {
     formula::Formula,
+    logic::{Input, Knowledge, Rows, Untranslated},
     native::Evaluation,
     variable::{LookUp, Type, Variable},
 };

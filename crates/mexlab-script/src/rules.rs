@@ -19,9 +19,9 @@ use crate::variable::LookUp;
 /// A game whose moves are given in Rhai. It displays as its text and its parameters, which identify it.
 pub struct Rules {
     parsed: Arc<Parsed>,
-    program: Arc<Result<Program, Unsupported>>,
+    pub(crate) program: Arc<Result<Program, Unsupported>>,
     /// `legal_position`, if there is one.
-    legal: Arc<Option<Result<Program, Unsupported>>>,
+    pub(crate) legal: Arc<Option<Result<Program, Unsupported>>>,
     /// The twin runs in the interpreter even where it need not.
     is_twin: bool,
     pub(crate) max_turns: u64,

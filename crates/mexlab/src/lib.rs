@@ -18,6 +18,7 @@ mod games;
 mod input;
 mod job;
 mod machine;
+mod proof;
 mod rows;
 mod show;
 mod source;

@@ -20,6 +20,8 @@ pub enum Theorem {
     Austin,
     /// In a game that may take any large number of tokens, the state has recurred with a shift.
     ShiftedState,
+    /// The periodic values obey the rules of a rule file for all heaps, as automata decide.
+    Pattern,
 }
 
 impl Theorem {
@@ -31,6 +33,7 @@ impl Theorem {
             Self::GuySmithModified => "guy-smith-modified",
             Self::Austin => "austin",
             Self::ShiftedState => "shifted-state",
+            Self::Pattern => "pattern",
         }
     }
 }

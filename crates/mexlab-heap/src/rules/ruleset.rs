@@ -159,6 +159,28 @@ impl HeapGame for Ruleset {
         self.is_finite().then(|| self.places.iter().map(|&(place, _)| place).collect())
     }
 
+    fn in_rhai(&self) -> Option<String> {
+        if !self.families.is_empty() || self.most_parts() > 1 {
+            return None;
+        }
+        let take = |digit: Digit| {
+            let rest = ["false", "k == n", "k < n", "k <= n"][usize::from(digit.bits & 3)];
+            format!("if {rest} {{ to(n - k); }}")
+        };
+        let runs = self.places.chunk_by(|before, after| (before.0 + 1, before.1) == *after);
+        let finite = runs
+            .map(|run| format!("for k in {}..={} {{ {} }}", run[0].0, run[run.len() - 1].0, take(run[0].1)));
+        let (start, length) = (self.tail_start, self.tail.len());
+        let tail = (0..).zip(&self.tail).map(|(phase, &digit)| {
+            format!(
+                "for k in {start}..=n {{ if k % {length} == {} {{ {} }} }}",
+                (start + phase) % length as u64,
+                take(digit)
+            )
+        });
+        Some(finite.chain(tail).collect())
+    }
+
     fn is_nim(&self) -> bool {
         self.places.is_empty() && self.tail_start == 1 && self.tail == [Digit::TAKE]
     }

@@ -7,10 +7,11 @@ use rhai::{AST, Engine};
 
 use crate::check::{self, Objection, Purpose};
 use crate::helpers::engine;
-use crate::lower::lower_formula;
+use crate::lower::{Unsupported, lower_formula};
 use crate::native::{Evaluation, Testing};
 use crate::parse::Parsed;
 use crate::rounding::may_divide_negative;
+use crate::tree::Program;
 use crate::variable::{LookUp, Type, Variable};
 
 /// A checked expression.
@@ -20,6 +21,7 @@ pub struct Formula {
     pub used: Vec<(usize, Variable)>,
     /// The type of its value.
     pub kind: Type,
+    pub(crate) typed: Result<Program, Unsupported>,
     code: Option<Testing>,
     may_divide_negative: bool,
 }
@@ -76,12 +78,13 @@ impl Formula {
             coordinates: Vec::new(),
             constants: Default::default(),
         };
-        let program = lower_formula(&parsed, &inputs, kind).ok();
+        let program = lower_formula(&parsed, &inputs, kind);
         let is_signed = inputs.iter().map(|input| input.kind == Type::Signed).collect();
         Self {
             kind,
-            code: program.as_ref().and_then(|program| Testing::new(program, is_signed)),
-            may_divide_negative: may_divide_negative(&parsed.ast, program.as_ref()),
+            code: program.as_ref().ok().and_then(|program| Testing::new(program, is_signed)),
+            may_divide_negative: may_divide_negative(&parsed.ast, program.as_ref().ok()),
+            typed: program,
             parsed,
             used,
         }

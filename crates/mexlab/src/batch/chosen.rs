@@ -11,7 +11,7 @@ use crate::job::task::Task;
 use crate::show::join;
 
 /// The keys that the plan acts on before the job sees them, if it does.
-const PLAN_KEYS: [&str; 3] = ["output", "checkpoint", "expect"];
+const PLAN_KEYS: [&str; 4] = ["output", "checkpoint", "export", "expect"];
 /// The bytes of a name that any file system takes, with room for those of a draft.
 const LONGEST_NAME: usize = 240;
 /// The most characters of a value in a name that must be told apart.

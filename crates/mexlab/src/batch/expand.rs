@@ -64,6 +64,10 @@ impl Expansion<'_> {
         let mut inputs = Vec::new();
         let mut options =
             Vec::from_iter(checkpoint.map(|folder| ("checkpoint", folder.to_string_lossy().into_owned())));
+        if let Some(pattern) = chosen.value("export") {
+            let folder = self.out_dir.join(chosen.fill(&pattern, |_| true).blame("export")?);
+            options.push(("export", resolved(&folder).to_string_lossy().into_owned()));
+        }
         for (Setting { key, .. }, values) in chosen.options() {
             for value in *values {
                 if let Some(key) = entry.command.inputs.iter().find(|&input| input == key)

@@ -6,6 +6,7 @@ mod games;
 mod info;
 pub(crate) mod mum;
 mod nim;
+mod pattern;
 mod period;
 mod quotient;
 pub(crate) mod solve;
@@ -21,6 +22,7 @@ pub(crate) const COMMANDS: &[Command] = &[
     Command::of::<table::TableOptions>(),
     Command::of::<stats::Options>(),
     Command::of::<period::Options>(),
+    Command::of::<pattern::Options>(),
     Command::of::<quotient::Options>(),
     Command::of::<compare::Options>(),
     Command::of::<count::Options>(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use mexlab_core::{HeapGame, MAX_COORDINATES, Result, bad_input};
 use mexlab_grid::{Shape, SideBySide, Unsplit};
+use mexlab_script::Rules;
 use num_bigint::BigUint;
 use serde::Serialize;
 
@@ -36,6 +37,9 @@ pub(crate) struct Game {
     /// Its rule file, if it has one.
     #[serde(skip)]
     pub(crate) text: Option<String>,
+    /// What was read from that.
+    #[serde(skip)]
+    pub(super) script: Option<Arc<Rules>>,
 
     /// Whether a position is a list of any length, which zeros fill up to the game's coordinates.
     #[serde(skip)]
@@ -48,7 +52,7 @@ impl Game {
         Self::sharing(Arc::new(rules), words)
     }
 
-    fn sharing(rules: Arc<dyn HeapGame>, words: String) -> Self {
+    pub(super) fn sharing(rules: Arc<dyn HeapGame>, words: String) -> Self {
         let code = rules.to_string();
         Self {
             name: code.clone(),
@@ -60,6 +64,7 @@ impl Game {
             shows_code: false,
             is_interpreted: false,
             text: None,
+            script: None,
 
             is_padded: false,
         }
@@ -114,7 +119,18 @@ impl Game {
         if heaps == 1 || self.rules.coordinates().len() > 1 {
             return Ok(self);
         }
-        Ok(Self { rules: Arc::new(SideBySide::new(self.rules.clone(), heaps)?), ..self })
+        Ok(Self {
+            rules: Arc::new(SideBySide::new(self.rules.clone(), heaps)?),
+            script: self.script(),
+            ..self
+        })
+    }
+
+    /// The rules of one of its heaps in the form that the prover reads, if they have that.
+    pub(crate) fn script(&self) -> Option<Arc<Rules>> {
+        let of_code =
+            || Rules::new(&self.name, &format!("fn moves(n) {{ {} }}", self.rules.in_rhai()?), &[]).ok();
+        self.script.clone().or_else(|| of_code().map(Arc::new))
     }
 
     /// Its rules as remoteness and draws need them. Those of a code are refused at the first move that splits.

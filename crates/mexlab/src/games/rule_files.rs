@@ -1,5 +1,7 @@
 //! Games from rules in Rhai: in a file, inline, or from the catalogue.
 
+use std::sync::Arc;
+
 use mexlab_core::{HeapGame, Result, bad_input};
 use mexlab_script::Rules;
 
@@ -66,7 +68,7 @@ fn read(text: &str, games: &Games) -> Result<Game> {
 /// The game with these rules, which messages call `label`.
 pub(super) fn from_rules(label: &str, text: &str, values: &Parameters, games: &Games) -> Result<Game> {
     let values: Vec<_> = values.iter().map(|(name, value)| (name.as_str(), *value)).collect();
-    let rules = Rules::new(label, text, &values)?;
+    let rules = Arc::new(Rules::new(label, text, &values)?);
     let note = rules.note();
     let mut met = games.met();
     met.is_revised |= rules.may_divide_negative() || rules.has_illegal();
@@ -76,6 +78,7 @@ pub(super) fn from_rules(label: &str, text: &str, values: &Parameters, games: &G
         is_interpreted: note.is_some(),
         text: Some(text.into()),
         parameters: rules.parameters(),
-        ..Game::new(rules, words)
+        script: Some(rules.clone()),
+        ..Game::sharing(rules, words)
     })
 }

@@ -39,6 +39,10 @@ impl HeapGame for Sink {
         Some(self.0.clone())
     }
 
+    fn in_rhai(&self) -> Option<String> {
+        Some(format!("if n > 0 {{ for k in {:?} {{ to(max(n - k, 0)); }} }}", self.0))
+    }
+
     fn largest_take(&self) -> Option<u64> {
         self.0.last().copied()
     }

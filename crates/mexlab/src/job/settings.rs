@@ -19,6 +19,13 @@ pub struct Settings {
     pub(crate) job: String,
 }
 
+impl Settings {
+    /// Whether the job is only being timed, and must leave no trace.
+    pub(crate) fn is_trial(&self) -> bool {
+        self.job.is_empty()
+    }
+}
+
 /// What a job is expected to take.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Estimate {

@@ -6,7 +6,7 @@ use mexlab_core::{Monitor, Result};
 use mexlab_script::LookUp;
 use mexlab_table::{Cell, Column, Kind, Stretch, Table};
 
-use super::conjecture::{Expression, Row, Trial, Value};
+use super::conjecture::{Expression, Row, Ruling, Trial, Value};
 use super::destination::Destination;
 use super::matrix::Filling;
 use super::query::{Origin, Query};
@@ -225,12 +225,21 @@ impl<'a> Rows<'a> {
         })
     }
 
+    fn excuse(&self) -> &'static str {
+        if self.query.looks_up() { UNKNOWN_VALUE } else { UNDECIDED }
+    }
+
+    /// Ends the trial of the conjecture, if there is one.
+    pub(crate) fn ruling(&mut self) -> Option<Ruling> {
+        let mut trial = self.trial.take()?;
+        trial.skip(std::mem::take(&mut self.untested));
+        Some(trial.ruling("row", self.excuse()))
+    }
+
     /// Completes the table, and adds it and any verdict to `answer`.
     pub(crate) fn finish(mut self, answer: &mut Answer) -> Result<()> {
-        let excuse = if self.query.looks_up() { UNKNOWN_VALUE } else { UNDECIDED };
-        if let Some(mut trial) = self.trial {
-            trial.skip(self.untested);
-            let ruling = trial.ruling("row", excuse);
+        let excuse = self.excuse();
+        if let Some(ruling) = self.ruling() {
             answer.add(&ruling, ruling.verdict);
         } else if self.untested > 0 {
             answer.json["skipped"] = self.untested.into();

@@ -4,6 +4,7 @@ mod along;
 mod array;
 mod found;
 mod misere;
+mod pattern;
 mod values;
 pub(crate) mod words;
 

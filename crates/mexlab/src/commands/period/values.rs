@@ -3,13 +3,14 @@
 use std::fmt;
 
 use mexlab_core::{Monitor, Result, bad_input};
-use mexlab_heap::{DEFAULT_PERIOD_LIMIT, Periodicity, Sequence};
+use mexlab_heap::{DEFAULT_PERIOD_LIMIT, Periodicity, Sequence, Theorem};
 use mexlab_table::Column;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::array::PeriodRows;
 use super::found::Found;
+use super::pattern::proves;
 use super::words::{self, pattern};
 use crate::games::Game;
 use crate::job::answer::{Answer, Finding};
@@ -106,7 +107,14 @@ impl Task for InValues {
         let mut values = self.source.open(self.to, settings, monitor)?;
         let rule_file = self.source.played().map(|played| &played.game).filter(|game| game.text.is_some());
         let to = self.to.or_else(|| rule_file.map(|game| affordable_heap(game, monitor)));
-        let periodicity = &values.period(pattern(self.outcomes), to, monitor)?;
+        let mut periodicity = values.period(pattern(self.outcomes), to, monitor)?;
+        if let (Some(game), Some(period)) = (rule_file, &mut periodicity.period)
+            && period.theorem.is_none()
+            && proves(game, &mut *values, *period, self.outcomes, monitor)?
+        {
+            period.theorem = Some(Theorem::Pattern);
+        }
+        let periodicity = &periodicity;
         let in_rows =
             |period| PeriodRows::new(&mut *values, period, periodicity.computed_to, self.outcomes, monitor);
         let report = Report {

@@ -2,19 +2,20 @@
 
 mod draws;
 pub(crate) mod moves;
+mod pattern;
 
 use std::fmt;
 
 use clap::Args;
-use mexlab_core::{Error, Monitor, Outcome, Play, Result, bad_input};
+use mexlab_core::{Allowance, Error, Monitor, Outcome, Play, Result, bad_input};
 use mexlab_heap::{Misere, Step, SumOptions, solve_terms};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::draws::WithDraws;
-use self::moves::{AllMoves, Heap, Move};
-use crate::games::{Game, Games};
+use self::moves::{AllMoves, Component, Heap, Move};
+use crate::games::Games;
 use crate::input;
 use crate::input::sums::{self, Summand};
 use crate::job::answer::{Answer, Finding};
@@ -30,6 +31,10 @@ const MAX_MOVES: u64 = 1_000_000;
 /// What a move takes on its way into the answer, and besides for each bit of its heap.
 const MOVE_BYTES: u64 = 2800;
 const BIT_BYTES: u64 = 4;
+/// A position with more below it than 2 to this power is too large for a table.
+const TABLE_BITS: u64 = 32;
+/// How often the search for such a position asks its monitor, before a pattern is tried.
+const QUICK_LOOKS: u64 = 200;
 
 #[derive(Default, Args, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -82,14 +87,6 @@ impl Arguments for Options {
         }
         Ok(Box::new(Sum { summands, options }))
     }
-}
-
-#[derive(Serialize)]
-struct Component<'a> {
-    #[serde(flatten)]
-    game: &'a Game,
-    heap: Heap,
-    grundy: Number,
 }
 
 #[derive(Serialize)]
@@ -176,6 +173,28 @@ impl Task for Sum {
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
+        let ([lone], false) = (&self.summands[..], self.options.all_moves) else {
+            return self.search(settings, monitor);
+        };
+        let positions: BigUint = lone.heap.iter().map(|size| size + 1u8).product();
+        let is_huge = lone.game.text.is_some() && positions.bits() > TABLE_BITS;
+        // Few positions may lie below a huge one, and a search gives more than a pattern does.
+        let brief = Allowance::of(monitor).looks(QUICK_LOOKS);
+        match self.search(settings, if is_huge { &brief } else { monitor }) {
+            Err(refusal) if !monitor.should_stop() && (is_huge || matches!(refusal, Error::TooLarge(_))) => {
+                match pattern::solve(lone, &self.options, monitor)? {
+                    Some(answer) => Ok(answer),
+                    None if refusal == Error::Interrupted => self.search(settings, monitor),
+                    None => Err(refusal),
+                }
+            }
+            answer => answer,
+        }
+    }
+}
+
+impl Sum {
+    fn search(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Answer> {
         let mut options = self.options.clone();
         options.portable = settings.portable;
         let terms: Vec<_> = self.summands.iter().map(Summand::term).collect();

@@ -38,6 +38,15 @@ impl fmt::Display for Heap {
     }
 }
 
+/// A term of a sum, with its value.
+#[derive(Serialize)]
+pub(super) struct Component<'a, V = Number> {
+    #[serde(flatten)]
+    pub(super) game: &'a Game,
+    pub(super) heap: Heap,
+    pub(super) grundy: V,
+}
+
 #[derive(Clone, Serialize)]
 pub(crate) struct Move {
     /// From 1.

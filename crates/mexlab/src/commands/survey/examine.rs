@@ -4,14 +4,17 @@ use std::time::Duration;
 
 use mexlab_core::{Allowance, Error, Evidence, Monitor, Result};
 use mexlab_heap::{Options, Pattern, Sequence};
+use mexlab_pattern::trusted::{Claim, Effort};
 use mexlab_table::{Cell, Column, Kind};
 use num_integer::Roots;
 use serde::{Deserialize, Serialize};
 
+use crate::commands::pattern::summary::Summary as PatternSummary;
 use crate::commands::period::words;
 use crate::commands::quotient::summary::{self, Summary};
 use crate::games::{Game, recorded_game};
 use crate::job::settings::Settings;
+use crate::proof::{DEFAULT_TIME, Search};
 use crate::show;
 use crate::source::Played;
 
@@ -25,6 +28,8 @@ pub(crate) struct Budget {
     pub(crate) time: Option<Duration>,
     /// Whether it is spent on a misère quotient.
     pub(crate) misere: bool,
+    /// Whether it is spent on the pattern of the P-positions, in misère play if that is asked for.
+    pub(crate) finds_patterns: bool,
 }
 
 /// What is known of one game. A batch keeps it among a job's finished parts.
@@ -39,6 +44,8 @@ pub(crate) struct Examined {
     /// Only in misère play.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     quotient: Option<Quotient>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pattern: Option<PatternSummary>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,6 +63,20 @@ fn without_sequence(game: &Game) -> Option<String> {
 }
 
 impl Budget {
+    fn examine_pattern(&self, game: &Game, monitor: &dyn Monitor) -> Result<Examined> {
+        let timed = Allowance::of(monitor).time(self.time.unwrap_or(DEFAULT_TIME));
+        let effort = Effort::new(u64::MAX, &timed);
+        let sought =
+            Search::new(game, Claim { of_values: false, misere: self.misere }, None).run(&effort, monitor)?;
+        let summary =
+            PatternSummary::new(&sought, sought.formula(game, &effort, monitor)?.map(|(formula, _)| formula));
+        let words = summary
+            .reason
+            .clone()
+            .or(summary.formula.clone())
+            .unwrap_or_else(|| "It has no short formula".into());
+        Ok(Examined { status: summary.status, words, pattern: Some(summary), ..Examined::default() })
+    }
     fn examine_misere(&self, game: &Game, monitor: &dyn Monitor) -> Result<Examined> {
         let (status, words, quotient) = if let Some(reason) = without_sequence(game) {
             (Evidence::NotApplicable, format!("It has no quotient, as {reason}"), Quotient::NotApplicable)
@@ -83,7 +104,7 @@ impl Budget {
             max: values.into_iter().filter(|&value| value != mexlab_core::ILLEGAL).max().unwrap_or(0),
             computed_to: last,
             words: format!("It has no period, as {reason}"),
-            quotient: None,
+            ..Examined::default()
         })
     }
 
@@ -95,6 +116,9 @@ impl Budget {
         survey: &dyn Monitor,
     ) -> Result<Examined> {
         let share = &Allowance::of(survey).memory(memory);
+        if self.finds_patterns {
+            return self.examine_pattern(game, share);
+        }
         if self.misere {
             return self.examine_misere(game, share);
         }
@@ -119,7 +143,7 @@ impl Budget {
             max: sequence.values(0..=found.computed_to).max().unwrap_or(0),
             computed_to: found.computed_to,
             words: words::in_words(&found),
-            quotient: None,
+            ..Examined::default()
         })
     }
 }
@@ -137,18 +161,22 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub(crate) fn columns(misere: bool) -> Vec<Column> {
-        if misere {
+    pub(crate) fn columns(budget: &Budget) -> Vec<Column> {
+        if budget.finds_patterns {
+            return PatternSummary::columns();
+        }
+        if budget.misere {
             return show::columns(&summary::COLUMNS);
         }
         show::columns(&[&words::COLUMNS[..], &[("max", Kind::Int), ("computed_to", Kind::Int)]].concat())
     }
 
     /// With those that are written only on request.
-    pub(crate) fn all_columns(misere: bool) -> Vec<Column> {
+    pub(crate) fn all_columns(budget: &Budget) -> Vec<Column> {
         let extra =
             [("moves", Kind::Text), ("size", Kind::Int), ("largest", Kind::Int), ("holds", Kind::Bool)];
-        [Self::columns(misere), show::columns(&extra)].concat()
+        let of_pattern = if budget.finds_patterns { PatternSummary::extra_columns() } else { Vec::new() };
+        [Self::columns(budget), of_pattern, show::columns(&extra)].concat()
     }
 
     /// It has the set only if that `is_wanted`, and the values of these `parameters`.
@@ -179,6 +207,7 @@ impl Entry {
         let found = &self.found;
         let mut cells = vec![Cell::Text(&self.game), Cell::Text(found.status.of_quotient())];
         match &found.quotient {
+            _ if let Some(pattern) = &found.pattern => cells = pattern.cells(&self.game),
             Some(Quotient::Found(summary)) => cells.extend(summary.cells()),
             Some(Quotient::NotApplicable) => cells.resize(summary::COLUMNS.len(), Cell::Null),
             None => {

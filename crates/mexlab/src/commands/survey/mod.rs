@@ -31,6 +31,7 @@ use crate::job::command::Arguments;
 use crate::job::parts::Parts;
 use crate::job::settings::{Estimate, Settings, with_given};
 use crate::job::task::Task;
+use crate::proof::DEFAULT_TIME;
 use crate::rows::flow::Rows;
 use crate::rows::query::Query;
 use crate::source::Played;
@@ -60,6 +61,9 @@ pub(super) struct Options {
     /// Find misère quotients, for 2 seconds each unless --seconds is given
     #[arg(long)]
     misere: bool,
+    /// Find and prove the pattern of each game's P-positions, for 60 seconds each unless --seconds is given
+    #[arg(long)]
+    pattern: bool,
     /// A conjecture over the rows, such as 'status != "proved" || period < 100'
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     holds: Option<String>,
@@ -111,6 +115,9 @@ impl Arguments for Options {
         if self.misere && self.outcomes {
             bad_input!("--misere finds quotients, which give all outcomes; leave out --outcomes");
         }
+        if self.pattern && (self.outcomes || self.to.is_some()) {
+            bad_input!("--pattern is about the outcomes of all sizes; leave out --outcomes and --to");
+        }
         let families = self
             .family
             .iter()
@@ -144,7 +151,15 @@ impl Arguments for Options {
             parameters
                 .extend(games.read(sample).blame("family")?.parameters.into_iter().map(|(name, _)| name));
         }
-        let columns = Entry::all_columns(self.misere);
+        let usual_time = if self.pattern { Some(DEFAULT_TIME) } else { self.misere.then_some(QUOTIENT_TIME) };
+        let budget = Budget {
+            pattern: pattern(self.outcomes),
+            time: number::seconds(self.seconds.as_deref())?.or(usual_time),
+            misere: self.misere,
+            finds_patterns: self.pattern,
+            to: number::option("to", self.to.as_deref())?.unwrap_or(DEFAULT_TO),
+        };
+        let columns = Entry::all_columns(&budget);
         Ok(Box::new(Survey {
             parameters: parameters
                 .into_iter()
@@ -157,12 +172,7 @@ impl Arguments for Options {
             games: games.clone(),
             typical: Played::new(games.read(last).blame("family")?),
             samples,
-            budget: Budget {
-                pattern: pattern(self.outcomes),
-                time: number::seconds(self.seconds.as_deref())?.or(self.misere.then_some(QUOTIENT_TIME)),
-                misere: self.misere,
-                to: number::option("to", self.to.as_deref())?.unwrap_or(DEFAULT_TO),
-            },
+            budget,
             outcomes: self.outcomes,
             contest: self.contest().blame("best")?,
             holds: self.holds,
@@ -218,16 +228,16 @@ impl Task for Survey {
         let contest = self.contest.as_ref();
         with_given(
             json!({"command": "survey", "family": self.spelled, "to": self.budget.to, "seconds": seconds, "outcomes": self.outcomes, "holds": holds}),
-            json!({"best": contest.map(|contest| &contest.best), "by": contest.map(|contest| &contest.by), "shard": self.shard, "misere": self.budget.misere}),
+            json!({"best": contest.map(|contest| &contest.best), "by": contest.map(|contest| &contest.by), "shard": self.shard, "misere": self.budget.misere, "pattern": self.budget.finds_patterns}),
         )
     }
 
     fn columns(&self) -> Vec<Column> {
-        Entry::columns(self.budget.misere)
+        Entry::columns(&self.budget)
     }
 
     fn extra_columns(&self) -> Vec<Column> {
-        let mut extra = Entry::all_columns(self.budget.misere).split_off(self.columns().len());
+        let mut extra = Entry::all_columns(&self.budget).split_off(self.columns().len());
         extra.extend(self.parameters.iter().map(|name| Column::new(name, Kind::Signed)));
         extra
     }
@@ -262,7 +272,7 @@ impl Task for Survey {
     }
 
     fn estimate(&self) -> Estimate {
-        let each = match self.budget.misere {
+        let each = match self.budget.misere || self.budget.finds_patterns {
             true => Estimate { seconds: f64::MAX, ..Estimate::default() },
             false => self.typical.estimate(self.budget.to),
         };
@@ -289,7 +299,10 @@ impl Task for Survey {
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
         // The quick solver gives only a period, so it serves only where nothing else is asked of the games that lose.
-        let asks_more = rows.query.expressions().next().is_some() || self.outcomes || self.budget.misere;
+        let asks_more = rows.query.expressions().next().is_some()
+            || self.outcomes
+            || self.budget.misere
+            || self.budget.finds_patterns;
         let screen = self.contest.as_ref().filter(|_| !asks_more).and_then(Contest::group_of_set);
         let leaders = self.contest.as_ref().map(|contest| contest.start(rows.query)).transpose()?;
         let mut run = Progress::new(rows, leaders, &self.budget);

@@ -25,6 +25,8 @@ pub(crate) struct Surveyed {
     /// Then a complete quotient counts as proved, and a partial one as none.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     misere: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pattern: bool,
     #[serde(flatten)]
     ruling: Option<Ruling>,
     /// Rows without a period, when the conjecture is about one.
@@ -38,6 +40,9 @@ pub(crate) struct Surveyed {
 impl Surveyed {
     pub(crate) fn caveat(&self) -> Option<String> {
         let games = counted(self.unproved.filter(|&games| games > 0)?, "game");
+        if self.pattern {
+            return Some(format!("--best passed over {games} without a proved pattern"));
+        }
         Some(format!(
             "--best passed over {games} without a proved period up to heap {}; raise --to",
             grouped(self.to)
@@ -55,7 +60,9 @@ impl fmt::Display for Surveyed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [to, proved, apparent, none] = [self.to, self.proved, self.apparent, self.none].map(grouped);
         let games = counted(self.games, "game");
-        if self.misere {
+        if self.pattern {
+            writeln!(f, "{games}: {proved} with a proved pattern, {apparent} apparent, {none} none")?;
+        } else if self.misere {
             writeln!(f, "{games} in misère play: {proved} with a complete quotient, {none} without")?;
         } else {
             writeln!(
@@ -78,10 +85,16 @@ impl<'a, 'b> Progress<'a, 'b> {
     pub(crate) fn new(
         rows: &'a mut Rows<'b>,
         leaders: Option<Leaders>,
-        &Budget { to, misere, .. }: &Budget,
+        &Budget { to, misere, finds_patterns, .. }: &Budget,
     ) -> Self {
         let trial = rows.trial.take();
-        let surveyed = Surveyed { to, misere, undecided: trial.as_ref().map(|_| 0), ..Surveyed::default() };
+        let surveyed = Surveyed {
+            to,
+            misere,
+            pattern: finds_patterns,
+            undecided: trial.as_ref().map(|_| 0),
+            ..Surveyed::default()
+        };
         Self { rows, trial, leaders, surveyed }
     }
 
@@ -127,7 +140,7 @@ impl<'a, 'b> Progress<'a, 'b> {
         if let Some(Trial { conjecture, .. }) = &mut self.trial {
             // Only a conjecture that asks for the status can be meant for a period that is not proved.
             is_undecided = !entry.is_proved()
-                && conjecture.uses(&["period", "preperiod", "saltus", "order", "p_portion"])
+                && conjecture.uses(&["period", "preperiod", "saltus", "order", "p_portion", "states"])
                 && !conjecture.uses(&["status"]);
             let is_tested = self.rows.query.condition.iter().all(|condition| !condition.uses(&["holds"]));
             let cells = entry.cells();
@@ -164,10 +177,10 @@ impl<'a, 'b> Progress<'a, 'b> {
     }
 
     pub(crate) fn finish(self) -> Result<Surveyed> {
-        let mut surveyed = Surveyed {
-            ruling: self.trial.map(|trial| trial.ruling("game", "without a proved period")),
-            ..self.surveyed
-        };
+        let excuse =
+            if self.surveyed.pattern { "without a proved pattern" } else { "without a proved period" };
+        let mut surveyed =
+            Surveyed { ruling: self.trial.map(|trial| trial.ruling("game", excuse)), ..self.surveyed };
         if let Some(leaders) = self.leaders {
             for entry in leaders.entries() {
                 self.rows.keeps_if(false, &entry.cells(), entry.set.as_deref().unwrap_or_default())?;

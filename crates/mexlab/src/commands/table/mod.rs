@@ -3,6 +3,7 @@
 //! `members` says which games a table has, `domain` which of their positions are rows, and `valuation` what each row has.
 //! The `tabulation` is the task that joins them, and `filling` its way to the rows.
 
+mod all_sizes;
 mod domain;
 mod filling;
 mod members;
@@ -10,9 +11,11 @@ mod tabulation;
 mod valuation;
 
 use clap::Args;
-use mexlab_core::{Result, bad_input};
+use mexlab_core::{Error, Result, bad_input};
+use num_integer::Roots;
 use serde::Deserialize;
 
+use self::all_sizes::AllSizes;
 use self::domain::{Domain, Only};
 use self::filling::Contents;
 use self::members::Members;
@@ -23,10 +26,14 @@ use crate::input::{choice, number, range};
 use crate::job::blame::{Blame, Blamed};
 use crate::job::command::Arguments;
 use crate::job::task::Task;
+use crate::proof::DEFAULT_TIME;
 use crate::source::{DrawOptions, SourceOptions, WindowOption};
 
+/// The positions of the table that `--all-sizes` looks at first, unless told.
+const FIRST_LOOK: u64 = 1 << 10;
+
 #[derive(Default, Args, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "kebab-case")]
 struct Shared {
     #[command(flatten)]
     #[serde(flatten)]
@@ -43,6 +50,12 @@ struct Shared {
     /// Check a conjecture on each row, such as 'g != G(n - 1)', and answer in the place of the table
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     holds: Option<String>,
+    /// Prove the conjecture for positions of all sizes, or refute it. --to is then optional
+    #[arg(long)]
+    all_sizes: bool,
+    /// With --all-sizes: give up on a proof after this many seconds [default: 60]
+    #[arg(long, value_name = "S")]
+    seconds: Option<String>,
 }
 
 #[derive(Default, Args, Deserialize)]
@@ -55,8 +68,8 @@ pub(super) struct SequenceOptions {
     #[serde(flatten)]
     window: WindowOption,
     /// The last heap: 1000000, 1e6, 2^20 or 1M
-    #[arg(long, value_name = "N", allow_hyphen_values = true)]
-    to: String,
+    #[arg(long, value_name = "N", allow_hyphen_values = true, required_unless_present = "all_sizes")]
+    to: Option<String>,
     /// The first heap. With a proved period it may be far beyond any table [default: 0]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     from: Option<String>,
@@ -72,8 +85,8 @@ pub(super) struct TableOptions {
     #[serde(flatten)]
     shared: Shared,
     /// The largest value of every coordinate, or of each in turn. Several, for a game on one heap, give its sums
-    #[arg(long, value_name = "N[,N...]", allow_hyphen_values = true)]
-    to: String,
+    #[arg(long, value_name = "N[,N...]", allow_hyphen_values = true, required_unless_present = "all_sizes")]
+    to: Option<String>,
     /// List only the positions whose coordinates never fall
     #[arg(long)]
     ascending: bool,
@@ -87,11 +100,34 @@ impl Shared {
         Members::read(std::mem::take(&mut self.source), games, suits)
     }
 
+    /// The text of `--to`, or else the limit of a first look from heap `from`.
+    fn limit(&self, to: Option<&str>, members: &Members, from: u64) -> Result<String, Blamed> {
+        match to {
+            Some(to) => Ok(to.into()),
+            None if self.all_sizes => Ok(from
+                .saturating_add(FIRST_LOOK.nth_root(members.first.game.rules.coordinates().len() as u32))
+                .to_string()),
+            None => Err(Error::Input("--to is missing".into())).blame("to"),
+        }
+    }
+
+    fn all_sizes(&self, has_limit: bool) -> Result<Option<AllSizes>, Blamed> {
+        let time = number::seconds(self.seconds.as_deref())?;
+        if !self.all_sizes && time.is_some() {
+            bad_input!("--seconds is the time for --all-sizes");
+        }
+        if self.all_sizes && (self.holds.is_none() || self.draws.is_given()) {
+            bad_input!("--all-sizes proves the conjecture of --holds, in a game without --draws");
+        }
+        Ok(self.all_sizes.then(|| AllSizes { time: time.unwrap_or(DEFAULT_TIME), has_limit }))
+    }
+
     fn tabulation(
         self,
         members: Members,
         mut domain: Domain,
         is_sequence: bool,
+        has_limit: bool,
     ) -> Result<Tabulation, Blamed> {
         domain.only =
             choice("only", self.only.as_deref(), &[("p", Only::P), ("n", Only::N), ("d", Only::D)])?;
@@ -100,7 +136,12 @@ impl Shared {
             bad_input!("--only d lists draws, which need --draws");
         }
         let valuation = Valuation { is_sequence, misere: self.misere, explore };
-        Ok(Tabulation { contents: Contents { members, domain, valuation }, holds: self.holds, matrix: None })
+        Ok(Tabulation {
+            contents: Contents { members, domain, valuation },
+            all_sizes: self.all_sizes(has_limit)?,
+            holds: self.holds,
+            matrix: None,
+        })
     }
 }
 
@@ -111,7 +152,8 @@ impl Arguments for SequenceOptions {
     fn task(mut self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let mut members = self.shared.members(games, Game::with_one_coordinate)?;
         self.window.apply(Some(&mut members.first))?;
-        let to = number::small(&self.to).at_flag("to")?;
+        let from = number::option("from", self.from.as_deref())?.unwrap_or(0);
+        let to = number::small(&self.shared.limit(self.to.as_deref(), &members, from)?).at_flag("to")?;
         let domain = Domain {
             names: vec!["n".into()],
             last: vec![to],
@@ -119,7 +161,7 @@ impl Arguments for SequenceOptions {
             period_to: number::option("period-to", self.period_to.as_deref())?,
             ..Domain::default()
         };
-        self.shared.tabulation(members, domain, true)?.checked()
+        self.shared.tabulation(members, domain, true, self.to.is_some())?.checked()
     }
 }
 
@@ -129,9 +171,14 @@ impl Arguments for TableOptions {
 
     fn task(mut self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
         let mut members = self.shared.members(games, Game::with_table)?;
-        let last = members.first.game.read_limits(&self.to).at_flag("to")?;
+        let to = self.shared.limit(self.to.as_deref(), &members, 0)?;
+        let last = members.first.game.read_limits(&to).at_flag("to")?;
         let names = members.first.game.rules.coordinates();
         let domain = Domain { names, last, ascending: self.ascending, ..Domain::default() };
-        Tabulation { matrix: self.matrix, ..self.shared.tabulation(members, domain, false)? }.checked()
+        Tabulation {
+            matrix: self.matrix,
+            ..self.shared.tabulation(members, domain, false, self.to.is_some())?
+        }
+        .checked()
     }
 }

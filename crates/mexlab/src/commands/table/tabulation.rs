@@ -9,6 +9,7 @@ use mexlab_table::{Column, Format};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::all_sizes::AllSizes;
 use super::domain::{Domain, Only};
 use super::filling::{Contents, Filling};
 use crate::games::Game;
@@ -28,6 +29,7 @@ const MAX_FAMILY_POSITIONS: f64 = 1e12;
 pub(super) struct Tabulation {
     pub(super) contents: Contents,
     pub(super) holds: Option<String>,
+    pub(super) all_sizes: Option<AllSizes>,
     pub(super) matrix: Option<String>,
 }
 
@@ -145,9 +147,10 @@ impl Task for Tabulation {
             json!({"command": "table", "game": game, "to": last, "only": only, "ascending": ascending, "misere": misere})
         };
         let draws = valuation.has_draws();
+        let seconds = self.all_sizes.as_ref().map(|all| all.time.as_secs_f64());
         with_given(
             job,
-            json!({"holds": self.holds, "only": only, "matrix": self.matrix, "draws": draws, "explore": valuation.explore}),
+            json!({"holds": self.holds, "all-sizes": seconds.is_some(), "seconds": seconds, "only": only, "matrix": self.matrix, "draws": draws, "explore": valuation.explore}),
         )
     }
 
@@ -249,11 +252,18 @@ impl Task for Tabulation {
             true => Extent::Sequence { from: domain.from, to: domain.last[0] },
             false => Extent::Table { coordinates: &domain.names, to: &domain.last },
         };
-        Ok(Answer::of(&Tabulated {
+        let mut answer = Answer::of(&Tabulated {
             game: members.whole(),
             extent,
             games: members.is_family().then(|| members.count()),
             undecided: valuation.has_draws().then_some(undecided),
-        }))
+        });
+        if let Some(all_sizes) = &self.all_sizes
+            && let Some(ruling) = rows.ruling()
+        {
+            let scoped = all_sizes.settle(&self.contents, rows.query, ruling, monitor)?;
+            answer.add(&scoped, scoped.ruling.verdict);
+        }
+        Ok(answer)
     }
 }

@@ -29,7 +29,7 @@ pub(crate) struct Ruling {
     counterexample: Option<Map<String, Value>>,
     /// Whether no row put its conclusion to the test.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    vacuous: bool,
+    pub(crate) vacuous: bool,
     #[serde(skip)]
     counterexample_words: String,
     /// What a row stands for.
@@ -83,6 +83,14 @@ impl Trial {
             noun,
             excuse,
         }
+    }
+}
+
+impl Ruling {
+    /// Counts a `counterexample` from beyond the rows.
+    pub(crate) fn refute(&mut self, counterexample: Map<String, Value>) {
+        self.tally.record(false);
+        (self.verdict, self.vacuous, self.counterexample) = (Verdict::Refuted, false, Some(counterexample));
     }
 }
 

@@ -1,0 +1,185 @@
+//! `--all-sizes`: a table's conjecture beyond its rows.
+
+use std::fmt;
+use std::time::Duration;
+
+use mexlab_core::{Allowance, Monitor, Outcome, Result, Verdict, bad_input};
+use mexlab_pattern::trusted::Effort;
+use mexlab_script::{Formula, Input};
+use num_bigint::BigUint;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::domain::Only;
+use super::filling::Contents;
+use crate::games::Game;
+use crate::proof::{Question, Settled};
+use crate::rows::conjecture::{Row, Ruling, VACUOUS};
+use crate::rows::query::Query;
+use crate::show::{join, number};
+
+pub(super) struct AllSizes {
+    pub(super) time: Duration,
+    /// Without a `--to`, a small table is only a first look, and no answer.
+    pub(super) has_limit: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Scoped {
+    #[serde(flatten)]
+    pub(super) ruling: Ruling,
+    scope: &'static str,
+    reason: Option<String>,
+    /// Unless those of the ruling serve.
+    #[serde(skip)]
+    words: Option<String>,
+}
+
+impl fmt::Display for Scoped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.words {
+            Some(words) => writeln!(f, "{words}")?,
+            None => self.ruling.fmt(f)?,
+        }
+        self.reason.iter().try_for_each(|reason| writeln!(f, "It is not proved for all sizes: {reason}"))
+    }
+}
+
+impl Contents {
+    /// What `--from`, `--ascending` and `--only` ask of a row.
+    fn conditions(&self, query: &Query) -> Result<Vec<Formula>> {
+        let names = &self.domain.names;
+        let mut texts =
+            Vec::from_iter((self.domain.from > 0).then(|| format!("{} >= {}", names[0], self.domain.from)));
+        texts.extend(names.windows(2).filter(|_| self.domain.ascending).map(|pair| pair.join(" <= ")));
+        let value = if self.valuation.misere { "misere_grundy" } else { "grundy" };
+        texts.extend(
+            self.domain.only.map(|only| format!("{value} {} 0", if only == Only::P { "==" } else { "!=" })),
+        );
+        texts.iter().map(|text| Formula::new(text, &Row::variables(&query.given), 0)).collect()
+    }
+
+    /// What each column is in `game`. A name means the first that has it.
+    fn inputs<'a>(&self, game: &Game, query: &'a Query) -> Vec<(String, Input<'a>)> {
+        let computed = query.given[query.given.len() - query.computed.len()..].iter().zip(&query.computed);
+        let mut inputs: Vec<_> =
+            self.domain.names.iter().cloned().zip((0..).map(Input::Coordinate)).collect();
+        inputs.extend(game.parameters.iter().map(|(name, value)| (name.clone(), Input::Constant(*value))));
+        inputs.extend(computed.map(|(column, computed)| {
+            (column.name().into(), Input::Computed(computed.expression.formula()))
+        }));
+        for (prefix, misere) in [("", false), ("misere_", true)] {
+            inputs.extend([
+                (format!("{prefix}grundy"), Input::Value { misere }),
+                (format!("{prefix}outcome"), Input::Outcome { misere }),
+            ]);
+        }
+        inputs.push(("g".into(), Input::Value { misere: false }));
+        inputs
+    }
+
+    /// The columns that are shown of the row at `position`. What no proof tells is null.
+    fn counterexample(
+        &self,
+        game: &Game,
+        query: &Query,
+        position: &[BigUint],
+        values: &[Option<Option<BigUint>>; 2],
+    ) -> Map<String, Value> {
+        let inputs = self.inputs(game, query);
+        let cell = |name: &str| {
+            Some(match inputs.iter().find(|(known, _)| known == name)?.1 {
+                Input::Coordinate(axis) => json!(number(&position[axis])),
+                Input::Constant(value) => value.into(),
+                Input::Value { misere } => json!(number(values[usize::from(misere)].as_ref()?.as_ref()?)),
+                Input::Outcome { misere } => {
+                    let is_lost = *values[usize::from(misere)].as_ref()? == Some(BigUint::ZERO);
+                    if is_lost { Outcome::P } else { Outcome::N }.as_str().into()
+                }
+                Input::Computed(_) => return None,
+            })
+        };
+        query
+            .shown
+            .iter()
+            .map(|&place| query.given[place].name())
+            .map(|name| (name.into(), cell(name).unwrap_or(Value::Null)))
+            .collect()
+    }
+}
+
+impl AllSizes {
+    /// Takes the `ruling` on the rows of a table on to all sizes.
+    pub(super) fn settle(
+        &self,
+        contents: &Contents,
+        query: &Query,
+        ruling: Ruling,
+        monitor: &dyn Monitor,
+    ) -> Result<Scoped> {
+        let mut scoped = Scoped { ruling, scope: "all-sizes", reason: None, words: None };
+        let Some(conjecture) =
+            query.conjecture.as_ref().filter(|_| scoped.ruling.verdict != Verdict::Refuted)
+        else {
+            return Ok(scoped);
+        };
+        let timed = Allowance::of(monitor).time(self.time);
+        let effort = Effort::new(u64::MAX, &timed);
+        let own = contents.conditions(query)?;
+        let conditions: Vec<_> =
+            own.iter().chain(query.condition.iter().map(|condition| condition.formula())).collect();
+        let (mut any_rows, mut all_vacuous) = (false, true);
+        for place in 0..contents.members.count() {
+            let game = &contents.members.get(place..place + 1)?[0].game;
+            let question = Question {
+                game,
+                inputs: contents.inputs(game, query),
+                conditions: conditions.clone(),
+                conjecture: conjecture.formula(),
+            };
+            match question.settle(&effort, monitor)? {
+                Settled::Holds { has_rows, is_vacuous } => {
+                    (any_rows, all_vacuous) = (any_rows || has_rows, all_vacuous && is_vacuous)
+                }
+                Settled::Refuted { position, values } => {
+                    let row = contents.counterexample(game, query, &position, &values);
+                    let known = row
+                        .iter()
+                        .filter(|(_, value)| !value.is_null())
+                        .map(|(name, value)| format!("{name} = {}", value.to_string().trim_matches('"')));
+                    scoped.words = Some(format!("The conjecture is REFUTED by {}", join(known, ", ")));
+                    scoped.ruling.refute(row);
+                    return Ok(Scoped { reason: None, ..scoped });
+                }
+                Settled::Open(reason) => {
+                    let member = if contents.members.is_family() {
+                        format!("for {}, ", game.name)
+                    } else {
+                        String::new()
+                    };
+                    scoped.reason.get_or_insert(format!("{member}{reason}"));
+                    if timed.should_stop() {
+                        break;
+                    }
+                }
+            }
+        }
+        match &scoped.reason {
+            Some(reason) if !self.has_limit => bad_input!(
+                "give --to for a check that far, as the conjecture is not settled for all sizes: {reason}"
+            ),
+            Some(_) => scoped.scope = "bounded",
+            None => {
+                scoped.ruling.verdict = if any_rows { Verdict::Holds } else { Verdict::NotApplicable };
+                scoped.ruling.vacuous = all_vacuous;
+                let proved = "The conjecture is PROVED for all sizes, with unbounded numbers";
+                scoped.words = Some(match (any_rows, all_vacuous) {
+                    (false, _) => "The conjecture applies to no position of any size".into(),
+                    (true, true) => format!("{proved}. {VACUOUS}"),
+                    (true, false) => proved.into(),
+                });
+            }
+        }
+        Ok(scoped)
+    }
+}
