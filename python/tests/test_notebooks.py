@@ -13,6 +13,7 @@ SIZES = {
     "3-theorems": ("MODULI", "range(2, 13)"),
     "4-octal-games": ("TO", "1000"),
     "5-your-own-game": ("TO", "200"),
+    "6-from-rules-to-theorem": ("TO", "20"),
 }
 
 

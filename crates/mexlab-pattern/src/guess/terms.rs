@@ -164,6 +164,8 @@ fn linear(coordinates: &[Term]) -> Vec<Term> {
 fn binary(coordinates: &[Term]) -> Vec<Term> {
     let each = |change: &dyn Fn(&Term) -> Term| fold(coordinates.iter().map(change), Term::xor);
     let mut terms = Vec::from_iter([each(&Term::clone), each(&|x| x.next(1))].into_iter().flatten());
+    // People write (a ^ b ^ c) == 0, and not a == (b ^ c).
+    terms.iter_mut().filter(|_| coordinates.len() > 2).for_each(|sum| sum.cost -= 3);
     terms.extend((2..=8).flat_map(|k| [each(&|x| x.modulo(k)), each(&|x| x.over(k))]).flatten());
     for (x, y) in pairs(coordinates) {
         terms.extend([

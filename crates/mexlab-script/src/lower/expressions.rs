@@ -143,6 +143,12 @@ impl Lowering<'_> {
                 let code = choices.iter().position(|choice| choice == text)?;
                 Some(Node::apply(Op::Equal, Node::Get(slot), Node::Constant(code as i64), 0))
             }
+            (kind @ variable::Type::Text([_, ..]), Expr::Variable(other, ..)) => {
+                let place = self.find(&other.1)?;
+                let other = self.frame().variables[place].1;
+                (self.inputs?.get(other)?.kind == kind)
+                    .then(|| Node::apply(Op::Equal, Node::Get(slot), Node::Get(other), 0))
+            }
             (_, constant) => constant.is_unit().then_some(Node::Constant(0)),
         }
     }

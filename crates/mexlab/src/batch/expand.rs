@@ -144,13 +144,12 @@ impl Expansion<'_> {
         let checkpoint = self.checkpoint(chosen)?;
         let (mut job, inputs) =
             self.job(entry, chosen, checkpoint.as_deref(), |value| self.input(value, places))?;
-        let mut prepared = job.prepare_in(self.plan_dir, Input::awaited(&inputs))?;
-        job.rule_files.clone_from(&prepared.met.rule_files);
-
         let path = self.out_dir.join(output);
         let format = chosen.value("format").and_then(|format| format.parse().ok());
-        prepared.output = Output::new(Some(&path), format).blame("output")?;
+        Output::new(Some(&path), format).blame("output")?;
         job.set_output(&path);
+        let prepared = job.prepare_in(self.plan_dir, Input::awaited(&inputs))?;
+        job.rule_files.clone_from(&prepared.met.rule_files);
         let expect = chosen.expect(&*prepared.task).blame("expect")?;
         if let (Some(folder), Some(kept)) = (&checkpoint, prepared.task.played().map(Played::checkpointed)) {
             places.keep(folder, kept, entry.line).blame("checkpoint")?;

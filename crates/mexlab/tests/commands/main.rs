@@ -10,6 +10,7 @@ mod limits;
 mod memory;
 mod mum;
 mod notation;
+mod patterns;
 mod plans;
 mod questions;
 mod quotients;
