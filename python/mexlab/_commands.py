@@ -66,7 +66,7 @@ def sequence(
 
 @overload
 def table(
-    game: AnyGame, to: Numbers, *, holds: None = ..., **options: Unpack[_options.Table]
+    game: AnyGame, to: Numbers | None = ..., *, holds: None = ..., **options: Unpack[_options.Table]
 ) -> pl.DataFrame: ...
 @overload
 def table(game: AnyGame, to: Numbers | None = ..., *, holds: str, **options: Unpack[_options.Table]) -> Verdict: ...
@@ -75,7 +75,7 @@ def table(
 ) -> pl.DataFrame | Verdict:
     """The value and outcome of each position whose coordinates go up to `to`: one limit, or one for each.
 
-    With `holds`, the verdict on that conjecture stands in the place of the table.
+    With `holds`, the verdict on that conjecture stands in the place of the table. `over` may be lists or NetworkX graphs.
     """
     result = _run("table", options, game=game, to=to, holds=holds)
     return result.table() if holds is None else _verdict(result)

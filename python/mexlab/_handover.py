@@ -47,6 +47,24 @@ def as_table(source: Any) -> Any:
     return table
 
 
+def is_graph(value: object) -> bool:
+    return "networkx" in sys.modules and isinstance(value, sys.modules["networkx"].Graph)
+
+
+def as_line(position: Any) -> str:
+    """A list, or a graph in graph6, whose vertices are numbered in the graph's own order."""
+    if is_graph(position):
+        networkx = sys.modules["networkx"]
+        if position.is_directed() or position.is_multigraph() or networkx.number_of_selfloops(position):
+            raise ValueError("a graph may not be directed, be a multigraph, or have a loop")
+        return str(networkx.to_graph6_bytes(position, header=False).decode().strip())
+    if isinstance(position, str) and position.strip():
+        return position
+    if isinstance(position, str | Set | Mapping) or not isinstance(position, Iterable):
+        raise ValueError(f"a position must be a list or a graph, and not {position!r}")
+    return f"[{','.join(map(str, position))}]"
+
+
 class Handover(ExitStack):
     """Names for the games and the tables of one call. They hold until it is closed."""
 
@@ -68,6 +86,18 @@ class Handover(ExitStack):
         folder = self.enter_context(tempfile.TemporaryDirectory())
         self.paths.append(os.path.join(folder, f"{os.path.basename(folder)}.parquet"))
         (table.write_parquet if hasattr(table, "write_parquet") else table.to_parquet)(self.paths[-1])
+        return self.paths[-1]
+
+    def positions(self, over: Any) -> str:
+        """The text of `over`, which is the name of a file if it holds the lists or the graphs themselves."""
+        if isinstance(over, str | os.PathLike):
+            return str(over)
+        if is_graph(over):
+            raise ValueError("over takes several positions; put a lone graph in a list")
+        folder = self.enter_context(tempfile.TemporaryDirectory())
+        self.paths.append(os.path.join(folder, f"{os.path.basename(folder)}.txt"))
+        with open(self.paths[-1], "w", encoding="utf-8") as file:
+            file.writelines(f"{as_line(position)}\n" for position in over)
         return self.paths[-1]
 
     def without_paths(self, text: str) -> str:

@@ -97,11 +97,20 @@ def _is_list(value: object) -> TypeGuard[Iterable[object]]:
     return isinstance(value, Iterable) and not isinstance(value, str)
 
 
+def _spell_position(position: Any) -> str:
+    numbers = ",".join(map(str, position))
+    return f"({numbers})" if isinstance(position, tuple) else f"[{numbers}]"
+
+
 def _spell_option(value: object, size: int, handover: Handover) -> str:
     if isinstance(value, Term):
         heaps = list(value.heaps) if _is_list(value.heaps) else [value.heaps]
         groups = [list(heap) for heap in heaps if _is_list(heap)]
         game = _spell_option(value.game, len(groups[0] if groups else heaps), handover)
+        if _is_list(value.heaps) and not isinstance(value.game, Game) and run("games", name=game).json["lists"]:
+            # As on the command line, square brackets make a list, and round ones the start of a family.
+            positions = heaps if groups else [value.heaps]
+            return f"{game}:" + ",".join(_spell_position(position) for position in positions)
         if len(groups) == len(heaps):
             return f"{game}:" + ",".join(f"({spell(group)})" for group in groups)
         return f"{game}:{spell(heaps)}"
@@ -122,6 +131,8 @@ def run(command: str, lists: Iterable[tuple[str, object]] = (), **options: objec
     if threads is not None and not (isinstance(threads, int) and 0 <= threads < 2**32):
         raise ValueError(f"--threads must be a positive number, not {threads}")
     with Handover() as handover, progress_bar() as progress:
+        if options.get("over") is not None:
+            options["over"] = handover.positions(options["over"])
         size = spell(options.get("to")).count(",") + 1
         # Without brackets, 100,200 could be one number.
         limits = (key for key in ("to", "explore") if _is_list(options.get(key)))

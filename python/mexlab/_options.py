@@ -1,7 +1,7 @@
 """The keyword arguments of each command, in the groups that commands share."""
 
 from collections.abc import Iterable
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from ._job import Number, Numbers, Path
 
@@ -49,6 +49,7 @@ class Sequence(Tabulation, total=False):
 class Table(Tabulation, total=False):
     ascending: bool
     matrix: str | None
+    over: Path | Iterable[Any] | None
 
 
 class Stats(Query, Computed, File, total=False):

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
-use crate::{Monitor, Play, Result};
+use crate::{Measure, Monitor, Play, Result};
 
 /// The rules of a game in which both players have the same moves, and all play ends.
 ///
@@ -166,6 +166,18 @@ pub trait HeapGame: Any + Send + Sync + fmt::Display {
     #[doc(hidden)]
     fn allows(&self, _heap: &[u64], _parts: &[u64]) -> Option<bool> {
         None
+    }
+
+    /// The `measure` of `heap`, if that stands for a position of another kind, whose options are no heaps.
+    #[doc(hidden)]
+    fn own_measure(
+        &self,
+        _heap: &[u64],
+        _play: Play,
+        _measure: Measure,
+        _monitor: &dyn Monitor,
+    ) -> Result<Option<u32>> {
+        Ok(None)
     }
 
     /// A tuned solver for a table that has so many heaps along each of its `sides`.

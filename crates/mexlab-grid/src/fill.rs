@@ -92,6 +92,9 @@ impl Cells {
     #[inline(never)]
     fn value_from_rules(&self, worker: &mut Worker, heap: &[u64], monitor: &dyn Monitor) -> Result<u32> {
         monitor.check()?;
+        if let Some(own) = self.game.own_measure(heap, self.play, self.measure, monitor)? {
+            return Ok(own);
+        }
         if self.measure == Measure::Remoteness {
             let mut values = Vec::new();
             self.for_each_value(heap, monitor, |value| values.push(value))?;

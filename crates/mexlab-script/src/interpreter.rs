@@ -14,6 +14,7 @@ use crate::check::{assigned_variables, check_interpretable, walk};
 use crate::helpers::{Fallible, cause_of, engine, stack_exhaustion};
 use crate::parse::{Parsed, line_of, objection, provide};
 use crate::run::Run;
+use crate::shape::Shape;
 
 /// The function that each loop is made to call first, so that turns count as they do in compiled code.
 const TURN: &str = "mexlab_turn";
@@ -23,6 +24,7 @@ const MAX_STEPS: u64 = 50_000_000;
 const CHECK_EVERY: u64 = 1 << 14;
 /// The most parts of a `split` that are given one by one.
 const MAX_PARTS: usize = 8;
+const MAX_PLACEMENTS: usize = 50_000;
 
 /// A run in progress, and why it was stopped.
 struct Current<'a, 'b> {
@@ -105,6 +107,80 @@ fn coordinates_of(parsed: &Parsed, parts: &[&mut Dynamic]) -> Result<Vec<i64>, S
     Ok(coordinates)
 }
 
+pub(crate) fn to_array(list: &[i64]) -> Dynamic {
+    Dynamic::from_array(list.iter().copied().map(Dynamic::from).collect())
+}
+
+fn items(list: &Dynamic) -> Result<Array, String> {
+    list.flatten_clone().into_array().map_err(|kind| format!("a list is expected, and not {kind}"))
+}
+
+pub(crate) fn integers(list: &Dynamic) -> Result<Vec<i64>, String> {
+    items(list)?
+        .iter()
+        .map(|item| item.as_int().map_err(|kind| format!("a list may hold only integers, and not {kind}")))
+        .collect()
+}
+
+/// The lists that are the parts of a call of `split`, or else of `to`.
+fn lists_of(arguments: &[&mut Dynamic], is_split: bool) -> Result<Vec<Vec<i64>>, String> {
+    match arguments {
+        [only] if is_split && items(only)?.first().is_some_and(Dynamic::is_array) => {
+            items(only)?.iter().map(integers).collect()
+        }
+        _ => arguments.iter().map(|part| integers(part)).collect(),
+    }
+}
+
+fn register_lists(engine: &mut Engine) {
+    for (name, parts) in (0..=MAX_PARTS).map(|parts| ("split", parts)).chain([("to", 1)]) {
+        engine.register_raw_fn(
+            name,
+            &[TypeId::of::<Dynamic>(); MAX_PARTS][..parts],
+            move |context, arguments| {
+                let line = line_of(context.call_position());
+                with_run(|run| {
+                    let lists =
+                        lists_of(arguments, name == "split").map_err(|cause| run.failure(line, cause))?;
+                    run.offer_lists(line, lists.iter().map(Vec::as_slice))
+                })
+            },
+        );
+    }
+}
+
+fn register_places(engine: &mut Engine) {
+    let cells = |list: &&mut Dynamic| -> Result<Vec<_>, String> {
+        items(list)?
+            .iter()
+            .map(|cell| cell.as_int().map_or_else(|_| integers(cell), |only| Ok(vec![only])))
+            .collect()
+    };
+    for count in 1..=2 {
+        engine.register_raw_fn("place", &[TypeId::of::<Dynamic>(); 2][..count], move |context, arguments| {
+            let line = line_of(context.call_position());
+            with_run(|run| {
+                let [needed, blocked] = [0, 1].map(|place| {
+                    arguments
+                        .get(place)
+                        .map_or(Ok(Vec::new()), cells)
+                        .map_err(|cause| run.failure(line, cause))
+                });
+                match needed? {
+                    needed if needed.is_empty() => {
+                        return Err(run.failure(line, "a move needs no cell, and so allows endless play"));
+                    }
+                    _ if run.placed.len() >= MAX_PLACEMENTS => {
+                        return Err(run.failure(line, format!("a board has at most {MAX_PLACEMENTS} moves")));
+                    }
+                    needed => run.placed.push([needed, blocked?]),
+                }
+                Ok(())
+            })
+        });
+    }
+}
+
 fn register_options(engine: &mut Engine, parsed: &Arc<Parsed>) {
     let to = |context: NativeCallContext, coordinates: &mut [&mut Dynamic]| {
         let coordinates: Vec<_> = coordinates.iter().filter_map(|x| x.as_int().ok()).collect();
@@ -139,7 +215,11 @@ impl Interpreter {
         check_interpretable(&parsed.ast).map_err(|found| objection(&parsed.name, found))?;
         let mut engine = engine();
         provide(&mut engine, parsed.constants.clone());
-        register_options(&mut engine, parsed);
+        match parsed.shape {
+            Shape::Numbers => register_options(&mut engine, parsed),
+            Shape::List | Shape::ListFamily => register_lists(&mut engine),
+            Shape::Board | Shape::Graph => register_places(&mut engine),
+        }
 
         engine.register_fn(TURN, |line: i64| with_run(|run| run.turn(line as u32)));
         engine.on_progress(|steps| {
@@ -163,7 +243,15 @@ impl Interpreter {
 
     /// Calls the rules' `function` with the position of `run`.
     pub(crate) fn run(&self, function: &str, run: &mut Run) -> Result<Dynamic> {
-        let arguments = run.heap.to_vec();
+        let arguments = if run.has_lists {
+            vec![to_array(run.heap)]
+        } else {
+            run.heap.iter().copied().map(Dynamic::from).collect()
+        };
+        self.call(function, arguments, run)
+    }
+
+    pub(crate) fn call(&self, function: &str, arguments: Vec<Dynamic>, run: &mut Run) -> Result<Dynamic> {
         let mut current = Current { run, stopped: None };
         let restore = Restore(CURRENT.replace((&raw mut current).cast()));
         let options = CallFnOptions::new().eval_ast(false);

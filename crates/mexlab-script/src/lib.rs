@@ -20,6 +20,7 @@ mod check;
 mod formula;
 mod helpers;
 mod interpreter;
+mod lists;
 mod logic;
 mod lower;
 mod native;
@@ -27,6 +28,8 @@ mod parse;
 mod rounding;
 mod rules;
 mod run;
+mod shape;
+mod shaped;
 mod shortcut;
 #[cfg(test)]
 mod tests;
@@ -34,6 +37,7 @@ mod tree;
 mod variable;
 
 pub use rules::Rules;
+pub use shape::{MAX_LIST, Shape};
 pub use {
     formula::Formula,
     logic::{Input, Knowledge, Rows, Untranslated},

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use mexlab_core::{Error, MAX_COORDINATES, Result, bad_input};
+use mexlab_core::{Error, Result, bad_input};
 use rhai::{AST, ASTFlags, ASTNode, Dynamic, Expr, FnCallExpr, Position, Scope, Stmt};
 
 use crate::check::{self, Objection, Purpose, walk};
 use crate::helpers::{LEGAL, cause_of, engine};
+use crate::shape::Shape;
 /// The steps that a constant may take.
 const CONSTANT_STEPS: u64 = 10_000_000;
 
@@ -16,6 +17,7 @@ pub(crate) struct Parsed {
     pub(crate) name: String,
     pub(crate) text: String,
     pub(crate) ast: AST,
+    pub(crate) shape: Shape,
     pub(crate) coordinates: Vec<String>,
     /// The parameters, and the other top-level constants.
     pub(crate) constants: BTreeMap<String, Dynamic>,
@@ -39,30 +41,15 @@ pub(crate) fn objection(name: &str, Objection { position, cause, is_syntax }: Ob
     refusal(name, position, if is_syntax { format!("syntax error: {cause}") } else { cause })
 }
 
-fn coordinates(name: &str, tree: &AST) -> Result<Vec<String>> {
-    let all: Vec<_> = tree.iter_functions().filter(|function| function.name == "moves").collect();
-    match &all[..] {
-        [moves] if (1..=MAX_COORDINATES).contains(&moves.params.len()) => {
-            Ok(moves.params.iter().map(|&name| name.into()).collect())
-        }
-        [moves] => bad_input!(
-            "{name}: a position is 1 to {MAX_COORDINATES} numbers, but moves takes {}",
-            moves.params.len()
-        ),
-        [] => bad_input!(
-            "{name} has no function moves, as in: fn moves(n) {{ for k in 1..=n {{ to(n - k); }} }}"
-        ),
-        _ => bad_input!("{name} has several functions called moves; keep one"),
-    }
-}
-
 impl Parsed {
     pub(crate) fn new(name: &str, text: &str, parameters: &[(&str, i64)]) -> Result<Self> {
         let ast = check::read(text, Purpose::Rules).map_err(|found| objection(name, found))?;
+        let (shape, coordinates) = Shape::of(name, &ast)?;
         let mut parsed = Self {
             name: name.into(),
             text: text.into(),
-            coordinates: coordinates(name, &ast)?,
+            shape,
+            coordinates,
             ast,
             constants: parameters.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
         };
@@ -70,8 +57,14 @@ impl Parsed {
             bad_input!("{name}: a parameter is given twice");
         }
         let is_misfit = |function: rhai::ScriptFnMetadata| {
-            function.name == LEGAL && function.params.len() != parsed.coordinates.len()
+            function.name == LEGAL && function.params.len() != parsed.arity()
         };
+        if !shape.is_list()
+            && shape != Shape::Numbers
+            && parsed.ast.iter_functions().any(|function| function.name == LEGAL)
+        {
+            bad_input!("{name}: a game on a board has no {LEGAL}; leave out the moves that are not allowed");
+        }
         if parsed.ast.iter_functions().any(is_misfit) {
             bad_input!(
                 "{name}: {LEGAL} must take a position, as moves does: ({})",
@@ -92,8 +85,13 @@ impl Parsed {
         self.ast.iter_functions().any(|function| function.name == name && function.params.len() == arity)
     }
 
+    /// That of `moves`.
+    fn arity(&self) -> usize {
+        if self.shape.is_list() { 1 } else { self.coordinates.len() }
+    }
+
     pub(crate) fn has_illegal(&self) -> bool {
-        self.has_function(LEGAL, self.coordinates.len())
+        self.has_function(LEGAL, self.arity())
     }
 
     /// The top-level constants, in order.
@@ -195,7 +193,7 @@ impl Parsed {
             _ => None,
         };
         let sizes = match call.name.as_str() {
-            _ if self.has_function(&call.name, call.args.len()) => Vec::new(),
+            _ if self.shape != Shape::Numbers || self.has_function(&call.name, call.args.len()) => Vec::new(),
             "to" => vec![call.args.len()],
             "split" => call.args.iter().filter_map(size_of).collect(),
             _ => Vec::new(),

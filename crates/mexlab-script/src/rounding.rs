@@ -55,6 +55,7 @@ impl Signs<'_> {
                 self.any_of(position);
                 return Interval::NATURAL;
             }
+            Node::List { operands, .. } => drop(self.any_of(&operands[..])),
             Node::Set(slot, value) => {
                 let bounds = self.bounds(value);
                 self.set(*slot, bounds);

@@ -12,6 +12,7 @@ use crate::native::{Evaluation, Listing, Testing};
 use crate::parse::{Parsed, is_parameter};
 use crate::rounding::{divides, may_divide_negative};
 use crate::run::{Legal, MAX_TURNS, Run};
+use crate::shape::Shape;
 use crate::shortcut::Compiled;
 use crate::tree::Program;
 use crate::variable::LookUp;
@@ -66,8 +67,31 @@ impl Rules {
         parameters.filter_map(|(name, value)| Some((name.clone(), value.as_int().ok()?))).collect()
     }
 
-    /// Why it is slow, if it cannot be compiled.
+    /// What its positions are.
+    pub fn shape(&self) -> Shape {
+        self.parsed.shape
+    }
+
+    /// The same rules, which run in the interpreter even where they need not.
+    #[must_use]
+    pub fn interpreted(&self) -> Self {
+        Self {
+            parsed: self.parsed.clone(),
+            program: self.program.clone(),
+            legal: self.legal.clone(),
+            is_twin: true,
+            max_turns: self.max_turns,
+            listing: OnceLock::new(),
+            testing: OnceLock::new(),
+            interpreter: OnceLock::new(),
+        }
+    }
+
+    /// Why it is slow, if it cannot be compiled. A board's moves are listed only once.
     pub fn note(&self) -> Option<String> {
+        if matches!(self.shape(), Shape::Board | Shape::Graph) {
+            return None;
+        }
         let Unsupported { line, what } = self.programs().find_map(|program| program.as_ref().err())?;
         Some(format!(
             "{}, line {line}, has {what}; so the rules run in the interpreter, about 1000 times slower",
@@ -86,11 +110,11 @@ impl Rules {
         [&*self.program].into_iter().chain(&*self.legal)
     }
 
-    fn interpreter(&self) -> Result<&Interpreter> {
+    pub(crate) fn interpreter(&self) -> Result<&Interpreter> {
         self.interpreter.get_or_init(|| Interpreter::new(&self.parsed)).as_ref().map_err(Clone::clone)
     }
 
-    fn start<'a>(
+    pub(crate) fn start<'a>(
         &'a self,
         heap: &'a [i64],
         monitor: &'a dyn Monitor,
@@ -106,11 +130,13 @@ impl Rules {
             turns_left: max_turns,
             max_turns,
             option: Vec::new(),
+            has_lists: self.shape().is_list(),
+            placed: Vec::new(),
         }
     }
 
     /// `heap` as the rules take it.
-    fn position<'a>(&self, heap: &'a [u64]) -> Result<&'a [i64]> {
+    pub(crate) fn position<'a>(&self, heap: &'a [u64]) -> Result<&'a [i64]> {
         let Parsed { name, coordinates, .. } = &*self.parsed;
         if heap.len() != coordinates.len() || heap.iter().any(|&x| i64::try_from(x).is_err()) {
             bad_input!(
@@ -123,7 +149,7 @@ impl Rules {
     }
 
     /// What `legal_position` says of `position`, which may be negative.
-    fn exists(&self, position: &[i64], monitor: &dyn Monitor) -> Result<bool> {
+    pub(crate) fn exists(&self, position: &[i64], monitor: &dyn Monitor) -> Result<bool> {
         let Some(program) = &*self.legal else { return Ok(true) };
         let compile = || {
             if self.is_twin { None } else { Testing::new(program.as_ref().ok()?, vec![true; position.len()]) }
@@ -149,11 +175,13 @@ impl Rules {
     fn compilable(&self) -> Option<&Program> {
         self.program.as_ref().as_ref().ok().filter(|_| !self.is_twin)
     }
-}
-
-impl HeapGame for Rules {
-    fn options(&self, heap: &[u64], monitor: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
-        let position = self.position(heap)?;
+    #[inline]
+    pub(crate) fn run_moves(
+        &self,
+        position: &[i64],
+        monitor: &dyn Monitor,
+        visit: &mut dyn FnMut(&[u64]),
+    ) -> Result<()> {
         let exists = |position: &[i64]| self.exists(position, monitor);
         if !exists(position)? {
             return Ok(());
@@ -162,10 +190,22 @@ impl HeapGame for Rules {
             legal: self.has_illegal().then_some(&exists as Legal),
             ..self.start(position, monitor, visit)
         };
-        match self.listing.get_or_init(|| Listing::new(self.compilable()?)) {
-            Some(listing) => listing.run(&mut run),
-            None => self.interpreter()?.run("moves", &mut run).map(drop),
+        if let Some(listing) = self.listing.get_or_init(|| Listing::new(self.compilable()?))
+            && listing.run(&mut run)?
+        {
+            return Ok(());
         }
+        run.turns_left = run.max_turns;
+        self.interpreter()?.run("moves", &mut run).map(drop)
+    }
+}
+
+impl HeapGame for Rules {
+    fn options(&self, heap: &[u64], monitor: &dyn Monitor, visit: &mut dyn FnMut(&[u64])) -> Result<()> {
+        if self.shape() != Shape::Numbers {
+            bad_input!("{}: its positions are no heaps", self.parsed.name);
+        }
+        self.run_moves(self.position(heap)?, monitor, visit)
     }
 
     fn has_illegal(&self) -> bool {
@@ -188,22 +228,14 @@ impl HeapGame for Rules {
     }
 
     fn shortcut(&self, sides: &[u64], usage: ShortcutUse) -> Option<Box<dyn Shortcut>> {
-        let program =
-            self.compilable().filter(|program| program.coordinates == sides.len() && !sides.contains(&0))?;
+        let program = self.compilable().filter(|program| {
+            program.buffers == 0 && program.coordinates == sides.len() && !sides.contains(&0)
+        })?;
         Some(Box::new(Compiled::new(program, sides, self.max_turns, usage)?))
     }
 
     fn twin(&self) -> Option<Arc<dyn HeapGame>> {
-        Some(Arc::new(Self {
-            parsed: self.parsed.clone(),
-            program: self.program.clone(),
-            legal: self.legal.clone(),
-            is_twin: true,
-            max_turns: self.max_turns,
-            listing: OnceLock::new(),
-            testing: OnceLock::new(),
-            interpreter: OnceLock::new(),
-        }))
+        Some(Arc::new(self.interpreted()))
     }
 }
 

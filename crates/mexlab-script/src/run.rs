@@ -2,10 +2,15 @@
 
 use mexlab_core::{Error, Monitor, Result, heap_label};
 
+use crate::shape::MAX_LIST;
+
 /// The turns of all loops at one position, past which they count as never ending.
 pub(crate) const MAX_TURNS: u64 = 1_000_000_000;
 /// Turns between looks at the monitor.
 const CHECK_EVERY: u64 = 1 << 12;
+
+/// The items of a list that a message shows.
+const SHOWN: usize = 20;
 
 /// Tells whether a position exists.
 pub(crate) type Legal<'a> = &'a dyn Fn(&[i64]) -> Result<bool>;
@@ -21,12 +26,25 @@ pub(crate) struct Run<'a> {
     pub(crate) max_turns: u64,
     /// The option being handed on.
     pub(crate) option: Vec<u64>,
+    /// Whether `heap` and the options are lists.
+    pub(crate) has_lists: bool,
+    /// For each move on a board, the cells that it needs and those that it blocks.
+    pub(crate) placed: Vec<[Vec<Vec<i64>>; 2]>,
 }
 
 impl Run<'_> {
     pub(crate) fn failure(&self, line: u32, cause: impl std::fmt::Display) -> Error {
         let line = if line == 0 { String::new() } else { format!(", line {line}") };
-        Error::Input(format!("{}{line}, at position {}: {cause}", self.name, heap_label(self.heap)))
+        let place = match self.heap {
+            list if self.has_lists => format!(
+                ", at position [{}{}]",
+                list.iter().take(SHOWN).map(i64::to_string).collect::<Vec<_>>().join(","),
+                if list.len() > SHOWN { ",..." } else { "" }
+            ),
+            [] => String::new(),
+            heap => format!(", at position {}", heap_label(heap)),
+        };
+        Error::Input(format!("{}{line}{place}: {cause}", self.name))
     }
 
     /// Counts a turn of the loop at `line`.
@@ -39,6 +57,37 @@ impl Run<'_> {
         };
         self.turns_left = left;
         if left % CHECK_EVERY == 0 { self.monitor.check() } else { Ok(()) }
+    }
+
+    /// Hands on an option, given its `parts`. Where a position is one number, it is one list of those.
+    #[inline]
+    pub(crate) fn offer_lists<'p>(
+        &mut self,
+        line: u32,
+        mut parts: impl Iterator<Item = &'p [i64]>,
+    ) -> Result<()> {
+        if !self.has_lists {
+            return self.offer(line, parts.next().unwrap_or_default());
+        }
+        self.option.clear();
+        for part in parts {
+            if part.len() > MAX_LIST {
+                return Err(self.failure(
+                    line,
+                    format!("a list has grown past {MAX_LIST} numbers, so play may never end"),
+                ));
+            }
+            if !self.legal.map_or(Ok(true), |legal| legal(part))? {
+                return Ok(());
+            }
+            if let Some(negative) = part.iter().find(|&&x| x < 0) {
+                return Err(self.failure(line, format!("an option has the negative number {negative}")));
+            }
+            self.option.push(part.len() as u64);
+            self.option.extend_from_slice(bytemuck::cast_slice(part));
+        }
+        (self.visit)(&self.option);
+        Ok(())
     }
 
     /// Hands on an option, given the coordinates of its parts.

@@ -1,6 +1,7 @@
 //! The common subset of Rhai as a typed tree, with every call inlined. Each node has a 64-bit value.
 
 use crate::arithmetic::Op;
+use crate::lists::ListOp;
 
 /// A variable's number.
 pub(crate) type Slot = usize;
@@ -28,6 +29,12 @@ pub(crate) enum Node {
     Return(Box<Node>),
     /// In a formula, the value of a position.
     LookUp(Vec<Node>),
+    /// An operation on the list in the buffer that its first operand names.
+    List {
+        op: ListOp,
+        operands: Box<[Node; 3]>,
+        line: u32,
+    },
     /// An option, as the coordinates of its parts.
     Offer {
         coordinates: Vec<Node>,
@@ -67,6 +74,8 @@ pub(crate) struct Program {
     pub(crate) splits: bool,
     /// Whether an option may be a position that does not exist, and so be none.
     pub(crate) has_illegal: bool,
+    /// How many it needs for lists.
+    pub(crate) buffers: usize,
 }
 
 impl Node {

@@ -13,6 +13,8 @@ pub enum Type {
     Text(&'static [&'static str]),
     /// Of integers.
     List,
+    /// For each vertex, the list of its neighbours.
+    Graph,
 }
 
 /// A name that a formula may use.

@@ -20,6 +20,7 @@ mod job;
 mod machine;
 mod proof;
 mod rows;
+mod shapes;
 mod show;
 mod source;
 

@@ -72,7 +72,7 @@ pub(crate) fn outcome(outcome: Outcome) -> &'static str {
 pub(crate) fn moves_text(moves: &[impl Display], more: Option<bool>, shown: usize) -> String {
     let count = moves.len();
     let heading = match more {
-        Some(false) if count == 0 => return String::new(),
+        Some(_) if count == 0 => return String::new(),
         Some(false) if count <= shown => format!("{}:", counted(count as u64, "winning move")),
         Some(false) => {
             format!("{}; the first {shown} (--json has all):", counted(count as u64, "winning move"))

@@ -50,6 +50,7 @@ impl Kind {
             Type::Boolean => (BOOLEAN.into(), &[][..]),
             Type::Text(choices) => (TEXT.into(), choices),
             Type::List => (Self::list_of(NUMBER), &[][..]),
+            Type::Graph => (Self::list_of(LIST), &[][..]),
         };
         Self { variable: Some((name.into(), choices)), ..known }
     }

@@ -337,15 +337,18 @@ impl Checker<'_> {
                 has_options |= ["to", "split"].contains(&&*call.name);
             }
         });
+        let position = |names: &[&str]| {
+            if names == ["list"] { vec![Kind::list_of(NUMBER)] } else { vec![NUMBER.into(); names.len()] }
+        };
+        let mut arguments = Vec::new();
         for moves in self.tree.iter_functions().filter(|function| function.name == "moves") {
-            let result =
-                self.call_own("moves", &vec![NUMBER.into(); moves.params.len()])?.unwrap_or_default();
+            arguments = position(&moves.params);
+            let result = self.call_own("moves", &arguments)?.unwrap_or_default();
             if !has_options && result.types & !NOTHING != 0 {
                 return object(Position::NONE, OPTIONS);
             }
         }
-        let legal = self.tree.iter_functions().find(|function| function.name == LEGAL);
-        let arguments = vec![NUMBER.into(); legal.map_or(0, |legal| legal.params.len())];
+
         Ok(self.call_own(LEGAL, &arguments)?.unwrap_or(BOOLEAN.into()))
     }
 }

@@ -11,6 +11,7 @@ use crate::lower::{Unsupported, lower_formula};
 use crate::native::{Evaluation, Testing};
 use crate::parse::Parsed;
 use crate::rounding::may_divide_negative;
+use crate::shape::Shape;
 use crate::tree::Program;
 use crate::variable::{LookUp, Type, Variable};
 
@@ -75,6 +76,7 @@ impl Formula {
             name: String::new(),
             text: text.into(),
             ast,
+            shape: Shape::Numbers,
             coordinates: Vec::new(),
             constants: Default::default(),
         };

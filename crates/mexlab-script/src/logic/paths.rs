@@ -281,6 +281,7 @@ impl Translator {
             Node::Loop(repeated) => {
                 self.scoped(path, |translator, path| translator.repeat(repeated, path, setting))
             }
+            Node::List { line, .. } => refuse(*line, "a list"),
             Node::Break => Ok(vec![Path { flow: Flow::Break, ..path.giving(0) }]),
             Node::Continue => Ok(vec![Path { flow: Flow::Continue, ..path.giving(0) }]),
             Node::Return(value) => {

@@ -2,9 +2,10 @@
 
 use rhai::{Dynamic, Expr, FnCallExpr, Position, Stmt};
 
-use super::operation::operation;
+use super::lists::{index_of, on_list};
 use super::state::{Lowering, Result, Type, Typed, unsupported};
 use crate::arithmetic::Op;
+use crate::lists::ListOp;
 use crate::parse::line_of;
 use crate::tree::{Node, Slot};
 use crate::variable;
@@ -29,7 +30,9 @@ impl Lowering<'_> {
         match expression {
             &Expr::IntegerConstant(value, _) => Ok((Node::Constant(value), Type::Integer)),
             &Expr::BoolConstant(value, _) => Ok((Node::Constant(value.into()), Type::Boolean)),
-            Expr::Variable(variable, ..) => self.variable(&variable.1, position),
+            Expr::Variable(variable, ..) => self
+                .variable(&variable.1, position)
+                .or_else(|refusal| self.written_list(expression).map_err(|_| refusal)),
             Expr::FnCall(call, _) => self.call(call, position),
             Expr::And(terms, _) => {
                 self.chain(terms, |term, rest| Node::choose(term, rest, Node::Constant(0)))
@@ -40,11 +43,19 @@ impl Lowering<'_> {
                 Expr::MethodCall(call, at) if !self.parsed.has_function(&call.name, call.args.len()) => {
                     let operands =
                         [&parts.lhs].into_iter().chain(&call.args).map(|operand| self.expression(operand));
-                    operation(&call.name, operands.collect::<Result<_>>()?, *at)
+                    let operands = operands.collect::<Result<_>>()?;
+                    self.function(&call.name, operands, *at)
                 }
                 _ => unsupported(position, "a method or a property"),
             },
-            Expr::Array(..) | Expr::Index(..) => unsupported(position, "a list"),
+            Expr::Array(..) => self.written_list(expression),
+            Expr::Index(parts, flags, _) => {
+                let operands = [
+                    self.of_type(&parts.lhs, Type::List)?,
+                    self.of_type(index_of(&parts.rhs, *flags)?, Type::Integer)?,
+                ];
+                Ok((on_list(ListOp::Get, operands, position), Type::Integer))
+            }
             _ => unsupported(position, "a value that is no integer or Boolean"),
         }
     }
@@ -118,18 +129,33 @@ impl Lowering<'_> {
                 Type::Integer,
             )),
             ("to" | "split", _) if self.inputs.is_some() => unsupported(position, "an option"),
+            ("to" | "split", _) if self.parsed.shape.is_list() => self.offer_lists(call, position),
+            ("split", [part])
+                if self.parsed.coordinates.len() == 1
+                    && self.items(part).is_err()
+                    && self.expression(part)?.1 == Type::List =>
+            {
+                self.offer_lists(call, position)
+            }
             ("to", coordinates) => {
                 let coordinates =
                     coordinates.iter().map(|x| self.of_type(x, Type::Integer)).collect::<Result<_>>()?;
                 Ok((Node::Offer { coordinates, line: line_of(position) }, Type::Unusable))
             }
             ("split", parts) => self.split(parts, position),
-            ("contains", [set, item]) => self.membership(set, item, position),
-            (name, operands) => operation(
-                name,
-                operands.iter().map(|operand| self.expression(operand)).collect::<Result<_>>()?,
-                position,
-            ),
+            ("contains", [set, item])
+                if matches!(set, Expr::FnCall(call, _) if call.name == "..=") || self.items(set).is_ok() =>
+            {
+                self.membership(set, item, position)
+            }
+            (name @ ("==" | "!="), [first, second]) if let Some(is_equal) = self.same_text(first, second) => {
+                Ok((if name == "==" { is_equal } else { is_equal.not() }, Type::Boolean))
+            }
+            (name, operands) => {
+                let operands =
+                    operands.iter().map(|operand| self.expression(operand)).collect::<Result<_>>()?;
+                self.function(name, operands, position)
+            }
         }
     }
 
@@ -143,14 +169,22 @@ impl Lowering<'_> {
                 let code = choices.iter().position(|choice| choice == text)?;
                 Some(Node::apply(Op::Equal, Node::Get(slot), Node::Constant(code as i64), 0))
             }
-            (kind @ variable::Type::Text([_, ..]), Expr::Variable(other, ..)) => {
-                let place = self.find(&other.1)?;
-                let other = self.frame().variables[place].1;
-                (self.inputs?.get(other)?.kind == kind)
-                    .then(|| Node::apply(Op::Equal, Node::Get(slot), Node::Get(other), 0))
-            }
+
             (_, constant) => constant.is_unit().then_some(Node::Constant(0)),
         }
+    }
+
+    /// Whether two inputs of a formula are equal, if they are texts with the same choices.
+    fn same_text(&self, first: &Expr, second: &Expr) -> Option<Node> {
+        let input = |expression: &Expr| {
+            let Expr::Variable(variable, ..) = expression else { return None };
+            let &(_, slot, _) =
+                self.frames.last()?.variables.iter().rfind(|(name, ..)| variable.1 == name)?;
+            Some((Node::Get(slot), self.inputs?.get(slot)?.kind))
+        };
+        let ((first, kind), (second, other)) = (input(first)?, input(second)?);
+        (kind == other && matches!(kind, variable::Type::Text([_, ..])))
+            .then(|| Node::apply(Op::Equal, first, second, 0))
     }
 
     fn split(&mut self, parts: &[Expr], position: Position) -> Result<Typed> {

@@ -1,6 +1,7 @@
 //! From Rhai's syntax tree to the typed tree, or else the first thing that only the interpreter can run.
 
 mod expressions;
+mod lists;
 mod operation;
 mod state;
 mod statements;
@@ -11,6 +12,7 @@ pub(crate) use self::state::Unsupported;
 use self::state::{Frame, Lowering, Result, Type, unsupported};
 use crate::helpers::LEGAL;
 use crate::parse::Parsed;
+use crate::shape::Shape;
 use crate::tree::{Node, Program, Slot};
 use crate::variable::{self, Variable};
 
@@ -28,18 +30,30 @@ pub(crate) fn lower_legal(parsed: &Parsed) -> Result<Program> {
 }
 
 fn lower_function(parsed: &Parsed, name: &str, inputs: Option<&[Variable]>) -> Result<(Program, Type)> {
-    let mut lowering =
-        Lowering { parsed, inputs, frames: Vec::new(), is_reassigned: Vec::new(), splits: false, nodes: 0 };
-    let coordinates: Vec<_> =
-        parsed.coordinates.iter().map(|_| (lowering.new_slot(), Type::Integer)).collect();
+    let is_list = parsed.shape.is_list();
+    if !is_list && parsed.shape != Shape::Numbers || is_list && inputs.is_some() {
+        return unsupported(Position::NONE, "a board, or legal_position for a list");
+    }
+    let mut lowering = Lowering {
+        parsed,
+        inputs,
+        frames: Vec::new(),
+        is_reassigned: Vec::new(),
+        splits: false,
+        nodes: 0,
+        buffers: is_list.into(),
+    };
+    let kinds = if is_list { vec![Type::List] } else { vec![Type::Integer; parsed.coordinates.len()] };
+    let coordinates: Vec<_> = kinds.into_iter().map(|kind| (lowering.new_slot(), kind)).collect();
     let (body, kind) = lowering.inline(name, &coordinates, Position::NONE)?;
-    let Lowering { is_reassigned, splits, .. } = lowering;
+    let Lowering { is_reassigned, splits, buffers, .. } = lowering;
     let program = Program {
         body,
         coordinates: coordinates.len(),
         is_reassigned,
         splits,
         has_illegal: parsed.has_illegal(),
+        buffers,
     };
     Ok((program, kind))
 }
@@ -48,7 +62,7 @@ fn lowered(kind: variable::Type) -> Type {
     match kind {
         variable::Type::Integer | variable::Type::Signed => Type::Integer,
         variable::Type::Boolean => Type::Boolean,
-        variable::Type::Text(_) | variable::Type::List => Type::Unusable,
+        variable::Type::Text(_) | variable::Type::List | variable::Type::Graph => Type::Unusable,
     }
 }
 
@@ -71,6 +85,7 @@ pub(crate) fn lower_formula(parsed: &Parsed, inputs: &[Variable], result: variab
         is_reassigned,
         splits: false,
         nodes: 0,
+        buffers: 0,
     };
     let (body, kind) = lowering.block(parsed.ast.statements())?;
     if kind.or(lowering.frame().returns) != lowered(result) || lowered(result) == Type::Unusable {
@@ -82,5 +97,6 @@ pub(crate) fn lower_formula(parsed: &Parsed, inputs: &[Variable], result: variab
         is_reassigned: lowering.is_reassigned,
         splits: false,
         has_illegal: false,
+        buffers: 0,
     })
 }

@@ -23,6 +23,8 @@ pub(super) fn unsupported<T>(position: Position, what: impl Into<String>) -> Res
 pub(super) enum Type {
     Integer,
     Boolean,
+    /// Of integers.
+    List,
     /// No value, or one whose type depends on the path taken.
     Unusable,
     /// Control never comes out of it.
@@ -64,6 +66,7 @@ pub(super) struct Lowering<'a> {
     pub(super) is_reassigned: Vec<bool>,
     pub(super) splits: bool,
     pub(super) nodes: usize,
+    pub(super) buffers: usize,
 }
 
 impl Lowering<'_> {

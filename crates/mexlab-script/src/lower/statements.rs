@@ -2,9 +2,12 @@
 
 use rhai::{ASTFlags, Expr, FlowControl, FnCallExpr, Ident, Position, Stmt};
 
+use super::lists::{index_of, on_list};
 use super::operation::operation;
 use super::state::{Frame, Lowering, Result, STATEMENT, Type, Typed, unsupported};
+use crate::arithmetic::Op;
 use crate::check::function;
+use crate::lists::ListOp;
 use crate::parse::line_of;
 use crate::tree::{Loop, Node, Over, Slot};
 
@@ -42,7 +45,8 @@ impl Lowering<'_> {
         let mut nodes = Vec::new();
         let mut arguments = Vec::new();
         for argument in &call.args {
-            let (value, kind) = self.expression(argument)?;
+            let value = self.expression(argument)?;
+            let (value, kind) = self.kept(value, position)?;
             let slot = self.new_slot();
             nodes.push(Node::Set(slot, Box::new(value)));
             arguments.push((slot, kind));
@@ -71,12 +75,13 @@ impl Lowering<'_> {
             Stmt::Noop(_) => Ok(STATEMENT),
             Stmt::Expr(expression) => match &**expression {
                 Expr::Stmt(block) => self.block(block.statements()),
-                expression => self.expression(expression),
+                expression => self.outermost(expression),
             },
             Stmt::FnCall(call, _) => self.call(call, position),
             Stmt::Block(block) => self.block(block.statements()),
             Stmt::Var(declared, ..) => {
-                let (value, kind) = self.expression(&declared.1)?;
+                let value = self.outermost(&declared.1)?;
+                let (value, kind) = self.kept(value, position)?;
                 Ok((Node::Set(self.declare(&declared.0, kind), Box::new(value)), Type::Unusable))
             }
             Stmt::Assignment(parts) => {
@@ -134,26 +139,98 @@ impl Lowering<'_> {
         value: &Expr,
         position: Position,
     ) -> Result<Node> {
+        if let Expr::Index(parts, flags, _) = target
+            && let Some(list) = self.changeable(&parts.lhs)
+        {
+            return self.assign_item(list, index_of(&parts.rhs, *flags)?, operator, value, position);
+        }
         let place = if let Expr::Variable(variable, ..) = target { self.find(&variable.1) } else { None };
         let Some(place) = place.filter(|&place| place >= self.frame().frozen) else {
             return unsupported(position, "an assignment to an item, or inside an expression");
         };
         let (_, slot, kind) = self.frame().variables[place];
-        self.is_reassigned[slot] = true;
+        self.is_reassigned[slot] |= kind != Type::List;
         let value = self.expression(value)?;
         let (value, new_kind) = match operator {
-            Some(operator) => operation(operator, vec![(Node::Get(slot), kind), value], position)?,
+            Some(operator) => self.function(operator, vec![(Node::Get(slot), kind), value], position)?,
             None => value,
         };
         if new_kind != kind {
             return unsupported(position, "a variable that changes its type");
         }
-        Ok(Node::Set(slot, Box::new(value)))
+        Ok(if kind == Type::List {
+            on_list(ListOp::Copy, [Node::Get(slot), value], position)
+        } else {
+            Node::Set(slot, Box::new(value))
+        })
+    }
+
+    /// As in Rhai, the value is worked out before the index.
+    fn assign_item(
+        &mut self,
+        list: Node,
+        index: &Expr,
+        operator: Option<&str>,
+        value: &Expr,
+        position: Position,
+    ) -> Result<Node> {
+        let [value_slot, index_slot] = [(); 2].map(|()| self.new_slot());
+        let mut nodes = vec![
+            Node::Set(value_slot, self.of_type(value, Type::Integer)?.into()),
+            Node::Set(index_slot, self.of_type(index, Type::Integer)?.into()),
+        ];
+        let operands =
+            [on_list(ListOp::Get, [list.clone(), Node::Get(index_slot)], position), Node::Get(value_slot)];
+        let item = match operator {
+            Some(operator) => {
+                operation(operator, operands.map(|node| (node, Type::Integer)).into(), position)?.0
+            }
+            None => Node::Get(value_slot),
+        };
+        nodes.push(on_list(ListOp::Set, [list, Node::Get(index_slot), item], position));
+        Ok(Node::Block(nodes))
+    }
+
+    /// A loop over a copy of a list that is computed, whose items come into `slot`.
+    fn over_list(
+        &mut self,
+        slot: Slot,
+        flow: &FlowControl,
+        list: Typed,
+        position: Position,
+    ) -> Result<Typed> {
+        let [copy, index] = [(); 2].map(|()| self.new_slot());
+        let last = Node::apply(
+            Op::Subtract,
+            on_list(ListOp::Length, [Node::Get(copy)], position),
+            Node::Constant(1),
+            0,
+        );
+        let start = Node::Set(copy, self.kept(list, position)?.0.into());
+        let (mut repeated, kind) =
+            self.repeat(Over::Range(index, [Node::Constant(0), last]), flow, position)?;
+        if let Node::Loop(repeated) = &mut repeated {
+            let item =
+                Node::Set(slot, on_list(ListOp::Get, [Node::Get(copy), Node::Get(index)], position).into());
+            repeated.body = Node::Block(vec![item, repeated.body.clone()]);
+        }
+        Ok((Node::Block(vec![start, repeated]), kind))
     }
 
     fn for_loop(&mut self, variable: &Ident, flow: &FlowControl, position: Position) -> Result<Typed> {
         let slot = self.new_slot();
+        let mut computed = None;
         let over = match &flow.expr {
+            Expr::FnCall(call, _) if call.name == ".." => {
+                let [first, end] = [
+                    self.of_type(&call.args[0], Type::Integer)?,
+                    self.of_type(&call.args[1], Type::Integer)?,
+                ];
+                Over::Range(
+                    slot,
+                    [first, Node::apply(Op::Subtract, end, Node::Constant(1), line_of(position))],
+                )
+            }
             Expr::FnCall(call, _) if call.name == "..=" => Over::Range(
                 slot,
                 [self.of_type(&call.args[0], Type::Integer)?, self.of_type(&call.args[1], Type::Integer)?],
@@ -165,10 +242,22 @@ impl Lowering<'_> {
             {
                 Over::Divisors(slot, self.of_type(&call.args[0], Type::Integer)?, line_of(*at))
             }
-            list => Over::Items(slot, self.items(list)?),
+            list => Over::Items(
+                slot,
+                match self.items(list) {
+                    Ok(items) => items,
+                    Err(_) => {
+                        computed = Some((self.of_type(list, Type::List)?, Type::List));
+                        Vec::new()
+                    }
+                },
+            ),
         };
         self.frame().variables.push((variable.as_str().into(), slot, Type::Integer));
-        let lowered = self.repeat(over, flow, position);
+        let lowered = match computed {
+            Some(list) => self.over_list(slot, flow, list, position),
+            None => self.repeat(over, flow, position),
+        };
         self.frame().variables.pop();
         lowered
     }

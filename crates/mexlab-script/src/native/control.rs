@@ -49,6 +49,10 @@ impl<F: Form> Emitter<'_, '_, F> {
                 let position: Vec<_> = position.iter().map(|x| self.node(x)).collect();
                 return F::look_up(self, &position);
             }
+            Node::List { op, operands, line } => {
+                let operands = operands.each_ref().map(|operand| self.node(operand).value);
+                return Bounded { value: F::list(self, *op, operands, *line), bounds: Interval::ANY };
+            }
             Node::Loop(repeated) => self.repeat(repeated),
             Node::Continue => self.escape(self.loops[self.loops.len() - 1][0], None),
             Node::Break => self.escape(self.loops[self.loops.len() - 1][1], None),

@@ -8,6 +8,7 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::{FunctionBuilder, Variable};
 
 use super::interval::Interval;
+use crate::lists::ListOp;
 use crate::tree::{Loop, Program, Slot};
 
 /// A value, and what is known of it.
@@ -33,6 +34,11 @@ pub(super) trait Form: Sized {
     /// The value of a position, for a formula.
     fn look_up(_emitter: &mut Emitter<Self>, _position: &[Bounded]) -> Bounded {
         unreachable!("rules cannot ask for values");
+    }
+
+    /// The result of an operation on a list.
+    fn list(_emitter: &mut Emitter<Self>, _op: ListOp, _operands: [Value; 3], _line: u32) -> Value {
+        unreachable!("rules with lists are only listed");
     }
 
     /// Given a loop whose range is not empty, may do all of its work, or count all of its turns at once.

@@ -146,7 +146,7 @@ impl Board {
                 };
                 sum.splice(
                     step.term..=step.term,
-                    left.into_iter().map(|heap| Summand { game: game.clone(), heap }),
+                    left.into_iter().map(|heap| Summand { game: game.clone(), heap, written: None }),
                 );
                 drop_empty_heaps(sum, monitor);
             }

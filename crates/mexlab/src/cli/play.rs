@@ -39,6 +39,9 @@ fn starting_board(options: &Options, monitor: &dyn Monitor) -> Result<Board> {
     let games = Games::default();
     let mut sum =
         sums::read(if words.is_empty() { &default } else { words }, Some(games.read("nim")?), &games)?;
+    if sum.iter().any(|summand| summand.written.is_some()) {
+        bad_input!("play is for heaps; `mexlab solve` takes lists, boards and graphs");
+    }
     if sum.iter().flat_map(|summand| &summand.heap).any(|size| size.bits() > 64) {
         bad_input!("heaps in play must be below 2^64; `mexlab solve` takes larger ones");
     }

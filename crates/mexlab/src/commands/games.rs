@@ -34,6 +34,8 @@ struct Entry {
     #[serde(flatten)]
     game: Game,
     coordinates: Vec<String>,
+    /// Whether its positions are lists.
+    lists: bool,
     /// Its rule file, if it has one.
     text: Option<String>,
 }
@@ -55,6 +57,7 @@ impl Arguments for Options {
         let entry = |name: &str| {
             games.read(name).map(|game| Entry {
                 coordinates: game.rules.coordinates(),
+                lists: game.shaped.as_ref().is_some_and(|shaped| shaped.shape().is_list()),
                 text: game.text.clone(),
                 game,
             })

@@ -9,6 +9,7 @@ use num_bigint::BigUint;
 use serde::Serialize;
 
 use crate::input::limits;
+use crate::shapes::Shaped;
 use crate::show::{counted, tuple};
 
 /// It serialises as the keys that name it in an answer.
@@ -40,6 +41,9 @@ pub(crate) struct Game {
     /// What was read from that.
     #[serde(skip)]
     pub(super) script: Option<Arc<Rules>>,
+    /// The same as its `rules`, if its positions are lists, boards or graphs.
+    #[serde(skip)]
+    pub(crate) shaped: Option<Arc<Shaped>>,
 
     /// Whether a position is a list of any length, which zeros fill up to the game's coordinates.
     #[serde(skip)]
@@ -65,6 +69,7 @@ impl Game {
             is_interpreted: false,
             text: None,
             script: None,
+            shaped: None,
 
             is_padded: false,
         }
@@ -135,7 +140,9 @@ impl Game {
 
     /// Its rules as remoteness and draws need them. Those of a code are refused at the first move that splits.
     pub(crate) fn unsplit(&self) -> Result<Arc<dyn HeapGame>> {
-        if self.text.is_some() && self.rules.may_split() {
+        if self.text.is_some() && self.rules.may_split()
+            || self.shaped.as_ref().is_some_and(|shaped| shaped.splits())
+        {
             bad_input!("remoteness and --draws are not for a game with split, as {} is", self.name);
         }
         Ok(Arc::new(Unsplit(self.rules.clone())))
@@ -143,6 +150,9 @@ impl Game {
 
     pub(crate) fn shape_in_words(&self) -> String {
         match &self.rules.coordinates()[..] {
+            _ if let Some(shaped) = &self.shaped => {
+                format!("a position of {} is {}", self.name, shaped.positions_in_words())
+            }
             names if self.is_padded => {
                 format!("a position of {} is 1 to {} heaps, none of them empty", self.name, names.len())
             }
@@ -169,6 +179,9 @@ impl Game {
 
     /// The same game, if its positions make a table.
     pub(crate) fn with_table(self) -> Result<Self> {
+        if self.shaped.as_ref().is_some_and(|shaped| !shaped.shape().has_coordinates()) {
+            bad_input!("{}; `mexlab table --over` lists the values of many", self.shape_in_words());
+        }
         if self.is_padded {
             bad_input!("{} is for solve and play; `mexlab mum positions` lists its values", self.name);
         }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use mexlab_core::{HeapGame, Result, bad_input};
-use mexlab_script::Rules;
+use mexlab_script::{Rules, Shape};
 
 use super::context::{Games, Notation, recorded};
 use super::game::Game;
 use super::parameters::{Call, Parameters, spell};
+use crate::shapes::Shaped;
 
 /// Each game's name and rules, from the folder `catalogue`.
 pub(crate) const CATALOGUE: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
@@ -68,17 +69,19 @@ fn read(text: &str, games: &Games) -> Result<Game> {
 /// The game with these rules, which messages call `label`.
 pub(super) fn from_rules(label: &str, text: &str, values: &Parameters, games: &Games) -> Result<Game> {
     let values: Vec<_> = values.iter().map(|(name, value)| (name.as_str(), *value)).collect();
-    let rules = Arc::new(Rules::new(label, text, &values)?);
+    let rules = Rules::new(label, text, &values)?;
     let note = rules.note();
     let mut met = games.met();
     met.is_revised |= rules.may_divide_negative() || rules.has_illegal();
     met.note = met.note.take().or(note.clone());
     let words = rules.words();
-    Ok(Game {
-        is_interpreted: note.is_some(),
-        text: Some(text.into()),
-        parameters: rules.parameters(),
-        script: Some(rules.clone()),
-        ..Game::sharing(rules, words)
-    })
+    let (parameters, legal_position) = (rules.parameters(), rules.has_illegal());
+    let game = if rules.shape() == Shape::Numbers {
+        let rules = Arc::new(rules);
+        Game { script: Some(rules.clone()), ..Game::sharing(rules, words) }
+    } else {
+        let shaped = Arc::new(Shaped::new(rules));
+        Game { shaped: Some(shaped.clone()), ..Game::sharing(shaped, words) }
+    };
+    Ok(Game { is_interpreted: note.is_some(), text: Some(text.into()), parameters, legal_position, ..game })
 }

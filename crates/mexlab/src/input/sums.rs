@@ -3,16 +3,20 @@
 use mexlab_core::notation::{items, without_brackets};
 use mexlab_core::{Result, Unmonitored, bad_input, heap_label};
 use mexlab_heap::Term;
+use mexlab_script::Shape;
 use num_bigint::BigUint;
 
 use super::number;
 use crate::games::{Game, Games, is_inline};
+use crate::shapes::Written;
 
 /// One heap of a sum.
 #[derive(Clone)]
 pub(crate) struct Summand {
     pub(crate) game: Game,
     pub(crate) heap: Vec<BigUint>,
+    /// In the place of that, in a game on lists, boards or graphs.
+    pub(crate) written: Option<Written>,
 }
 
 impl Summand {
@@ -25,7 +29,11 @@ impl Summand {
 /// the path of a rule file.
 fn pieces(arguments: &[String]) -> Vec<String> {
     let has_rules = |argument: &String| {
-        is_inline(argument) || argument.contains(".rhai") && argument.matches(':').count() == 1
+        // The characters of graph6 include brackets.
+        let has_graph = argument
+            .rsplit_once(':')
+            .is_some_and(|(_, text)| text.bytes().all(|byte| byte >= b'?') && !argument.contains(' '));
+        has_graph || is_inline(argument) || argument.contains(".rhai") && argument.matches(':').count() == 1
     };
     let split = |run: &[String]| {
         let mut depth = 0;
@@ -55,11 +63,33 @@ fn heaps(text: &str, game: &Game) -> Result<Vec<Vec<BigUint>>> {
     groups.iter().map(|group| game.position(numbers(group)?)).collect()
 }
 
+/// The lists, the members of a family or the graph in `text`. Square brackets make a list.
+fn positions(text: &str, game: &Game, shape: Shape) -> Result<Vec<Written>> {
+    let members = |text: &str| {
+        let member = |heap| Term { game: game.rules.clone(), heap }.words().map(Written::Numbers);
+        heaps(text, game)?.into_iter().map(member).collect()
+    };
+    match shape {
+        Shape::Graph => Ok(vec![Written::graph(text)?]),
+        _ if shape.is_list() && text.starts_with('[') => text
+            .split_inclusive(']')
+            .map(|list| Written::list(list.strip_prefix(',').unwrap_or(list)))
+            .collect(),
+        Shape::List => bad_input!("{}", game.shape_in_words()),
+        _ => members(text),
+    }
+}
+
 /// The heaps of `GAME:HEAP,HEAP ...`. A heap without a game belongs to the game before it, or to `game`.
 pub(crate) fn read(arguments: &[String], mut game: Option<Game>, games: &Games) -> Result<Vec<Summand>> {
     let mut sum: Vec<Summand> = Vec::new();
     for piece in pieces(arguments) {
-        let text = match piece.rsplit_once(':') {
+        // A graph in sparse6 starts with a colon of its own.
+        let sparse = piece.rfind("::").map(|colon| (&piece[..colon], &piece[colon + 1..]));
+        let text = match sparse
+            .filter(|(_, graph)| graph.bytes().skip(1).all(|byte| byte >= b'?'))
+            .or(piece.rsplit_once(':'))
+        {
             Some((_, "")) => bad_input!("'{piece}' has no heap; write it like kayles:11"),
             Some((name, text)) => {
                 let mut named = games.read(name)?;
@@ -68,6 +98,7 @@ pub(crate) fn read(arguments: &[String], mut game: Option<Game>, games: &Games) 
                     sum.iter().find(|earlier| earlier.game.code == named.code && games.given(name).is_none())
                 {
                     named.rules = earlier.game.rules.clone();
+                    named.shaped.clone_from(&earlier.game.shaped);
                 }
                 game = Some(named);
                 text
@@ -79,7 +110,15 @@ pub(crate) fn read(arguments: &[String], mut game: Option<Game>, games: &Games) 
                 "'{piece}' is not GAME:HEAP; write it like kayles:11, and put a set such as 'sub{{1,3}}:9' in quotes"
             )
         };
-        sum.extend(heaps(text, game)?.into_iter().map(|heap| Summand { game: game.clone(), heap }));
+        let summand = |heap, written| Summand { game: game.clone(), heap, written };
+        match &game.shaped {
+            Some(shaped) => sum.extend(
+                positions(text, game, shaped.shape())?
+                    .into_iter()
+                    .map(|written| summand(Vec::new(), Some(written))),
+            ),
+            None => sum.extend(heaps(text, game)?.into_iter().map(|heap| summand(heap, None))),
+        }
     }
     for summand in sum.iter().filter(|summand| summand.game.rules.has_illegal()) {
         if let Ok(heap) = summand.term().words()

@@ -136,11 +136,17 @@ impl<'a> Rows<'a> {
     /// Adds a row, with its extra cells, if it meets the condition.
     #[inline]
     pub(crate) fn push(&mut self, cells: &[Cell]) -> Result<()> {
-        if !self.keeps(cells, &[])? {
+        self.push_with(cells, &[])
+    }
+
+    /// The same, for a row about the list or the graph `set`.
+    #[inline]
+    pub(crate) fn push_with(&mut self, cells: &[Cell], set: &[u64]) -> Result<()> {
+        if !self.keeps(cells, set)? {
             return Ok(());
         }
         if let Some(trial) = &mut self.trial {
-            trial.add(&row(self.query, cells, &self.more, &[]))?;
+            trial.add(&row(self.query, cells, &self.more, set))?;
         }
         self.write(cells)
     }

@@ -12,6 +12,7 @@ mod mum;
 mod notation;
 mod patterns;
 mod plans;
+mod positions;
 mod questions;
 mod quotients;
 mod readings;

@@ -92,7 +92,7 @@ fn a_proved_pattern_agrees_with_a_table_ten_times_as_wide() {
 fn a_code_has_the_pattern_of_its_own_table() {
     let lab = lab();
     for game in
-        ["0.3102", "0.2031", "'sub{2..5,9}'", "'sink{2,5}'", "'allbut{1,3}'", "'0.(30)'", "'0.1(023)'"]
+        ["0.3102", "0.2031", "'sub{2..5,9}'", "'sink{2,5}'", "'allbut{1,3}'", "'0.[30]'", "'0.1[023]'"]
     {
         assert_eq!(
             lab.json(0, &format!("pattern {game} --numeration 2 --export out"))["status"],

@@ -36,6 +36,11 @@ fn affordable_heap(game: &Game, monitor: &dyn Monitor) -> u64 {
     /// In numbers of options, of which the interpreter takes about so many for each option besides.
     const BUDGET: u64 = 1_000_000_000;
     const INTERPRETED: u64 = 100;
+    /// The members of a family on lists or boards soon grow hard.
+    const SHAPED: u64 = 12;
+    if game.shaped.is_some() {
+        return SHAPED;
+    }
     let is_affordable = |&heap: &u64| {
         let mut cost = 0;
         let overhead = if game.is_interpreted { INTERPRETED } else { 0 };

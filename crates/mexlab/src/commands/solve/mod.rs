@@ -3,6 +3,7 @@
 mod draws;
 pub(crate) mod moves;
 mod pattern;
+mod shapes;
 
 use std::fmt;
 
@@ -74,15 +75,18 @@ impl Arguments for Options {
         options.all_moves = self.all_moves;
         options.period_to = input::number::option("period-to", self.period_to.as_deref())?;
         match input::number::option("max-moves", self.max_moves.as_deref())? {
-            Some(most @ 1..=MAX_MOVES) => options.max_moves = most as usize,
+            Some(most @ 0..=MAX_MOVES) => options.max_moves = most as usize,
             Some(_) => {
-                return Err(Error::Input(format!("--max-moves must be from 1 to {MAX_MOVES}")))
+                return Err(Error::Input(format!("--max-moves must be from 0 to {MAX_MOVES}")))
                     .blame("max-moves");
             }
             None => {}
         }
         let summands = sums::read(&self.heaps, None, games).blame("heaps")?;
         if self.draws.is_given() {
+            if summands.iter().any(|summand| summand.written.is_some()) {
+                bad_input!("--draws is for positions of a few numbers, and not for lists, boards or graphs");
+            }
             return Ok(Box::new(WithDraws::new(summands, &self.draws, options)?));
         }
         Ok(Box::new(Sum { summands, options }))
@@ -159,8 +163,13 @@ impl fmt::Display for Solved<'_> {
 
 impl Task for Sum {
     fn describe(&self) -> Value {
-        let spelling =
-            |Summand { game, heap }: &Summand| format!("{}:{}", game.name, Heap::new(heap, Some(game)));
+        let spelling = |Summand { game, heap, written }: &Summand| {
+            format!(
+                "{}:{}",
+                game.name,
+                written.as_ref().map_or_else(|| Heap::new(heap, Some(game)).to_string(), ToString::to_string)
+            )
+        };
         let heaps: Vec<_> = self.summands.iter().map(spelling).collect();
         let job = json!({"command": "solve", "heaps": heaps, "misere": self.options.play == Play::Misere, "max-moves": self.options.max_moves});
         with_given(job, json!({"all-moves": self.options.all_moves}))
@@ -173,6 +182,9 @@ impl Task for Sum {
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
+        if self.summands.iter().any(|summand| summand.written.is_some()) {
+            return shapes::solve(&self.summands, &self.options, monitor);
+        }
         let ([lone], false) = (&self.summands[..], self.options.all_moves) else {
             return self.search(settings, monitor);
         };
@@ -212,7 +224,7 @@ impl Sum {
             );
         }
         let valued = self.summands.iter().zip(&solution.values);
-        let components = valued.map(|(Summand { game, heap }, value)| Component {
+        let components = valued.map(|(Summand { game, heap, .. }, value)| Component {
             game,
             heap: Heap::new(heap, Some(game)),
             grundy: number(value),

@@ -67,7 +67,11 @@ fn winning_options(
     Ok(options)
 }
 
-fn answer(Summand { game, heap }: &Summand, options: &SumOptions, effort: &Effort) -> Result<Option<Answer>> {
+fn answer(
+    Summand { game, heap, .. }: &Summand,
+    options: &SumOptions,
+    effort: &Effort,
+) -> Result<Option<Answer>> {
     let misere = options.play == Play::Misere;
     let prove = |of_values| {
         Search::new(game, Claim { of_values, misere }, None)

@@ -7,6 +7,8 @@ mod all_sizes;
 mod domain;
 mod filling;
 mod members;
+mod over;
+mod positions;
 mod tabulation;
 mod valuation;
 
@@ -19,6 +21,8 @@ use self::all_sizes::AllSizes;
 use self::domain::{Domain, Only};
 use self::filling::Contents;
 use self::members::Members;
+use self::over::Over;
+use self::positions::Positions;
 use self::tabulation::Tabulation;
 use self::valuation::Valuation;
 use crate::games::{Game, Games};
@@ -85,8 +89,11 @@ pub(super) struct TableOptions {
     #[serde(flatten)]
     shared: Shared,
     /// The largest value of every coordinate, or of each in turn. Several, for a game on one heap, give its sums
-    #[arg(long, value_name = "N[,N...]", allow_hyphen_values = true, required_unless_present = "all_sizes")]
+    #[arg(long, value_name = "N[,N...]", allow_hyphen_values = true, required_unless_present_any = ["all_sizes", "over"])]
     to: Option<String>,
+    /// Positions that are lists or graphs, up to the size --to: partitions, compositions, words:K, or a file with one on each line
+    #[arg(long, value_name = "WHAT")]
+    over: Option<String>,
     /// List only the positions whose coordinates never fall
     #[arg(long)]
     ascending: bool,
@@ -165,11 +172,37 @@ impl Arguments for SequenceOptions {
     }
 }
 
+impl TableOptions {
+    fn over(mut self, over: &str, games: &Games) -> Result<Box<dyn Task>, Blamed> {
+        let members = self.shared.members(games, Ok)?;
+        let Shared { misere, only, draws, holds, all_sizes, seconds, .. } = self.shared;
+        if self.ascending
+            || self.matrix.is_some()
+            || draws.is_given()
+            || all_sizes
+            || seconds.is_some()
+            || members.first.options.checkpoint.is_some()
+        {
+            bad_input!(
+                "--over takes none of --ascending, --matrix, --draws, --all-sizes, --seconds and --checkpoint"
+            );
+        }
+        let positions = Positions::read(over, games).at_flag("over")?;
+        let only = choice("only", only.as_deref(), &[("p", Only::P), ("n", Only::N)])?;
+        Over { members, positions, to: number::option("to", self.to.as_deref())?, misere, only, holds }
+            .checked()
+    }
+}
+
 impl Arguments for TableOptions {
+    const INPUTS: &[&str] = &["over"];
     const NAME: &str = "table";
     const ABOUT: &str = "The nim-values and outcomes of positions of one or more numbers";
 
     fn task(mut self, games: &Games) -> Result<Box<dyn Task>, Blamed> {
+        if let Some(over) = self.over.take() {
+            return self.over(&over, games);
+        }
         let mut members = self.shared.members(games, Game::with_table)?;
         let to = self.shared.limit(self.to.as_deref(), &members, 0)?;
         let last = members.first.game.read_limits(&to).at_flag("to")?;

@@ -19,6 +19,9 @@ fn dynamic(value: Value) -> Option<Dynamic> {
         Value::Signed(value) => value.into(),
         Value::Boolean(value) => value.into(),
         Value::Text(text) => (*text).into(),
+        Value::Graph(lists) => Dynamic::from_array(
+            lists.into_iter().map(|list| dynamic(Value::List(list))).collect::<Option<_>>()?,
+        ),
         Value::List(items) => Dynamic::from_array(items.into_iter().map(integer).collect::<Option<_>>()?),
     })
 }

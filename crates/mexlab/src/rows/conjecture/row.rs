@@ -7,10 +7,12 @@ use serde_json::Map;
 
 use super::expression::Expression;
 use super::subject::{OUTCOMES, Subject, Value, WITH_DRAWS};
+use crate::shapes::parts_of;
 use crate::show::{join, row_object};
 
-/// The place of the variable `set`.
+/// The places of the variable `set` or `list`, and of `graph`.
 const SET: usize = usize::MAX;
+const GRAPH: usize = SET - 1;
 
 pub(crate) struct Row<'a> {
     pub(crate) columns: &'a [Column],
@@ -20,7 +22,7 @@ pub(crate) struct Row<'a> {
     pub(crate) cells: &'a [Cell<'a>],
     /// The last cells.
     pub(crate) more: &'a [Value<'a>],
-    /// The members of a survey's column `moves`.
+    /// The members of a survey's column `moves`, the items of a list, or the length and the items of each list of a graph.
     pub(crate) set: &'a [u64],
 }
 
@@ -57,12 +59,23 @@ impl<'a> Row<'a> {
             Some(_) => place_of(columns, "g").is_none().then(|| Variable::new("g", Type::Integer)),
             None => place_of(columns, "moves").map(|_| Variable::new("set", Type::List)),
         };
-        columns.iter().map(variable).chain(last).collect()
+        let is_over = columns.iter().any(|column| column.name() == "position" && column.kind() == Kind::Text);
+        let positions = [("list", Type::List), ("graph", Type::Graph)].into_iter().filter(|_| is_over);
+        columns
+            .iter()
+            .map(variable)
+            .chain(last)
+            .chain(positions.map(|(name, kind)| Variable::new(name, kind)))
+            .collect()
     }
 
     fn expression(mut formula: Formula, columns: &[Column]) -> Expression {
-        for (place, _) in formula.used.iter_mut().filter(|(place, _)| *place == columns.len()) {
-            *place = place_of(columns, "grundy").unwrap_or(SET);
+        for (place, variable) in formula.used.iter_mut().filter(|(place, _)| *place >= columns.len()) {
+            *place = match variable.kind {
+                Type::Graph => GRAPH,
+                Type::List => SET,
+                _ => place_of(columns, "grundy").expect("g stands for it"),
+            };
         }
         Expression::new(formula)
     }
@@ -103,7 +116,11 @@ impl<'a> Row<'a> {
 impl Subject for Row<'_> {
     #[inline]
     fn value(&self, place: usize) -> Value<'_> {
-        if place == SET { Value::List(self.set.into()) } else { self.cell(place).into() }
+        match place {
+            SET => Value::List(self.set.into()),
+            GRAPH => Value::Graph(parts_of(self.set).map(Into::into).collect()),
+            _ => self.cell(place).into(),
+        }
     }
 
     fn label(&self) -> String {

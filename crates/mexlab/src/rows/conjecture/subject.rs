@@ -19,6 +19,7 @@ pub(crate) enum Value<'a> {
     Boolean(bool),
     Text(Cow<'a, str>),
     List(Vec<u64>),
+    Graph(Vec<Vec<u64>>),
     Null,
 }
 
@@ -30,7 +31,7 @@ impl Value<'_> {
             &Self::Signed(value) => Cell::Signed(value),
             &Self::Boolean(value) => Cell::Bool(value),
             Self::Text(text) => Cell::Text(text),
-            Self::List(_) | Self::Null => Cell::Null,
+            Self::List(_) | Self::Graph(_) | Self::Null => Cell::Null,
         }
     }
 
@@ -41,6 +42,7 @@ impl Value<'_> {
             Self::Boolean(value) => Value::Boolean(value),
             Self::Text(text) => Value::Text(text.into_owned().into()),
             Self::List(items) => Value::List(items),
+            Self::Graph(lists) => Value::Graph(lists),
             Self::Null => Value::Null,
         }
     }
@@ -54,6 +56,7 @@ impl Value<'_> {
                 | (Self::Boolean(_), Type::Boolean)
                 | (Self::Text(_), Type::Text(_))
                 | (Self::List(_), Type::List)
+                | (Self::Graph(_), Type::Graph)
         )
     }
 }

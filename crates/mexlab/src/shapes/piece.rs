@@ -1,0 +1,202 @@
+//! A game on lists, boards or graphs, and one position of it.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use mexlab_board::{Board, Cells, Placement, Solver};
+use mexlab_core::{HeapGame, Measure, Memo, Monitor, Play, Result, bad_input, heap_label};
+use mexlab_script::{Rules, Shape};
+
+use super::sums::{Moves, Packed, Sums};
+use super::written::Written;
+
+/// As a [`HeapGame`] it is a family, whose members have values but no heaps for options.
+pub(crate) struct Shaped {
+    rules: Rules,
+    is_twin: bool,
+    /// By convention, then by measure. One serves all lists.
+    memos: [[Memo<Packed>; 2]; 2],
+}
+
+/// A term of a sum.
+pub(crate) enum Piece<'a> {
+    List(&'a Shaped, Vec<u64>),
+    /// With its solver, once that is needed, unless only plain means are allowed.
+    Board(Board, Option<Box<OnceLock<Solver>>>),
+    Heap(&'a dyn HeapGame, Vec<u64>),
+}
+
+impl Shaped {
+    pub(crate) fn new(rules: Rules) -> Self {
+        Self { rules, is_twin: false, memos: Default::default() }
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        self.rules.shape()
+    }
+
+    /// Whether an option may be a sum of lists.
+    pub(crate) fn splits(&self) -> bool {
+        self.shape().is_list() && self.rules.may_split()
+    }
+
+    /// The same game by the plainest means.
+    pub(crate) fn plain(&self) -> Self {
+        Self { is_twin: true, ..Self::new(self.rules.interpreted()) }
+    }
+
+    /// How a position is given, in words.
+    pub(crate) fn positions_in_words(&self) -> String {
+        let numbers = format!("({})", self.rules.coordinates().join(", "));
+        match self.shape() {
+            Shape::List => "a list, such as [3,1]".into(),
+            Shape::ListFamily => format!("a list, such as [3,1], or {numbers}"),
+            Shape::Graph => "a graph in graph6 or sparse6, such as Dhc".into(),
+            _ => numbers,
+        }
+    }
+
+    pub(crate) fn piece(&self, written: &Written, monitor: &dyn Monitor) -> Result<Piece<'_>> {
+        let moves = match (written, self.shape()) {
+            (Written::List(list), Shape::List | Shape::ListFamily) => {
+                return Ok(Piece::List(self, list.clone()));
+            }
+            (Written::Numbers(numbers), Shape::ListFamily) => {
+                return Ok(Piece::List(self, self.rules.first_list(numbers, monitor)?));
+            }
+            (Written::Numbers(numbers), Shape::Board) => self.rules.board(numbers, monitor)?,
+            (Written::Graph(_, neighbours), Shape::Graph) => self.rules.graph_board(neighbours, monitor)?,
+            _ => bad_input!("a position of this game is {}, and not {written}", self.positions_in_words()),
+        };
+        let board =
+            Board::new(moves.into_iter().map(|[cells, blocked]| Placement { cells, blocked }).collect());
+        Ok(Piece::Board(
+            board.map_err(|error| error.at(format!("the board of {written}")))?,
+            (!self.is_twin).then(Box::default),
+        ))
+    }
+}
+
+impl Moves for Piece<'_> {
+    fn for_each_option(
+        &self,
+        position: &[u64],
+        monitor: &dyn Monitor,
+        visit: &mut dyn FnMut(&[u64]),
+    ) -> Result<()> {
+        match self {
+            Self::List(game, _) => game.rules.list_options(position, monitor, visit),
+            Self::Board(board, _) => {
+                let options = board.moves().iter().filter_map(|play| play.after(cells(position)));
+                options.for_each(|[a, b, c, d]| visit(&[4, a, b, c, d]));
+                Ok(())
+            }
+            Self::Heap(game, _) => game.options(position, monitor, &mut |option| {
+                visit(&Vec::from_iter(
+                    option
+                        .chunks(position.len())
+                        .flat_map(|part| [part.len() as u64].into_iter().chain(part.iter().copied())),
+                ))
+            }),
+        }
+    }
+}
+
+fn cells(position: &[u64]) -> Cells {
+    position.try_into().expect("a position of a board is its free cells")
+}
+
+impl Piece<'_> {
+    pub(crate) fn position(&self) -> Vec<u64> {
+        match self {
+            Self::List(_, numbers) | Self::Heap(_, numbers) => numbers.clone(),
+            Self::Board(board, _) => board.cells().into(),
+        }
+    }
+
+    pub(crate) fn is_legal(&self, monitor: &dyn Monitor) -> Result<bool> {
+        if let Self::List(game, list) = self { game.rules.is_legal_list(list, monitor) } else { Ok(true) }
+    }
+
+    fn solver(&self, monitor: &dyn Monitor) -> Option<&Solver> {
+        let Self::Board(board, Some(solver)) = self else { return None };
+        Some(solver.get_or_init(|| Solver::new(board, monitor.memory_limit() / 2)))
+    }
+
+    /// The `measure` of a `position` of its game. Threads share the work if it `is_large`.
+    pub(crate) fn measure(
+        &self,
+        position: &[u64],
+        play: Play,
+        measure: Measure,
+        is_large: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<u32> {
+        if (play, measure) == (Play::Normal, Measure::Mex)
+            && let Some(solver) = self.solver(monitor)
+        {
+            return solver.value(cells(position), monitor);
+        }
+        let own;
+        let memo = match self {
+            Self::List(game, _) => {
+                &game.memos[usize::from(play == Play::Misere)][usize::from(measure != Measure::Mex)]
+            }
+            _ => {
+                own = Memo::default();
+                &own
+            }
+        };
+        Sums { games: vec![self], monitor }.measure(vec![(0, position)], play, measure, memo, is_large)
+    }
+
+    /// Whether `position` has this `value` in normal play.
+    pub(crate) fn has_value(&self, position: &[u64], value: u32, monitor: &dyn Monitor) -> Result<bool> {
+        match self.solver(monitor) {
+            Some(solver) => solver.has_value(cells(position), value, monitor),
+            None => Ok(self.measure(position, Play::Normal, Measure::Mex, false, monitor)? == value),
+        }
+    }
+}
+
+impl HeapGame for Shaped {
+    fn options(&self, heap: &[u64], _: &dyn Monitor, _: &mut dyn FnMut(&[u64])) -> Result<()> {
+        let kind = if self.shape().is_list() { "lists" } else { "sets of cells" };
+        bad_input!(
+            "the options of {} are {kind}, and this needs heaps; `mexlab table` and `mexlab solve` take such a game",
+            heap_label(heap)
+        )
+    }
+
+    fn own_measure(
+        &self,
+        heap: &[u64],
+        play: Play,
+        measure: Measure,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<u32>> {
+        let piece = self.piece(&Written::Numbers(heap.into()), monitor)?;
+        if !piece.is_legal(monitor)? {
+            bad_input!("the start {} is a list that legal_position does not allow", heap_label(heap));
+        }
+        piece.measure(&piece.position(), play, measure, true, monitor).map(Some)
+    }
+
+    fn coordinates(&self) -> Vec<String> {
+        self.rules.coordinates()
+    }
+
+    fn may_split(&self) -> bool {
+        false
+    }
+
+    fn twin(&self) -> Option<Arc<dyn HeapGame>> {
+        Some(Arc::new(self.plain()))
+    }
+}
+
+impl fmt::Display for Shaped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.rules.fmt(f)
+    }
+}
