@@ -86,7 +86,7 @@ class Period(Answer):
 
 @dataclass(frozen=True, repr=False)
 class Pattern(Answer):
-    """The P-positions or the values of all sizes. It is true only if it is proved, and `formula` then is too."""
+    """The P-positions or the values of all sizes. It is true only if it is proved."""
 
     game: str
     status: Literal["proved", "apparent", "none"]

@@ -52,7 +52,9 @@ def sequence(
     game: AnyGame, to: Number, *, holds: None = ..., **options: Unpack[_options.Sequence]
 ) -> pl.DataFrame: ...
 @overload
-def sequence(game: AnyGame, to: Number | None = ..., *, holds: str, **options: Unpack[_options.Sequence]) -> Verdict: ...
+def sequence(
+    game: AnyGame, to: Number | None = ..., *, holds: str, **options: Unpack[_options.Sequence]
+) -> Verdict: ...
 def sequence(
     game: AnyGame, to: Number | None = None, *, holds: str | None = None, **options: Unpack[_options.Sequence]
 ) -> pl.DataFrame | Verdict:
@@ -69,13 +71,16 @@ def table(
     game: AnyGame, to: Numbers | None = ..., *, holds: None = ..., **options: Unpack[_options.Table]
 ) -> pl.DataFrame: ...
 @overload
-def table(game: AnyGame, to: Numbers | None = ..., *, holds: str, **options: Unpack[_options.Table]) -> Verdict: ...
+def table(
+    game: AnyGame, to: Numbers | None = ..., *, holds: str, **options: Unpack[_options.Table]
+) -> Verdict: ...
 def table(
     game: AnyGame, to: Numbers | None = None, *, holds: str | None = None, **options: Unpack[_options.Table]
 ) -> pl.DataFrame | Verdict:
     """The value and outcome of each position whose coordinates go up to `to`: one limit, or one for each.
 
-    With `holds`, the verdict on that conjecture stands in the place of the table. `over` may be lists or NetworkX graphs.
+    With `holds`, the verdict on that conjecture stands in the place of the table.
+    `over` may be lists or NetworkX graphs.
     """
     result = _run("table", options, game=game, to=to, holds=holds)
     return result.table() if holds is None else _verdict(result)
@@ -128,7 +133,7 @@ def period(
 
 
 def pattern(game: AnyGame, **options: Unpack[_options.Pattern]) -> Pattern:
-    """The P-positions of a game, or with `of="grundy"` its values, proved for all sizes where that can be done."""
+    """The P-positions of a game, or with `of="grundy"` its values, with a proof if one is found."""
     return build(Pattern, _run("pattern", options, game=game))
 
 

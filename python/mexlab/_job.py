@@ -107,7 +107,11 @@ def _spell_option(value: object, size: int, handover: Handover) -> str:
         heaps = list(value.heaps) if _is_list(value.heaps) else [value.heaps]
         groups = [list(heap) for heap in heaps if _is_list(heap)]
         game = _spell_option(value.game, len(groups[0] if groups else heaps), handover)
-        if _is_list(value.heaps) and not isinstance(value.game, Game) and run("games", name=game).json["lists"]:
+        if (
+            _is_list(value.heaps)
+            and not isinstance(value.game, Game)
+            and run("games", name=game).json["lists"]
+        ):
             # As on the command line, square brackets make a list, and round ones the start of a family.
             positions = heaps if groups else [value.heaps]
             return f"{game}:" + ",".join(_spell_position(position) for position in positions)

@@ -14,6 +14,7 @@ SIZES = {
     "4-octal-games": ("TO", "1000"),
     "5-your-own-game": ("TO", "200"),
     "6-from-rules-to-theorem": ("TO", "20"),
+    "7-graphs": ("VERTICES", "5"),
 }
 
 

@@ -164,10 +164,11 @@ impl<'a, const W: usize> Search<'a, W> {
         let mut is_it = !self.has_option(part.cells, value, &mut knowledge)?;
         self.parts.truncate(marks[0]);
         self.options.truncate(marks[1]);
-        for lesser in least..value {
-            if is_it && knowledge.tells(lesser).is_none() && self.is_part(part, lesser, lesser)? {
+        for lesser in least..if is_it { value } else { least } {
+            if knowledge.tells(lesser).is_none() && self.is_part(part, lesser, lesser)? {
                 knowledge.learn(lesser, true);
                 is_it = false;
+                break;
             }
         }
         knowledge.learn(value, is_it);

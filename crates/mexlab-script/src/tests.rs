@@ -234,7 +234,7 @@ fn a_loop_along_a_line_counts_its_turns() {
 #[test]
 fn what_the_compiler_lacks_runs_in_the_interpreter() {
     for (body, line, expected) in [
-        ("let parts = [];\nfor k in 1..=R { parts.push(k); } split(parts);", 2, vec![vec![1, 2]]),
+        ("let parts = [];\nfor k in 1..=R { parts += k; } split(parts);", 3, vec![vec![1, 2]]),
         ("to(0);\nto(helper(n));", 1, vec![vec![0], vec![3]]),
         ("\n\nswitch n { 5 => to(4), _ => to(0) }", 4, vec![vec![4]]),
         ("for k in [1, 2, 3].filter(|k| k > R) { to(k); }", 2, vec![vec![3]]),

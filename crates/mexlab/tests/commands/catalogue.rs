@@ -117,6 +117,12 @@ fn each_listed_game_prints_rules_that_can_be_saved_and_run() {
         let name = game["game"].as_str().unwrap();
         assert_ne!(game["rules"], "", "{name} has an opening comment");
         lab.write("mine.rhai", lab.run(&format!("games {name}")));
-        assert_eq!(lab.table("mine.rhai --to 3"), lab.table(&format!("{name} --to 3")));
+        lab.write("graphs.g6", "Dhc\nCh\n");
+        let rows = match game["coordinates"][0].as_str() {
+            Some("graph") => "--over graphs.g6",
+            Some("list") => "--over partitions --to 5",
+            _ => "--to 3",
+        };
+        assert_eq!(lab.run(&format!("table mine.rhai {rows}")), lab.run(&format!("table {name} {rows}")));
     }
 }

@@ -131,7 +131,7 @@ fn no_folder_of_the_user_is_recorded() {
     let lab = Lab::new();
     let folder = lab.path("").display().to_string();
     lab.write("v.csv", VALUES);
-    lab.write("r.rhai", "fn moves(n) { let l = [R]; if n > l[0] { to(n - 1); } }");
+    lab.write("r.rhai", "fn moves(n) { let l = [R]; if n > l.max() { to(n - 1); } }");
     let jobs = [
         "command = 'stats'\ngame = 'v.csv'\nshow = 'values'\noutput = 'a.parquet'".to_owned(),
         format!("command = 'sequence'\ngame = '{folder}r.rhai(R=1)'\nto = 3\nwith = 'game'"),
@@ -151,7 +151,7 @@ fn no_folder_of_the_user_is_recorded() {
         lab.json(0, "info v.csv")["sha256"]
     );
     assert!(lab.text("one/manifest.json").contains("1000 times slower"));
-    lab.fails(3, "batch plan.toml --out-dir one", "2-sequence.parquet: r.rhai, line 1, has a list");
+    lab.fails(3, "batch plan.toml --out-dir one", "2-sequence.parquet: r.rhai, line 1, has max of a list");
 }
 
 #[test]
@@ -195,8 +195,8 @@ fn a_job_that_is_too_large_is_refused_with_its_true_cause() {
     for (arguments, cause) in [
         ("solve 'sub{primes}:1e15' --all-moves", "too large"),
         ("solve kayles:10^30 --all-moves", "below 2^64"),
-        ("solve 'wythoff:(10^9,10^9)'", "too large"),
-        ("solve 'wythoff:(10^6,10^6)'", "too large"),
+        ("solve 'wythoff:(10^9,10^9)' nim:1", "too large"),
+        ("solve 'wythoff:(10^6,10^6)' nim:1", "too large"),
         ("solve ruler:10^15", "too large"),
         ("sequence kayles --misere --to 1e4", "moves up to heap"),
         ("sequence 'fn moves(n) { let l = []; loop { l.len(); } }' --to 1", "never ends"),
@@ -227,10 +227,14 @@ fn the_default_limit_of_a_period_fits_the_rules() {
     let lab = Lab::new();
     let costly = "'fn moves(n) { let l = []; for k in 1..=n { l.push(0); } if n > 0 { for k in 1..=n { split(l); } } }'";
     let output = lab.exits(0, &format!("period {costly} --json"));
-    assert!(String::from_utf8_lossy(&output.stdout).contains("\"computed_to\":500,"));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("\"computed_to\":1000,"));
     assert_eq!(lab.json(0, "period maximum-nim")["computed_to"], 10_000);
-    let both = lab.shell("mexlab sequence ruler --to 3 2>&1").output().unwrap().stdout;
-    assert!(both.starts_with(b"mexlab: ruler, line"));
+    let both = lab
+        .shell("mexlab sequence 'fn moves(n) { if n > [0].max() { to(0); } }' --to 3 2>&1")
+        .output()
+        .unwrap()
+        .stdout;
+    assert!(both.starts_with(b"mexlab: the rules, line"));
 }
 
 #[test]

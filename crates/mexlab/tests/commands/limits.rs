@@ -17,7 +17,7 @@ fn small_jobs_run_up_to_their_limits() {
     for (below, past, cause) in [
         ("sequence most.rhai --to 9", "sequence more.rhai --to 9", "65"),
         (&coordinates(8), &coordinates(9), "8"),
-        ("solve 'fn moves(n) { }:2^63-1'", "solve 'fn moves(n) { }:2^63'", "2^63"),
+        ("solve 'fn moves(n) { }:2^63-1'", "solve 'fn moves(n) { while false {} }:2^63'", "2^63"),
         ("sequence nim --from 2^32-1 --to 2^32-1", "sequence nim --from 2^32 --to 2^32", "32 bits"),
         ("nim 2^65536", "nim 2^65537", "65"),
         (&digits(1000), &digits(1001), "1000"),

@@ -43,9 +43,11 @@ fn a_rule_file_gets_what_the_built_in_game_gets() {
 }
 
 #[test]
-fn the_period_of_a_rule_file_is_only_apparent() {
-    let found = Lab::new()
-        .json(0, "period 'fn moves(n) { for k in [1, 3, 4] { if k <= n { to(n - k); } } }' --to 2000");
+fn the_period_of_rules_without_a_translation_is_only_apparent() {
+    let found = Lab::new().json(
+        0,
+        "period 'fn moves(n) { for k in [1, 3, 4] { if k * n <= n * n && n > 0 { to(n - k); } } }' --to 2000",
+    );
     assert_eq!((&found["status"], &found["period"]), (&json!("apparent"), &json!(7)));
 }
 
