@@ -110,6 +110,7 @@ class Mum(MumRules, total=False):
     mod: Numbers | None
     field: Numbers | None
     misere: bool
+    all_polynomials: bool
 
 
 class MumSolve(Mum, total=False):
@@ -118,7 +119,6 @@ class MumSolve(Mum, total=False):
 
 class MumSearch(Mum, Query, total=False):
     max_heap: Number | None
-    all_polynomials: bool
 
 
 class MumPositions(MumSearch, total=False):

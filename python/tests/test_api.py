@@ -177,7 +177,7 @@ def test_pictures_show_the_data():
     table = mexlab.sequence("grundy", 5000)
     axes = mexlab.plot.values(table).axes[0]
     records = mexlab.stats("grundy", 5000, show="records").rows()
-    assert [tuple(point) for point in axes.collections[0].get_offsets()] == records
+    assert [tuple(point) for point in axes.figure.axes[-1].collections[0].get_offsets()] == records
     assert axes.images[0].get_array().sum() == 5001
     for source, to in (("grundy", 1000), ("0.161", 3000)):
         label = mexlab.plot.histogram(source, to).legends[0].get_texts()[0].get_text()

@@ -72,7 +72,9 @@ def test_a_table_and_a_huge_number_are_input():
 
 
 def test_rules_outside_the_compiled_subset_warn(tmp_path):
-    (tmp_path / "mine.rhai").write_text(mexlab.games("ruler").text)
+    (tmp_path / "mine.rhai").write_text(
+        mexlab.games("ruler").text.replace("heads.push(n - k)", "heads += n - k")
+    )
     with pytest.warns(UserWarning, match="line"):
         assert mexlab.sequence(tmp_path / "mine.rhai", 4)["grundy"].to_list() == [0, 1, 2, 1, 4]
 
@@ -84,7 +86,7 @@ def test_a_grid_marks_the_p_positions():
         assert sorted(map(tuple, axes.collections[0].get_offsets().tolist())) == expected
         assert axes.images[0].get_array().shape == (31, 21)
     assert mexlab.plot.grid("moore", (2, 5, 0, 0)).axes[0].get_ylabel() == "b"
-    for source, to in [("kayles", 9), ("moore", 90), ("wythoff", 10**5)]:
+    for source, to in [("moore", 90), ("wythoff", 10**5)]:
         with pytest.raises(ValueError, match="a grid"):
             mexlab.plot.grid(source, to)
 

@@ -38,7 +38,7 @@ struct Sum {
     known: u32,
     parts: Range<usize>,
     /// A guess at the work that it takes.
-    cost: u32,
+    cost: u64,
 }
 
 pub(crate) struct Search<'a, const W: usize> {
@@ -112,7 +112,9 @@ impl<'a, const W: usize> Search<'a, W> {
             }
             let end = self.parts.len();
             self.parts.push(Part { cells, key });
-            cost += size * size;
+            // Among parts of one size, those with fewer ties have fewer moves.
+            let ties: u32 = cells.members().map(|cell| (shared.ties[cell] & cells).count()).sum();
+            cost += u64::from(ties + size).pow(2);
             if size >= largest {
                 (largest, last) = (size, knowledge);
             } else {

@@ -22,7 +22,9 @@ VERDICTS = [
 
 
 def _switches(search: dict[str, str]) -> str:
-    return ", ".join(f"{key} {search[key]}" for key in ("reach", "synonyms", "consolidation"))
+    # Moduli and fields have different reaches by default.
+    switches = {"reach": "by default", **search}
+    return ", ".join(f"{key} {switches[key]}" for key in ("reach", "synonyms", "consolidation"))
 
 
 def mum_grid(
