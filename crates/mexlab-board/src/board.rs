@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mexlab_core::{Result, bad_input};
+use smallvec::SmallVec;
 
 use crate::bits::Bits;
 
@@ -10,7 +11,7 @@ use crate::bits::Bits;
 pub const MAX_CELLS: usize = 256;
 
 /// The name of a cell: one integer or several.
-pub type Cell = Vec<i64>;
+pub type Cell = SmallVec<[i64; 2]>;
 
 /// A bit for each cell, by its number.
 pub type Cells = [u64; MAX_CELLS / 64];
@@ -101,14 +102,16 @@ impl Board {
             placements,
             frame,
         };
-        let moves: BTreeSet<_> = board.placements.iter().map(|placement| board.numbered(placement)).collect();
-        board.moves = moves.into_iter().collect();
+        board.moves = board.placements.iter().map(|placement| board.numbered(placement)).collect();
+        board.moves.sort_unstable();
+        board.moves.dedup();
         Ok(board)
     }
 
     fn numbered(&self, Placement { cells, blocked }: &Placement) -> Move {
         let set = |cells: &[Cell]| Bits::of(cells.iter().filter_map(|cell| self.numbers.get(cell).copied()));
-        Move { needs: set(cells).0, removes: (set(cells) | set(blocked)).0 }
+        let needs = set(cells);
+        Move { needs: needs.0, removes: (needs | set(blocked)).0 }
     }
 
     /// All its cells.
@@ -122,22 +125,23 @@ impl Board {
     }
 
     /// The names of these `cells`, ascending.
-    pub fn names(&self, cells: Cells) -> Vec<&Cell> {
+    pub fn names(&self, cells: Cells) -> Vec<&[i64]> {
         self.numbers
             .iter()
             .filter(|&(_, &number)| cells[number / 64] >> (number % 64) & 1 == 1)
-            .map(|(name, _)| name)
+            .map(|(name, _)| &name[..])
             .collect()
     }
 
-    /// If its cells have two coordinates, a picture of it with the cells of `play` marked.
-    pub fn picture(&self, play: Option<&Move>) -> Option<Vec<String>> {
+    /// If its cells have two coordinates, a picture of it with these `free` ones, and with the cells of `play` marked.
+    pub fn picture(&self, free: Cells, play: Option<&Move>) -> Option<Vec<String>> {
         let Frame { rows, columns } =
             self.frame.filter(|_| self.numbers.keys().any(|cell| cell.len() == 2))?;
         let layers = [
             (play.map(|play| play.needs), '#'),
-            (play.map(|play| play.removes), 'x'),
-            (Some(self.cells()), '.'),
+            (play.map(|play| (Bits(play.removes) & Bits(free)).0), 'x'),
+            (Some(free), '.'),
+            (Some(self.cells()), 'o'),
         ];
         let mark = |cell: usize| {
             layers
@@ -145,28 +149,23 @@ impl Board {
                 .find(|(cells, _)| cells.is_some_and(|cells| cells[cell / 64] >> (cell % 64) & 1 == 1))
                 .map_or(' ', |&(_, mark)| mark)
         };
-        Some(
-            (0..rows)
-                .map(|row| {
-                    (0..columns).flat_map(|column| [' ', mark(row * columns + column)]).skip(1).collect()
-                })
-                .collect(),
-        )
+        let line =
+            |row| String::from_iter((0..columns).flat_map(|column| [mark(row * columns + column), ' ']));
+        Some((0..rows).map(|row| line(row).trim_end().into()).collect())
     }
 
     /// One more than the greatest number of a cell.
     pub(crate) fn span(&self) -> usize {
         self.frame.map_or(self.numbers.len(), |frame| frame.rows * frame.columns)
     }
+}
 
-    /// For each cell, those that a move ties to it: it needs one of the two, and removes the other.
-    pub(crate) fn ties<const W: usize>(&self) -> Vec<Bits<W>> {
-        let mut ties = vec![Bits::NONE; self.span()];
-        for play in &self.moves {
-            let [needs, removes] = [play.needs, play.removes].map(|cells| Bits::narrowed(&cells));
-            needs.members().for_each(|cell| ties[cell] = ties[cell] | removes);
-            removes.members().for_each(|cell| ties[cell] = ties[cell] | needs);
-        }
-        ties
+/// For each cell, those that one of the `moves` ties to it: it needs one of the two, and removes the other.
+pub(crate) fn ties<const W: usize>(moves: impl Iterator<Item = [Bits<W>; 2]>, span: usize) -> Vec<Bits<W>> {
+    let mut ties = vec![Bits::NONE; span];
+    for [needs, removes] in moves {
+        needs.members().for_each(|cell| ties[cell] = ties[cell] | removes);
+        removes.members().for_each(|cell| ties[cell] = ties[cell] | needs);
     }
+    ties
 }

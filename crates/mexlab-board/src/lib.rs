@@ -5,6 +5,7 @@
 
 mod bits;
 mod board;
+mod layout;
 mod memory;
 mod search;
 mod solver;

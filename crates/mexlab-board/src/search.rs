@@ -2,227 +2,274 @@
 
 use std::ops::Range;
 
-use mexlab_core::{Monitor, Result};
+use mexlab_core::{Error, Monitor};
 
 use crate::bits::Bits;
-use crate::board::Board;
-use crate::memory::{Knowledge, Memory};
-use crate::symmetry::Symmetry;
+use crate::layout::{BATCH, Images, Layout};
+use crate::memory::{EXCLUDABLE, Knowledge, Memory};
 
-/// Positions between looks at the monitor.
+/// Positions between looks at the monitor and at the table's size.
 const CHECK_EVERY: u64 = 1 << 8;
 /// A thread leaves a part of so many cells for later if another is at work on it.
-const SHARED_CELLS: u32 = 16;
-const SHARDS: usize = 1 << 10;
+const SHARED_CELLS: u32 = 18;
 
-/// What the threads share.
-pub(crate) struct Shared<const W: usize> {
-    /// What each move needs and removes, by the first cell that it needs.
-    moves: Vec<Vec<[Bits<W>; 2]>>,
-    ties: Vec<Bits<W>>,
-    /// The cells that allow a move on their own.
-    playable: Bits<W>,
-    symmetry: Symmetry<W>,
-    memory: Memory<W>,
+/// Why a search ends without an answer.
+pub(crate) enum Halt {
+    /// The table should grow. What it holds soon brings a new search as far.
+    Crowded,
+    Error(Box<Error>),
 }
+
+type Result<T> = std::result::Result<T, Halt>;
 
 /// Cells that no move ties to the other free ones.
 #[derive(Clone, Copy)]
 struct Part<const W: usize> {
     cells: Bits<W>,
     key: Bits<W>,
+    knowledge: Knowledge,
 }
 
 /// A sum, as the value of its known parts and the places of the others, of which the largest is last.
+#[derive(Clone, Copy)]
 struct Sum {
     known: u32,
-    parts: Range<usize>,
-    /// A guess at the work that it takes.
-    cost: u64,
+    start: u32,
+    end: u32,
+    /// Options are tried from the least up.
+    rank: i32,
+}
+
+impl Sum {
+    fn parts(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 pub(crate) struct Search<'a, const W: usize> {
-    shared: &'a Shared<W>,
+    layout: &'a Layout<W>,
+    memory: &'a Memory<W>,
     monitor: &'a dyn Monitor,
     /// Those of each position on the way to the one in hand.
     parts: Vec<Part<W>>,
     options: Vec<Sum>,
+    /// Of the position in hand.
+    images: Vec<Images<W>>,
+
     positions: u64,
-}
-
-impl<const W: usize> Shared<W> {
-    pub(crate) fn new(board: &Board, is_shared: bool, bytes: u64) -> Self {
-        let mut moves = vec![Vec::new(); board.span()];
-        let mut playable = Bits::NONE;
-        for play in board.moves() {
-            let [needs, removes] = [play.needs, play.removes].map(|cells| Bits::narrowed(&cells));
-            needs.members().take(1).for_each(|first| moves[first].push([needs, removes]));
-            playable = if needs.count() == 1 { playable | needs } else { playable };
-        }
-        let memory = Memory::new(if is_shared { SHARDS } else { 1 }, bytes);
-        Self { moves, ties: board.ties(), playable, symmetry: Symmetry::of(board), memory }
-    }
-
-    /// The cells that are tied to any of these.
-    #[inline]
-    fn around(&self, cells: Bits<W>) -> Bits<W> {
-        cells.members().fold(Bits::NONE, |all, cell| all | self.ties[cell])
-    }
-
-    /// Visits the parts of `free`, each of which has one of the `seeds`.
-    #[inline]
-    fn for_each_part(&self, mut free: Bits<W>, mut seeds: Bits<W>, mut visit: impl FnMut(Bits<W>)) {
-        while let Some(seed) = seeds.pop() {
-            let mut part = Bits::of([seed]);
-            let mut edge = part;
-            // Once it has all seeds, it is all that is left.
-            while !edge.is_empty() && !(seeds - part).is_empty() {
-                edge = (self.around(edge) & free) - part;
-                part = part | edge;
-            }
-            part = if (seeds - part).is_empty() { free } else { part };
-            (free, seeds) = (free - part, seeds - part);
-            visit(part);
-        }
-    }
+    new_entries: usize,
 }
 
 impl<'a, const W: usize> Search<'a, W> {
-    pub(crate) fn new(shared: &'a Shared<W>, monitor: &'a dyn Monitor) -> Self {
-        Self { shared, monitor, parts: Vec::new(), options: Vec::new(), positions: 0 }
+    pub(crate) fn new(layout: &'a Layout<W>, memory: &'a Memory<W>, monitor: &'a dyn Monitor) -> Self {
+        let (parts, options, images) = Default::default();
+        Self { layout, memory, monitor, parts, options, images, positions: 0, new_entries: 0 }
     }
 
-    /// `free` as a sum, and what is known of its last part.
-    #[inline]
-    fn sum(&mut self, free: Bits<W>, seeds: Bits<W>) -> (Sum, Knowledge) {
-        let shared = self.shared;
-        let start = self.parts.len();
-        let (mut known, mut cost, mut largest, mut last) = (0, 0, 0, Knowledge::default());
-        shared.for_each_part(free, seeds, |cells| {
-            let size = cells.count();
-            if size == 1 {
-                known ^= u32::from(!(cells & shared.playable).is_empty());
-                return;
-            }
-            let key = shared.symmetry.key(cells);
-            let knowledge = shared.memory.get(key);
-            if let Some(value) = knowledge.value() {
-                known ^= value;
-                return;
-            }
-            let end = self.parts.len();
-            self.parts.push(Part { cells, key });
-            // Among parts of one size, those with fewer ties have fewer moves.
-            let ties: u32 = cells.members().map(|cell| (shared.ties[cell] & cells).count()).sum();
-            cost += u64::from(ties + size).pow(2);
-            if size >= largest {
-                (largest, last) = (size, knowledge);
+    /// `free`, which lies in the `whole` in hand, as a sum whose parts are yet to be looked up. One of them is `cells`, and each
+    /// has one of the `seeds`.
+    #[inline(always)]
+    fn split(&mut self, mut free: Bits<W>, mut seeds: Bits<W>, mut cells: Bits<W>, whole: Bits<W>) -> Sum {
+        let (start, mut known) = (self.parts.len() as u32, 0);
+        loop {
+            if cells.count() <= 1 {
+                known ^= u32::from(!(cells & self.layout.playable).is_empty());
             } else {
-                self.parts.swap(end - 1, end);
+                let key = self.layout.key(cells, whole, &self.images);
+                self.memory.prefetch(key);
+                self.parts.push(Part { cells, key, knowledge: Knowledge::default() });
             }
-        });
-        // Equal parts cancel.
-        if matches!(&self.parts[start..], [first, second] if first.key == second.key) {
-            self.parts.truncate(start);
-        }
-        (Sum { known, parts: start..self.parts.len(), cost }, last)
-    }
-
-    fn value_of_part(&mut self, part: Part<W>) -> Result<u32> {
-        let mut value = 0;
-        while !self.is_part(part, value, value)? {
-            value += 1;
-        }
-        Ok(value)
-    }
-
-    /// Whether the sum of the `parts` at these places has this `value`.
-    fn is_sum(&mut self, parts: Range<usize>, mut value: u32) -> Result<bool> {
-        if parts.is_empty() {
-            return Ok(value == 0);
-        }
-        for place in parts.start..parts.end - 1 {
-            value ^= self.value_of_part(self.parts[place])?;
-        }
-        self.is_part(self.parts[parts.end - 1], value, 0)
-    }
-
-    /// Whether `part` has this `value`, given that it has none below `least`. It has, if no option has, and it has no lesser one.
-    fn is_part(&mut self, part: Part<W>, value: u32, least: u32) -> Result<bool> {
-        let memory = &self.shared.memory;
-        let mut knowledge = memory.get(part.key);
-        if let Some(answer) = knowledge.tells(value) {
-            return Ok(answer);
-        }
-        self.positions += 1;
-        if self.positions.is_multiple_of(CHECK_EVERY) {
-            self.monitor.check()?;
-        }
-        if part.cells.count() >= SHARED_CELLS {
-            knowledge.is_busy = true;
-            memory.add(part.key, knowledge);
-        }
-        let marks = [self.parts.len(), self.options.len()];
-        let mut is_it = !self.has_option(part.cells, value, &mut knowledge)?;
-        self.parts.truncate(marks[0]);
-        self.options.truncate(marks[1]);
-        for lesser in least..if is_it { value } else { least } {
-            if knowledge.tells(lesser).is_none() && self.is_part(part, lesser, lesser)? {
-                knowledge.learn(lesser, true);
-                is_it = false;
+            (free, seeds) = (free - cells, seeds - cells);
+            if seeds.is_empty() {
                 break;
             }
+            cells = self.layout.part(free, seeds);
         }
-        knowledge.learn(value, is_it);
-        knowledge.is_busy = false;
-        memory.add(part.key, knowledge);
-        Ok(is_it)
+        Sum { known, start, end: self.parts.len() as u32, rank: i32::MIN }
     }
 
-    /// Whether an option of `cells` has this `value`. `knowledge` gains the values that others are seen to have.
-    fn has_option(&mut self, cells: Bits<W>, value: u32, knowledge: &mut Knowledge) -> Result<bool> {
-        let shared = self.shared;
+    /// `sum` without the parts whose values the table has.
+    #[inline(always)]
+    fn look_up(&mut self, mut sum: Sum) -> Sum {
+        let parts = &mut self.parts[sum.parts()];
+        let mut open = 0;
+        for place in 0..parts.len() {
+            let knowledge = self.memory.get(parts[place].key);
+            parts[open] = Part { knowledge, ..parts[place] };
+            sum.known ^= knowledge.value().unwrap_or(0);
+            open += usize::from(knowledge.value().is_none());
+        }
+        if open > 1 {
+            parts[..open].sort_unstable_by_key(|part| part.cells.count());
+            // Equal parts cancel.
+            open -= 2 * usize::from(parts[open - 1].key == parts[open - 2].key);
+        }
+        Sum { end: sum.start + open as u32, ..sum }
+    }
+
+    /// Lists the options of `cells`, unless it meets one with the `wanted` value. `knowledge` gains the values that it meets.
+    #[inline(always)]
+    fn list_options(&mut self, cells: Bits<W>, wanted: Option<u32>, knowledge: &mut Knowledge) {
+        let layout = self.layout;
+        layout.map(cells, &mut self.images);
+        let plays = layout.plays_near(cells);
         let first = self.options.len();
-        for cell in cells.members() {
-            for &[_, removes] in shared.moves[cell].iter().filter(|&&[needs, _]| (needs - cells).is_empty()) {
-                let free = cells - removes;
-                let (sum, last) = self.sum(free, shared.around(cells & removes) & free);
-                if sum.parts.is_empty() {
-                    knowledge.learn(sum.known, false);
-                    if sum.known == value {
-                        return Ok(true);
-                    }
-                } else if sum.parts.len() > 1 || last.tells(value ^ sum.known).is_none() {
+        let mut plays = plays.iter();
+        // The table is asked about one batch while the next is split, so that its entries have time to arrive.
+        let mut asked = first;
+        loop {
+            let [mut free, mut seeds] = [[Bits::NONE; BATCH]; 2];
+            let mut count = 0;
+            while count < BATCH
+                && let Some(play) = plays.next()
+            {
+                free[count] = cells - play.removes;
+                seeds[count] = play.near & free[count];
+                count += usize::from((play.needs - cells).is_empty());
+            }
+            let waiting = self.options.len();
+            if count > 0 {
+                let parts = layout.first_parts(&free, &seeds);
+                for lane in 0..count {
+                    let sum = self.split(free[lane], seeds[lane], parts[lane], cells);
                     self.options.push(sum);
                 }
             }
+            for place in asked..waiting {
+                let sum = self.look_up(self.options[place]);
+                self.options[place] = sum;
+                knowledge.exclude(if sum.start == sum.end { sum.known } else { EXCLUDABLE });
+            }
+            asked = waiting;
+            if wanted.is_some_and(|wanted| knowledge.excludes(wanted)) {
+                return;
+            } else if count == 0 {
+                break;
+            }
         }
-        self.options[first..].sort_by_key(|option| option.cost);
+        let all_ties = layout.count_ties(cells, cells);
+        for sum in &mut self.options[first..] {
+            let Some(part) = self.parts[sum.parts()].last() else { continue };
+            let gone = cells - part.cells;
+            let ties = all_ties - layout.count_ties(gone, cells) - layout.count_ties(gone, part.cells);
+            // Fewer ties mean fewer moves. Parts that were met before, and one fixed order among equals, lead to known positions.
+            let cost = (ties + part.cells.count()) as i32 - 3 * part.knowledge.exclusions() as i32;
+            sum.rank = (cost.min(1 << 9) << 21) - part.key.magnitude() / 2;
+        }
+        self.options[first..].sort_unstable_by_key(|sum| sum.rank);
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+    fn list_options_by_bit_instructions(
+        &mut self,
+        cells: Bits<W>,
+        wanted: Option<u32>,
+        knowledge: &mut Knowledge,
+    ) {
+        self.list_options(cells, wanted, knowledge);
+    }
+
+    fn list_options_quickly(&mut self, cells: Bits<W>, wanted: Option<u32>, knowledge: &mut Knowledge) {
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::is_x86_feature_detected as has;
+            if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt") {
+                // SAFETY: the CPU has them.
+                return unsafe { self.list_options_by_bit_instructions(cells, wanted, knowledge) };
+            }
+        }
+        self.list_options(cells, wanted, knowledge);
+    }
+
+    fn value_of_part(&mut self, part: Part<W>) -> Result<u32> {
+        Ok(self.examine(part, None)?.value().expect("it goes on until it has the value"))
+    }
+
+    /// Whether `sum` has this `value`.
+    fn is_sum(&mut self, sum: Sum, mut value: u32) -> Result<bool> {
+        value ^= sum.known;
+        let Some(last) = sum.parts().next_back() else { return Ok(value == 0) };
+        for place in sum.parts().start..last {
+            value ^= self.value_of_part(self.parts[place])?;
+        }
+        let part = self.parts[last];
+        Ok(!part.knowledge.excludes(value)
+            && self.examine(part, (value < EXCLUDABLE).then_some(value))?.value() == Some(value))
+    }
+
+    fn remember(&mut self, part: Part<W>, knowledge: Knowledge) {
+        self.new_entries += usize::from(self.memory.add(part.key, knowledge));
+    }
+
+    fn look_around(&mut self) -> Result<()> {
+        self.monitor.check().map_err(|error| Halt::Error(error.into()))?;
+        self.monitor.progress(self.memory.count(std::mem::take(&mut self.new_entries)) as u64, 0);
+        if self.memory.is_crowded() { Err(Halt::Crowded) } else { Ok(()) }
+    }
+
+    /// Finds out whether `part` has the `wanted` value, or without one what its value is.
+    fn examine(&mut self, part: Part<W>, wanted: Option<u32>) -> Result<Knowledge> {
+        let mut knowledge = self.memory.get(part.key).with_busy(false);
+        if knowledge.value().is_some() || wanted.is_some_and(|wanted| knowledge.excludes(wanted)) {
+            return Ok(knowledge);
+        }
+        self.positions += 1;
+        if self.positions.is_multiple_of(CHECK_EVERY) {
+            self.look_around()?;
+        }
+        if part.cells.count() >= SHARED_CELLS {
+            self.remember(part, knowledge.with_busy(true));
+        }
+        let [parts, options] = [self.parts.len(), self.options.len()];
+        self.list_options_quickly(part.cells, wanted, &mut knowledge);
+        let mut has_option = |value, knowledge: &mut Knowledge| {
+            Ok(knowledge.excludes(value) || self.has_option(options, value, knowledge)?)
+        };
+        // Its value is the first that no option has.
+        if !wanted.map_or(Ok(false), |wanted| has_option(wanted, &mut knowledge))? {
+            let mut value = 0;
+            while Some(value) != wanted && has_option(value, &mut knowledge)? {
+                value += 1;
+            }
+            knowledge = Knowledge::of(value);
+        }
+        self.parts.truncate(parts);
+        self.options.truncate(options);
+        self.remember(part, knowledge);
+        Ok(knowledge)
+    }
+
+    /// Whether one of the options from `first` on has this `value`.
+    fn has_option(&mut self, first: usize, value: u32, knowledge: &mut Knowledge) -> Result<bool> {
         let end = self.options.len();
         let mut place = first;
-        while let Some(Sum { known, parts, .. }) = self.options.get(place) {
-            let (known, parts) = (*known, parts.clone());
-            let largest = self.parts[parts.end - 1];
-            if place < end && largest.cells.count() >= SHARED_CELLS && shared.memory.get(largest.key).is_busy
-            {
-                self.options.push(Sum { known, parts, cost: 0 });
-            } else if self.is_sum(parts, value ^ known)? {
-                return Ok(true);
+        let mut is_found = false;
+        while let (false, Some(&sum)) = (is_found, self.options.get(place)) {
+            let is_taken =
+                |part: &Part<W>| part.cells.count() >= SHARED_CELLS && self.memory.get(part.key).is_busy();
+            if place < end && self.parts[sum.parts()].last().is_some_and(is_taken) {
+                self.options.push(sum);
+            } else {
+                is_found = self.is_sum(sum, value)?;
             }
             place += 1;
         }
-        Ok(false)
+        self.options.truncate(end);
+        knowledge.exclude(if is_found { value } else { EXCLUDABLE });
+        Ok(is_found)
     }
 
-    /// Whether the position with these `free` cells has this `value`.
-    pub(crate) fn is(&mut self, free: Bits<W>, value: u32) -> Result<bool> {
-        let (sum, _) = self.sum(free, free);
-        self.is_sum(sum.parts, value ^ sum.known)
-    }
-
-    /// The value of the position with these `free` cells.
-    pub(crate) fn value(&mut self, free: Bits<W>) -> Result<u32> {
-        let (mut sum, _) = self.sum(free, free);
-        sum.parts.try_fold(sum.known, |value, place| Ok(value ^ self.value_of_part(self.parts[place])?))
+    /// The value of the position with these `free` cells, or if a `guess` is given whether that is it, as 1 or 0.
+    pub(crate) fn answer(&mut self, free: Bits<W>, guess: Option<u32>) -> Result<u32> {
+        self.layout.map(free, &mut self.images);
+        let sum = self.split(free, free, Bits::NONE, free);
+        let sum = self.look_up(sum);
+        match guess {
+            Some(value) => self.is_sum(sum, value).map(u32::from),
+            None => sum
+                .parts()
+                .try_fold(sum.known, |value, place| Ok(value ^ self.value_of_part(self.parts[place])?)),
+        }
     }
 }

@@ -3,40 +3,18 @@
 use std::collections::BTreeSet;
 
 use crate::bits::Bits;
-use crate::board::{Board, Cell, Frame, Move, in_plane};
+use crate::board::{Board, Cell, Frame, Move, in_plane, ties};
 
 /// On a smaller board, finding symmetries takes longer than they save.
 const LEAST_CELLS: usize = 13;
 /// The most automorphisms that are used, and the most steps of the search for them.
 const MAX_AUTOMORPHISMS: usize = 256;
 const MAX_STEPS: usize = 200_000;
-
-/// A map of cells, as the image of each value of each byte of a set.
-struct Map<const W: usize>(Vec<[Bits<W>; 256]>);
+/// The most bits that a position takes in the search.
+const MAX_SPAN: usize = 512;
 
 /// What a move needs and what it removes, with the first cell that it needs at the origin.
 type Shape = [BTreeSet<[i64; 2]>; 2];
-
-impl<const W: usize> Map<W> {
-    fn new(span: usize, image: impl Fn(usize) -> Option<usize>) -> Self {
-        let of_byte = |first: usize| {
-            let mut images = [Bits::NONE; 256];
-            for byte in 1..256usize {
-                let cell = first + byte.trailing_zeros() as usize;
-                images[byte] =
-                    images[byte & (byte - 1)] | Bits::of((cell < span).then(|| image(cell)).flatten());
-            }
-            images
-        };
-        Self((0..span).step_by(8).map(of_byte).collect())
-    }
-
-    #[inline]
-    fn apply(&self, cells: Bits<W>) -> Bits<W> {
-        let byte = |place: usize| usize::from((cells.0[place / 8 % W] >> (place % 8 * 8)) as u8);
-        self.0.iter().enumerate().fold(Bits::NONE, |image, (place, images)| image | images[byte(place)])
-    }
-}
 
 fn anchored([needs, removes]: Shape) -> Shape {
     let [top, left] = needs.first().copied().unwrap_or_default();
@@ -68,7 +46,7 @@ fn shapes(board: &Board) -> Option<BTreeSet<Shape>> {
 
 /// Permutations of the cells that turn the moves into the moves, by backtracking on their ties.
 fn automorphisms(board: &Board) -> Vec<Vec<usize>> {
-    let ties = board.ties::<4>();
+    let ties = ties(board.moves.iter().map(|play| [play.needs, play.removes].map(Bits)), board.span());
     let cells = Bits(board.cells());
     // Each cell but the first of a part is tied to an earlier one, which leaves it few images.
     let (mut order, mut left) = (Vec::new(), cells);
@@ -115,88 +93,65 @@ fn automorphisms(board: &Board) -> Vec<Vec<usize>> {
     found
 }
 
-/// How to bring a position into a least form.
-#[derive(Default)]
-pub(crate) struct Symmetry<const W: usize> {
-    /// Those that take the frame, or the board, to itself.
-    maps: Vec<Map<W>>,
-    /// Those that swap rows and columns, on the square in the frame's corner, and the cells of that.
-    swaps: Option<(Vec<Map<W>>, Bits<W>)>,
-    /// If positions may be shifted: the cells of each column, and for each cell the first of its row.
-    columns: Vec<Bits<W>>,
-    row_starts: Vec<u8>,
+/// Where the search keeps each cell, and which rearrangements leave a position the same game.
+pub(crate) struct Symmetry {
+    /// For the identity and then each other map, the bit to which it takes the cell of each number.
+    pub(crate) maps: Vec<Vec<usize>>,
+    /// Whether a shift of all bits does so too.
+    pub(crate) shifts: bool,
 }
 
-impl<const W: usize> Symmetry<W> {
+impl Symmetry {
     pub(crate) fn of(board: &Board) -> Self {
-        if board.numbers.len() < LEAST_CELLS {
-            return Self::default();
+        let mut maps = vec![Vec::from_iter(0..board.span())];
+        if board.numbers.len() >= LEAST_CELLS {
+            if let Some(symmetry) = Self::in_plane(board) {
+                return symmetry;
+            }
+            maps.extend(automorphisms(board).into_iter().filter(|map| !map.is_sorted()));
         }
-        let span = board.span();
-        let Some((Frame { rows, columns }, shapes)) =
-            board.frame.and_then(|frame| Some((frame, shapes(board)?)))
-        else {
-            let others = automorphisms(board).into_iter().filter(|map| !map.is_sorted());
-            return Self {
-                maps: others.map(|map| Map::new(span, |cell| Some(map[cell]))).collect(),
-                ..Self::default()
-            };
-        };
-        let side = rows.min(columns);
-        let maps = |swaps: bool| {
-            let flips = [[false, false], [false, true], [true, false], [true, true]]
-                .into_iter()
-                .skip(usize::from(!swaps));
-            let turned = |[row, column]: [i64; 2], flips: [bool; 2], last: [i64; 2]| {
-                let place = if swaps { [column, row] } else { [row, column] };
-                [0, 1].map(|axis| if flips[axis] { last[axis] - place[axis] } else { place[axis] })
-            };
-            let keeps_shapes = |&flips: &[bool; 2]| {
-                let image = |shape: &Shape| {
-                    anchored(
-                        shape
-                            .each_ref()
-                            .map(|cells| cells.iter().map(|&cell| turned(cell, flips, [0, 0])).collect()),
-                    )
-                };
-                shapes.iter().all(|shape| shapes.contains(&image(shape)))
-            };
-            let size = if swaps { [side, side] } else { [rows, columns] };
-            let image = |cell: usize, flips| {
-                let place = [cell / columns, cell % columns];
-                let [row, column] = turned(place.map(|x| x as i64), flips, size.map(|x| x as i64 - 1));
-                (place[0] < size[0] && place[1] < size[1]).then(|| row as usize * columns + column as usize)
-            };
-            flips.filter(keeps_shapes).map(|flips| Map::new(span, |cell| image(cell, flips))).collect()
-        };
-        Self {
-            maps: maps(false),
-            swaps: Some((maps(true), Bits::of((0..side * columns).filter(|cell| cell % columns < side)))),
-            columns: (0..columns).map(|column| Bits::of((column..span).step_by(columns))).collect(),
-            row_starts: (0..span).map(|cell| (cell - cell % columns) as u8).collect(),
-        }
+        Self { maps, shifts: false }
     }
 
-    /// `cells` in the frame's corner, if they may be shifted.
-    #[inline]
-    fn shifted(&self, cells: Bits<W>) -> Bits<W> {
-        let Some((left, first)) =
-            self.columns.iter().position(|&column| !(column & cells).is_empty()).zip(cells.members().next())
-        else {
-            return cells;
+    /// The lines of the frame lie end to end, with gaps that no move spans. A shift in the plane is then one of the bits.
+    fn in_plane(board: &Board) -> Option<Self> {
+        let (Frame { rows, columns }, shapes) = (board.frame?, shapes(board)?);
+        let size = [rows, columns];
+        let steps = [0, 1].map(|axis| {
+            let reach =
+                shapes.iter().flatten().flatten().map(|cell| cell[axis].unsigned_abs() as usize).max();
+            let mut steps = [size[axis] + reach.unwrap_or(0); 2];
+            steps[axis] = 1;
+            steps
+        });
+        let bit = |place: [usize; 2], steps: [usize; 2]| place[0] * steps[0] + place[1] * steps[1];
+        let last = size.map(|length| length - 1);
+        let steps = steps
+            .into_iter()
+            .filter(|&steps| bit(last, steps) < MAX_SPAN)
+            .min_by_key(|&steps| bit(last, steps))?;
+
+        let turned = |[row, column]: [i64; 2], [swaps, up, left]: [bool; 3], last: [i64; 2]| {
+            let place = if swaps { [column, row] } else { [row, column] };
+            [0, 1].map(|axis| if [up, left][axis] { last[axis] - place[axis] } else { place[axis] })
         };
-        cells.lowered(usize::from(self.row_starts[first]) + left)
+        let keeps_shapes = |&turn: &[bool; 3]| {
+            let image = |cells: &BTreeSet<_>| cells.iter().map(|&cell| turned(cell, turn, [0, 0])).collect();
+            shapes.iter().all(|shape| shapes.contains(&anchored(shape.each_ref().map(image))))
+        };
+        let map = |turn| {
+            let image = |cell: usize| {
+                turned([cell / columns, cell % columns].map(|x| x as i64), turn, last.map(|x| x as i64))
+            };
+            (0..board.span()).map(|cell| bit(image(cell).map(|x| x as usize), steps)).collect()
+        };
+        let turns =
+            (0..if rows == columns { 8 } else { 4 }).map(|turn| [4, 2, 1].map(|flag| turn & flag != 0));
+        Some(Self { maps: turns.filter(keeps_shapes).map(map).collect(), shifts: true })
     }
 
-    /// A name that `cells` share only with positions that are the same game. It need not be a position of this board.
-    #[inline]
-    pub(crate) fn key(&self, cells: Bits<W>) -> Bits<W> {
-        let cells = self.shifted(cells);
-        let least = |key: Bits<W>, map: &Map<W>| key.min(self.shifted(map.apply(cells)));
-        let key = self.maps.iter().fold(cells, least);
-        match &self.swaps {
-            Some((swaps, square)) if (cells - *square).is_empty() => swaps.iter().fold(key, least),
-            _ => key,
-        }
+    /// One more than the greatest bit of a cell.
+    pub(crate) fn span(&self) -> usize {
+        self.maps[0].last().map_or(0, |last| last + 1)
     }
 }

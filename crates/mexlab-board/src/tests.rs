@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use mexlab_core::Unmonitored;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use smallvec::smallvec;
 
 use crate::{Board, Cells, Placement, Solver};
 
@@ -56,7 +57,7 @@ proptest! {
             for (shape, [a, b, c, d]) in shapes.iter().flat_map(|shape| turns.iter().chain(&[[1, 0, 0, 1]]).map(move |turn| (shape, turn))) {
                 let [mut cells, blocked] = shape.each_ref().map(|steps| Vec::from_iter(steps.iter().map(|(x, y)| (anchor.0 + a * x + b * y, anchor.1 + c * x + d * y))));
                 cells.push(anchor);
-                let named = |cells: &[(i64, i64)]| cells.iter().map(|&(row, column)| vec![row, stretch * column]).collect();
+                let named = |cells: &[(i64, i64)]| cells.iter().map(|&(row, column)| smallvec![row, stretch * column]).collect();
                 placements.extend(cells.iter().all(exists).then(|| Placement { cells: named(&cells), blocked: named(&blocked) }));
             }
         }
@@ -71,7 +72,7 @@ proptest! {
         is_directed: bool,
     ) {
         let edges: Vec<_> = (0..size).flat_map(|v| steps.iter().map(move |step| (v, (v + step) % size))).chain(extra).collect();
-        let around = |v: i64| edges.iter().flat_map(|&(a, b)| [(a == v).then_some(b), (b == v && !is_directed).then_some(a)]).flatten().map(|other| vec![other]).collect();
-        assert_agrees((0..size).map(|v| Placement { cells: vec![vec![v]], blocked: around(v) }).collect());
+        let around = |v: i64| edges.iter().flat_map(|&(a, b)| [(a == v).then_some(b), (b == v && !is_directed).then_some(a)]).flatten().map(|other| smallvec![other]).collect();
+        assert_agrees((0..size).map(|v| Placement { cells: vec![smallvec![v]], blocked: around(v) }).collect());
     }
 }

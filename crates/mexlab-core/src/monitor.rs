@@ -170,6 +170,9 @@ impl<'a> Enough<'a> {
 }
 
 impl Monitor for Enough<'_> {
+    fn progress(&self, done: u64, total: u64) {
+        self.whole.progress(done, total);
+    }
     fn should_stop(&self) -> bool {
         self.is_reached() || self.whole.should_stop()
     }

@@ -1,6 +1,6 @@
 //! Depth-first backward induction, on a stack of its own.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use dashmap::DashMap;
@@ -12,7 +12,9 @@ use crate::{Error, ImpartialGame, Measure, Monitor, Play, Result, bad_input, hum
 const SHOWN: usize = 12;
 /// The depth of the first look for a cycle among the options that wait.
 const DEEP: usize = 1024;
-const DRAWS: &str = "table, sequence and solve take such a game with --draws";
+/// A search that has opened so many positions keeps so many recent values to itself, where they need no lock and stay in the cache.
+const LONG: usize = 1 << 10;
+const RECENT: usize = 1 << 15;
 
 /// The values that searches have found. Threads share only finished values, so none waits for another.
 pub struct Memo<P> {
@@ -53,6 +55,22 @@ pub struct Search<'a, G: ImpartialGame> {
     pub given: &'a dyn Fn(&G::Position) -> Option<u32>,
     /// The bytes of stack at which play counts as never ending.
     pub deepest: u64,
+    /// What the refusal of a cycle ends with.
+    pub on_cycle: &'static str,
+}
+
+/// Values by the hashes of their positions. Each takes the place of an earlier one.
+struct Recent<P>(Vec<Option<(P, u32)>>);
+
+impl<P: Clone + Eq + Hash> Recent<P> {
+    #[inline]
+    fn get_or(&mut self, position: &P, otherwise: impl FnOnce() -> Option<u32>) -> Option<u32> {
+        match self.0.get_mut(FxBuildHasher.hash_one(position) as usize % RECENT) {
+            Some(Some((own, value))) if own == position => Some(*value),
+            Some(slot) => otherwise().inspect(|&value| *slot = Some((position.clone(), value))),
+            None => otherwise(),
+        }
+    }
 }
 
 /// A position whose options, or whose parts, are being valued.
@@ -68,17 +86,26 @@ struct Frame<P> {
 impl<G: ImpartialGame> Search<'_, G> {
     /// The measure of `root`.
     pub fn value(&self, root: &G::Position) -> Result<u32> {
-        if let Some(value) = self.known(root) {
+        if let Some(value) = (self.given)(root).or_else(|| self.memo.get(root)) {
             return Ok(value);
         }
         let mut path = FxHashSet::from_iter([root.clone()]);
         let mut stack = vec![self.open(root.clone(), &[])?];
         let mut deep = DEEP;
+        let (mut recent, mut opened) = (Recent(Vec::new()), 0);
         while let Some(frame) = stack.last_mut() {
             if let Some(next) = frame.waiting.pop() {
-                match self.known(&next) {
+                match (self.given)(&next).or_else(|| recent.get_or(&next, || self.memo.get(&next))) {
                     Some(value) => frame.values.push(value),
                     None if path.insert(next.clone()) => {
+                        opened += 1;
+                        if opened % LONG == 0 {
+                            self.monitor.progress(self.memo.count() as u64, 0);
+                            // The copies of large positions would take memory that nothing counts.
+                            if self.game.size_of(&next) <= 64 {
+                                recent.0.resize(RECENT, None);
+                            }
+                        }
                         let frame = self.open(next, &stack);
                         // A dive that never ends, or ends in an overflow, would not come back to an option that closes a cycle.
                         if stack.len() >= deep || matches!(frame, Err(Error::Input(_))) {
@@ -99,10 +126,6 @@ impl<G: ImpartialGame> Search<'_, G> {
             }
         }
         unreachable!("closing the root returns")
-    }
-
-    fn known(&self, position: &G::Position) -> Option<u32> {
-        (self.given)(position).or_else(|| self.memo.get(position))
     }
 
     fn open(&self, position: G::Position, stack: &[Frame<G::Position>]) -> Result<Frame<G::Position>> {
@@ -173,7 +196,8 @@ impl<G: ImpartialGame> Search<'_, G> {
             format!(": {}", labels.join(" → "))
         });
         Error::Input(format!(
-            "the rules allow endless play: a position can be reached from itself{cycle}; {DRAWS}"
+            "the rules allow endless play: a position can be reached from itself{cycle}{}",
+            self.on_cycle
         ))
     }
 }

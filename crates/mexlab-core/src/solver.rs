@@ -78,6 +78,7 @@ impl<'a, G: ImpartialGame> Solver<'a, G> {
             monitor: *monitor,
             memo,
             given: &|_| None,
+            on_cycle: "",
             deepest: u64::MAX,
         }
         .value(position)

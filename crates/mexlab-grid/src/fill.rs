@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use mexlab_core::{
-    Error, HeapGame, ILLEGAL, Measure, Memo, Monitor, Play, Result, Search, Shortcut, UNKNOWN,
+    Allowance, Error, HeapGame, ILLEGAL, Measure, Memo, Monitor, Play, Result, Search, Shortcut, UNKNOWN,
 };
 
 use crate::outside::{Heaps, Outside, waiting_options};
@@ -73,8 +73,18 @@ impl Cells {
         let game = &Outside { game: &*self.game, coordinates: self.shape.sides.len(), monitor };
         let given = &|heap: &Heaps| self.cell(heap);
         let deepest = DEEPEST.min(monitor.memory_limit() / 4);
-        Search { game, play: self.play, measure: self.measure, monitor, memo: &self.outside, given, deepest }
-            .value(heaps)
+        let on_cycle = "; table, sequence and solve take such a game with --draws";
+        Search {
+            game,
+            play: self.play,
+            measure: self.measure,
+            monitor,
+            memo: &self.outside,
+            given,
+            deepest,
+            on_cycle,
+        }
+        .value(heaps)
     }
 
     #[inline(always)]
@@ -92,7 +102,8 @@ impl Cells {
     #[inline(never)]
     fn value_from_rules(&self, worker: &mut Worker, heap: &[u64], monitor: &dyn Monitor) -> Result<u32> {
         monitor.check()?;
-        if let Some(own) = self.game.own_measure(heap, self.play, self.measure, monitor)? {
+        // The progress that is shown is that of the table, and not of a search for one of its heaps.
+        if let Some(own) = self.game.own_measure(heap, self.play, self.measure, &Allowance::of(monitor))? {
             return Ok(own);
         }
         if self.measure == Measure::Remoteness {
@@ -115,7 +126,7 @@ impl Cells {
         })?;
         for option in &waiting {
             self.has_searched.store(true, Relaxed);
-            visit(self.search(option, monitor)?);
+            visit(self.search(option, &Allowance::of(monitor))?);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::cell::Cell;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use mexlab_core::{Error, MAX_COORDINATES, Result};
@@ -9,6 +10,7 @@ use rhai::{
     AST, ASTNode, Array, CallFnOptions, Dynamic, Engine, EvalAltResult, NativeCallContext, Position, Scope,
     Stmt,
 };
+use smallvec::smallvec;
 
 use crate::check::{assigned_variables, check_interpretable, walk};
 use crate::helpers::{Fallible, cause_of, engine, stack_exhaustion};
@@ -111,8 +113,8 @@ pub(crate) fn to_array(list: &[i64]) -> Dynamic {
     Dynamic::from_array(list.iter().copied().map(Dynamic::from).collect())
 }
 
-fn items(list: &Dynamic) -> Result<Array, String> {
-    list.flatten_clone().into_array().map_err(|kind| format!("a list is expected, and not {kind}"))
+fn items(list: &Dynamic) -> Result<impl Deref<Target = Array>, String> {
+    list.as_array_ref().map_err(|kind| format!("a list is expected, and not {kind}"))
 }
 
 pub(crate) fn integers(list: &Dynamic) -> Result<Vec<i64>, String> {
@@ -153,7 +155,9 @@ fn register_places(engine: &mut Engine) {
     let cells = |list: &&mut Dynamic| -> Result<Vec<_>, String> {
         items(list)?
             .iter()
-            .map(|cell| cell.as_int().map_or_else(|_| integers(cell), |only| Ok(vec![only])))
+            .map(|cell| {
+                cell.as_int().map_or_else(|_| integers(cell).map(Into::into), |only| Ok(smallvec![only]))
+            })
             .collect()
     };
     for count in 1..=2 {

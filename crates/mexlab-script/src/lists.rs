@@ -5,7 +5,6 @@ const MAX_ITEMS: usize = 100_000;
 
 /// An operation on the list in a buffer, with up to two more operands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-
 pub(crate) enum ListOp {
     Length,
     Get,
@@ -43,33 +42,61 @@ impl ListOp {
     };
 }
 
-/// Buffer 0 holds a position that is a list.
+/// Where compiled code finds the items of a buffer.
+#[derive(Clone, Copy)]
+pub(crate) struct View {
+    pub(crate) items: *mut i64,
+    pub(crate) length: usize,
+}
+
+impl View {
+    fn of(list: &mut Vec<i64>) -> Self {
+        Self { items: list.as_mut_ptr(), length: list.len() }
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct Buffers(pub(crate) Vec<Vec<i64>>);
+pub(crate) struct Buffers {
+    lists: Vec<Vec<i64>>,
+    views: Vec<View>,
+}
 
 impl Buffers {
+    /// Makes at least so many, of which the first holds a `position` that is a list. Gives their views, which stay where they are.
+    pub(crate) fn prepare(&mut self, count: usize, position: &[i64]) -> *const View {
+        self.lists.resize(count.max(self.lists.len()), Vec::new());
+        self.lists.iter_mut().take(1).for_each(|first| position.clone_into(first));
+        self.views.clear();
+        self.views.extend(self.lists.iter_mut().map(View::of));
+        self.views.as_ptr()
+    }
+
+    pub(crate) fn list(&self, buffer: usize) -> &[i64] {
+        &self.lists[buffer]
+    }
     /// The result of `op`. Where Rhai would fail, or do something rare, there is none, and the interpreter takes over.
     #[inline(always)]
     pub(crate) fn apply(&mut self, op: ListOp, buffer: usize, a: i64, b: i64) -> Option<i64> {
         let [first, other] = [buffer, a as usize];
-        let list = &mut self.0[first];
+        let list = &mut self.lists[first];
         let length = list.len();
         let index = || {
             usize::try_from(if a < 0 { a + length as i64 } else { a }).ok().filter(|&index| index < length)
         };
         let count = || usize::try_from(a).ok().filter(|&count| count <= MAX_ITEMS);
+        let mut result = buffer as i64;
         match op {
             ListOp::Length => return Some(length as i64),
             ListOp::Get => return Some(list[index()?]),
-            ListOp::Pop => return list.pop(),
-            ListOp::Remove => return Some(list.remove(index()?)),
+            ListOp::Pop => result = list.pop()?,
+            ListOp::Remove => result = list.remove(index()?),
             ListOp::Contains => return Some(list.contains(&a).into()),
-            ListOp::Equals => return Some((self.0[first] == self.0[other]).into()),
+            ListOp::Equals => return Some((self.lists[first] == self.lists[other]).into()),
             ListOp::Set => list[index()?] = b,
             ListOp::Clear => list.clear(),
             ListOp::Copy if first == other => {}
             ListOp::Copy | ListOp::Append => {
-                let [list, other] = self.0.get_disjoint_mut([first, other]).ok()?;
+                let [list, other] = self.lists.get_disjoint_mut([first, other]).ok()?;
                 list.truncate(if op == ListOp::Copy { 0 } else { length });
                 list.extend_from_slice(other);
             }
@@ -82,6 +109,7 @@ impl Buffers {
             ListOp::Reverse => list.reverse(),
             ListOp::Part | ListOp::Offer => unreachable!("the run takes these"),
         }
-        (self.0[first].len() <= MAX_ITEMS).then_some(buffer as i64)
+        self.views[first] = View::of(&mut self.lists[first]);
+        (self.lists[first].len() <= MAX_ITEMS).then_some(result)
     }
 }

@@ -1,6 +1,7 @@
 //! One run of the rules on one position, whether compiled or interpreted.
 
 use mexlab_core::{Error, Monitor, Result, heap_label};
+use smallvec::SmallVec;
 
 use crate::shape::MAX_LIST;
 
@@ -11,6 +12,9 @@ const CHECK_EVERY: u64 = 1 << 12;
 
 /// The items of a list that a message shows.
 const SHOWN: usize = 20;
+
+/// The cells that a move needs, and those that it blocks.
+pub(crate) type Placed = [Vec<SmallVec<[i64; 2]>>; 2];
 
 /// Tells whether a position exists.
 pub(crate) type Legal<'a> = &'a dyn Fn(&[i64]) -> Result<bool>;
@@ -28,8 +32,8 @@ pub(crate) struct Run<'a> {
     pub(crate) option: Vec<u64>,
     /// Whether `heap` and the options are lists.
     pub(crate) has_lists: bool,
-    /// For each move on a board, the cells that it needs and those that it blocks.
-    pub(crate) placed: Vec<[Vec<Vec<i64>>; 2]>,
+    /// The moves on a board.
+    pub(crate) placed: Vec<Placed>,
 }
 
 impl Run<'_> {
@@ -57,6 +61,13 @@ impl Run<'_> {
         };
         self.turns_left = left;
         if left % CHECK_EVERY == 0 { self.monitor.check() } else { Ok(()) }
+    }
+
+    /// Counts in advance the next turns, as far as none of them has more to do. Gives their number.
+    pub(crate) fn lend_turns(&mut self) -> u64 {
+        let lent = self.turns_left.saturating_sub(1) % CHECK_EVERY;
+        self.turns_left -= lent;
+        lent
     }
 
     /// Hands on an option, given its `parts`. Where a position is one number, it is one list of those.

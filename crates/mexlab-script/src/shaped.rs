@@ -5,10 +5,8 @@ use rhai::{Array, Dynamic};
 
 use crate::interpreter::{integers, to_array};
 use crate::rules::Rules;
+use crate::run::Placed;
 use crate::shape::MAX_LIST;
-
-/// The cells that a move needs, and those that it blocks.
-type Placed = [Vec<Vec<i64>>; 2];
 
 impl Rules {
     /// Visits each option of `list`: for each of its parts, the length and then the items.

@@ -190,8 +190,7 @@ impl<F: Form> Emitter<'_, '_, F> {
         let zero = self.word(0);
         self.count(repeated, [zero, length], after, |emitter, index| {
             F::turn(emitter, repeated.line);
-            let offset = emitter.builder.ins().ishl_imm_u(index, 3);
-            let address = emitter.builder.ins().iadd(list, offset);
+            let address = emitter.item_address(list, index, 8);
             let value = emitter.load(address, 0);
             emitter.set(slot, Bounded { value, bounds });
         });

@@ -129,6 +129,12 @@ impl<'a, 'b, F: Form> Emitter<'a, 'b, F> {
         self.builder.ins().load(I64, MemFlagsData::trusted(), pointer, 8 * index as i32)
     }
 
+    /// That of item number `index` from `pointer`, where each has so many `bytes`.
+    pub(super) fn item_address(&mut self, pointer: Value, index: Value, bytes: usize) -> Value {
+        let offset = self.builder.ins().imul_imm_s(index, bytes as i64);
+        self.builder.ins().iadd(pointer, offset)
+    }
+
     /// A pointer to a copy of `words` on the stack.
     pub(super) fn spill(&mut self, words: &[Value]) -> Value {
         let bytes = 8 * words.len().max(1) as u32;

@@ -1,29 +1,38 @@
 //! The position of a game in progress, and its moves.
 
-use mexlab_core::{Monitor, Play, Result, bad_input, nim};
-use mexlab_heap::{Step, SumOptions, solve_terms};
+use itertools::Itertools;
+use mexlab_core::{Monitor, Play, Result, bad_input, heap_label, nim};
+use mexlab_heap::{Step, SumOptions};
 use num_bigint::BigUint;
 use num_traits::{ToPrimitive, Zero};
 
-use crate::commands::solve::moves::{Heap, Move};
-use crate::games::Game;
+use super::typed_move::{on_board, on_list};
+use crate::commands::solve::held::Held;
+use crate::commands::solve::mixed::solve_sum;
+use crate::commands::solve::moves::Move;
 use crate::input::number;
-use crate::input::sums::Summand;
 
-pub(super) enum Board {
-    Sum(Vec<Summand>, Play),
+pub(super) enum Board<'a> {
+    Sum(Vec<Held<'a>>, Play),
     Mum(mexlab_mum::Game, Vec<BigUint>),
 }
 
-fn any_option(index: usize, summand: &Summand, monitor: &dyn Monitor) -> Result<Option<Step>> {
-    let heap = summand.term().words()?;
-    Ok(summand.game.rules.any_option(&heap, monitor)?.map(|option| Step::new(index, &heap, &option)))
+fn any_option(index: usize, term: &Held, monitor: &dyn Monitor) -> Result<Option<Step>> {
+    if let Some(steps) = term.steps(index, monitor) {
+        return Ok(steps?.into_iter().next());
+    }
+    let heap = term.term().words()?;
+    Ok(term.summand.game.rules.any_option(&heap, monitor)?.map(|option| Step::new(index, &heap, &option)))
 }
 
 /// The heaps that `step` leaves, if the rules allow it. Empty heaps need not be typed.
-fn heaps_left(summand: &Summand, step: &Step, monitor: &dyn Monitor) -> Result<Option<Vec<Vec<BigUint>>>> {
+fn heaps_left(term: &Held, step: &Step, monitor: &dyn Monitor) -> Result<Option<Vec<Vec<BigUint>>>> {
+    if let Some(steps) = term.steps(step.term, monitor) {
+        return Ok(steps?.contains(step).then(|| step.to.clone()));
+    }
+    let summand = term.summand;
     let typed = step.clone().without_empty_heaps().to;
-    let heap = summand.term().words()?;
+    let heap = term.term().words()?;
     let Some(parts) = typed.iter().flatten().map(ToPrimitive::to_u64).collect::<Option<Vec<_>>>() else {
         return Ok(None);
     };
@@ -41,16 +50,31 @@ fn heaps_left(summand: &Summand, step: &Step, monitor: &dyn Monitor) -> Result<O
 }
 
 /// Drops the empty heaps from which there is no move.
-pub(super) fn drop_empty_heaps(sum: &mut Vec<Summand>, monitor: &dyn Monitor) {
-    let is_empty = |summand: &Summand| matches!(&summand.heap[..], [size] if size.is_zero());
-    sum.retain(|summand| !is_empty(summand) || any_option(0, summand, monitor) != Ok(None));
+pub(super) fn drop_empty_heaps(sum: &mut Vec<Held>, monitor: &dyn Monitor) {
+    let is_empty = |term: &Held| term.is_heap() && matches!(&term.heap[..], [size] if size.is_zero());
+    sum.retain(|term| !is_empty(term) || any_option(0, term, monitor) != Ok(None));
 }
 
-impl Board {
+/// Its line, and for a board its picture or its free cells.
+fn show(place: usize, term: &Held) -> String {
+    let mut lines = term.picture(None);
+    let free = term.free();
+    match free.first() {
+        Some(first) if !lines.is_empty() => {
+            lines.push(format!("The first free cell is {}.", heap_label(first)))
+        }
+        Some(_) => lines.push(format!("Free: {}", free.iter().map(|cell| heap_label(cell)).join(" "))),
+        None => {}
+    }
+    let heading = format!("  heap {}: {} ({})", place + 1, term.shown(&term.heap), term.summand.game.name);
+    [heading].into_iter().chain(lines).join("\n    ") + "\n"
+}
+
+impl Board<'_> {
     pub(super) fn rules(&self) -> String {
         match self {
             Self::Sum(sum, play) => {
-                let mut games: Vec<_> = sum.iter().map(|summand| summand.game.heading()).collect();
+                let mut games: Vec<_> = sum.iter().map(|term| term.summand.game.heading()).collect();
                 games.dedup();
                 let last_mover = if *play == Play::Misere { "loses" } else { "wins" };
                 format!("{}Who makes the last move {last_mover}.", games.concat())
@@ -69,19 +93,26 @@ impl Board {
         }
     }
 
-    fn game(&self, heap: usize) -> Option<&Game> {
-        if let Self::Sum(sum, _) = self { Some(&sum[heap].game) } else { None }
+    fn term(&self, place: usize) -> Option<&Held<'_>> {
+        if let Self::Sum(sum, _) = self { Some(&sum[place]) } else { None }
     }
 
-    pub(super) fn describe(&self, step: Step) -> Move {
-        let game = self.game(step.term);
-        Move::in_game(step, game)
+    pub(super) fn describe(&self, step: &Step) -> Move {
+        self.term(step.term).map_or_else(|| Move::new(step.clone()), |term| term.describe(step))
+    }
+
+    /// `step` without the empty heaps that it leaves. The list `[0]` is none.
+    pub(super) fn tidied(&self, step: Step) -> Step {
+        if self.term(step.term).is_none_or(Held::is_heap) { step.without_empty_heaps() } else { step }
     }
 
     /// How to type a move.
     pub(super) fn help(&self) -> String {
         let moves = match self {
             Self::Mum(..) => "'2 1' turns heap 2 into 1 token.",
+            Self::Sum(sum, _) if !sum.iter().all(Held::is_heap) => {
+                "'1 [3,1]' for a list, '1 [2] [1]' for a split, and '1 4'\nfor a heap. On a board, give the cells that you play on: '1 (1,1) (1,2)'."
+            }
             _ if self.heaps().iter().any(|heap| heap.len() > 1) => {
                 "'1 3 5' turns heap 1 into (3, 5). For a split, list the\nnumbers of each part in turn."
             }
@@ -92,12 +123,12 @@ impl Board {
 
     /// A line for each heap.
     pub(super) fn show(&self) -> String {
-        let game = |i| self.game(i).map_or_else(String::new, |game| format!(" ({})", game.name));
-        self.heaps()
-            .iter()
-            .enumerate()
-            .map(|(i, heap)| format!("  heap {}: {}{}\n", i + 1, Heap::new(heap, self.game(i)), game(i)))
-            .collect()
+        match self {
+            Self::Sum(sum, _) => sum.iter().enumerate().map(|(place, term)| show(place, term)).collect(),
+            Self::Mum(_, heaps) => {
+                (1..).zip(heaps).map(|(number, heap)| format!("  heap {number}: {heap}\n")).collect()
+            }
+        }
     }
 
     /// A winning move, if there is one. At the start this also merges MuM's heaps, if the rules say so.
@@ -109,8 +140,7 @@ impl Board {
                 options.max_moves = 1;
                 // A player needs no value.
                 options.patience = 1e5;
-                let solution =
-                    solve_terms(&sum.iter().map(Summand::term).collect::<Vec<_>>(), &options, monitor)?;
+                let solution = solve_sum(sum, &options, monitor)?;
                 if solution.winning_moves.is_empty() && solution.more_moves.is_none() {
                     bad_input!("these heaps are too large to find a winning move in; choose smaller ones");
                 }
@@ -140,14 +170,11 @@ impl Board {
     pub(super) fn apply(&mut self, step: &Step, monitor: &dyn Monitor) -> Result<()> {
         match self {
             Self::Sum(sum, _) => {
-                let game = sum[step.term].game.clone();
-                let Some(left) = heaps_left(&sum[step.term], step, monitor)? else {
-                    bad_input!("the rules are: {}", game.words)
+                let term = sum[step.term].clone();
+                let Some(left) = heaps_left(&term, step, monitor)? else {
+                    bad_input!("the rules are: {}", term.summand.game.words)
                 };
-                sum.splice(
-                    step.term..=step.term,
-                    left.into_iter().map(|heap| Summand { game: game.clone(), heap, written: None }),
-                );
+                sum.splice(step.term..=step.term, left.into_iter().map(|heap| term.with(heap)));
                 drop_empty_heaps(sum, monitor);
             }
             Self::Mum(game, heaps) => match &step.clone().without_empty_heaps().to[..] {
@@ -158,15 +185,29 @@ impl Board {
         Ok(())
     }
 
-    pub(super) fn read_move(&self, line: &str) -> Result<Step> {
+    pub(super) fn read_move(&self, line: &str, monitor: &dyn Monitor) -> Result<Step> {
+        if let (Self::Sum(sum, _), Some((number, rest))) = (self, line.split_once([' ', ':']))
+            && let Some(place) = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1))
+            && let Some(term) = sum.get(place).filter(|term| !term.is_heap())
+        {
+            return if term.board().is_some() {
+                on_board(place, term, rest)
+            } else {
+                on_list(place, term, rest, monitor)
+            };
+        }
         let numbers = number::heaps(&[line.replace("->", " ").replace(['→', '+', ':', '(', ')'], " ")])?;
         let heaps = self.heaps();
         match numbers.split_first().map(|(i, left)| (i.to_usize(), left)) {
-            Some((Some(i), left @ [_, ..])) if (1..=heaps.len()).contains(&i) => {
+            Some((Some(i), left @ [_, ..]))
+                if (1..=heaps.len()).contains(&i) && self.term(i - 1).is_none_or(Held::is_heap) =>
+            {
                 let from = heaps[i - 1].clone();
                 let part = |numbers: &[_]| {
-                    self.game(i - 1)
-                        .map_or_else(|| Ok(numbers.to_vec()), |game| game.position(numbers.to_vec()))
+                    self.term(i - 1).map_or_else(
+                        || Ok(numbers.to_vec()),
+                        |term| term.summand.game.position(numbers.to_vec()),
+                    )
                 };
                 let mut to: Vec<_> = left.chunks(from.len()).map(part).collect::<Result<_>>()?;
                 to.sort();

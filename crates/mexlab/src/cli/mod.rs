@@ -5,6 +5,7 @@ mod definition;
 mod play;
 mod screen;
 mod terminal;
+mod typed_move;
 
 use std::ffi::OsString;
 use std::fmt::Display;

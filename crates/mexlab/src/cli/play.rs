@@ -8,12 +8,14 @@ use mexlab_heap::Step;
 
 use super::board::{Board, drop_empty_heaps};
 use crate::commands::mum::algebras::GameOptions;
+use crate::commands::solve::held::Held;
 use crate::games::Games;
-use crate::input::{number, sums};
+use crate::input::number;
+use crate::input::sums::{self, Summand};
 
 #[derive(Args)]
 pub(super) struct Options {
-    /// Nim heaps (3 4 5), a sum (kayles:11 nim:3), or with --mod or --field the heaps of MuM [default: 3 4 5]
+    /// Nim heaps (3 4 5), a sum (kayles:11 'cram:(3,4)'), or with --mod or --field the heaps of MuM [default: 3 4 5]
     #[arg(value_name = "HEAP")]
     heaps: Vec<String>,
     /// Who makes the last move loses
@@ -26,7 +28,12 @@ pub(super) struct Options {
     mum: GameOptions,
 }
 
-fn starting_board(options: &Options, monitor: &dyn Monitor) -> Result<Board> {
+/// A sum's terms are kept in `summands`.
+fn starting_board<'a>(
+    options: &Options,
+    summands: &'a mut Vec<Summand>,
+    monitor: &dyn Monitor,
+) -> Result<Board<'a>> {
     let first = options.heaps.first().map(|word| word.to_lowercase()).unwrap_or_default();
     let words = &options.heaps[usize::from(["nim", "mum", "sum"].contains(&&*first))..];
     if options.mum.is_given() || first == "mum" {
@@ -37,11 +44,9 @@ fn starting_board(options: &Options, monitor: &dyn Monitor) -> Result<Board> {
     }
     let default = ["3,4,5".to_owned()];
     let games = Games::default();
-    let mut sum =
+    *summands =
         sums::read(if words.is_empty() { &default } else { words }, Some(games.read("nim")?), &games)?;
-    if sum.iter().any(|summand| summand.written.is_some()) {
-        bad_input!("play is for heaps; `mexlab solve` takes lists, boards and graphs");
-    }
+    let mut sum = summands.iter().map(|summand| Held::new(summand, monitor)).collect::<Result<Vec<_>>>()?;
     if sum.iter().flat_map(|summand| &summand.heap).any(|size| size.bits() > 64) {
         bad_input!("heaps in play must be below 2^64; `mexlab solve` takes larger ones");
     }
@@ -68,11 +73,11 @@ fn players_turn(
         match (&*line, &best) {
             ("quit" | "q" | "exit", _) => return Ok(false),
             ("help" | "?" | "", _) => writeln!(out, "{}", board.help())?,
-            ("hint" | "h", Some(step)) => writeln!(out, "Try {}", board.describe(step.clone()))?,
+            ("hint" | "h", Some(step)) => writeln!(out, "Try {}", board.describe(step))?,
             ("hint" | "h", None) => {
                 writeln!(out, "This is a P-position: every move loses against perfect play.")?
             }
-            _ => match board.read_move(&line).and_then(|step| board.apply(&step, monitor)) {
+            _ => match board.read_move(&line, monitor).and_then(|step| board.apply(&step, monitor)) {
                 Ok(()) => return Ok(true),
                 Err(Error::Interrupted) => return Err(Error::Interrupted),
                 Err(cause) => writeln!(out, "That is no legal move: {}.", brief(&cause.to_string()))?,
@@ -87,7 +92,8 @@ pub(super) fn play(
     out: &mut impl Write,
     monitor: &dyn Monitor,
 ) -> Result<()> {
-    let mut board = starting_board(options, monitor)?;
+    let mut summands = Vec::new();
+    let mut board = starting_board(options, &mut summands, monitor)?;
     let mut lines = input.split(b'\n');
     let mut is_my_turn = options.second;
     let mut best = board.winning_move(monitor)?;
@@ -96,7 +102,7 @@ pub(super) fn play(
         write!(out, "\n{}", printable(&board.show()))?;
         if is_my_turn {
             let step = best.unwrap_or(fallback);
-            writeln!(out, "I play {}", board.describe(step.clone().without_empty_heaps()))?;
+            writeln!(out, "I play {}", board.describe(&board.tidied(step.clone())))?;
             board.apply(&step, monitor)?;
         } else if !players_turn(&mut board, best, &mut lines, out, monitor)? {
             return Ok(writeln!(out, "Goodbye.")?);

@@ -71,10 +71,7 @@ fn positions(text: &str, game: &Game, shape: Shape) -> Result<Vec<Written>> {
     };
     match shape {
         Shape::Graph => Ok(vec![Written::graph(text)?]),
-        _ if shape.is_list() && text.starts_with('[') => text
-            .split_inclusive(']')
-            .map(|list| Written::list(list.strip_prefix(',').unwrap_or(list)))
-            .collect(),
+        _ if shape.is_list() && text.starts_with('[') => Written::lists(text).collect(),
         Shape::List => bad_input!("{}", game.shape_in_words()),
         _ => members(text),
     }

@@ -224,7 +224,11 @@ impl Prepared {
     /// Runs it for as long as `monitor` lets it, and keeps nothing.
     pub(crate) fn try_out(&self, monitor: &dyn Monitor) -> Result<()> {
         self.task
-            .run(&Settings::default(), monitor, &mut Rows::new(&self.query, Destination::Nowhere, monitor)?)
+            .run(
+                &Settings { is_trial: true, ..Settings::default() },
+                monitor,
+                &mut Rows::new(&self.query, Destination::Nowhere, monitor)?,
+            )
             .map(drop)
     }
 }

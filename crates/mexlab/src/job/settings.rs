@@ -17,13 +17,8 @@ pub struct Settings {
     pub(crate) checkpoint: Option<PathBuf>,
     /// The description of the job being run, which its finished parts are kept under.
     pub(crate) job: String,
-}
-
-impl Settings {
     /// Whether the job is only being timed, and must leave no trace.
-    pub(crate) fn is_trial(&self) -> bool {
-        self.job.is_empty()
-    }
+    pub(crate) is_trial: bool,
 }
 
 /// What a job is expected to take.

@@ -1,8 +1,9 @@
 //! Games whose positions are lists, boards or graphs.
 //!
-//! A `piece` is one such position, or a heap beside it. `sums` searches any sum of pieces as a whole.
+//! A `piece` is one such position, or a heap beside it. `sums` searches any sum of pieces as a whole, by `packed` keys.
 //! `written` reads lists and graphs.
 
+mod packed;
 mod piece;
 mod sums;
 mod written;

@@ -7,7 +7,8 @@ use mexlab_board::{Board, Cells, Placement, Solver};
 use mexlab_core::{HeapGame, Measure, Memo, Monitor, Play, Result, bad_input, heap_label};
 use mexlab_script::{Rules, Shape};
 
-use super::sums::{Moves, Packed, Sums};
+use super::packed::Packed;
+use super::sums::{Moves, Sums};
 use super::written::Written;
 
 /// As a [`HeapGame`] it is a family, whose members have values but no heaps for options.

@@ -2,10 +2,8 @@
 
 use mexlab_core::{ImpartialGame, Measure, Memo, Monitor, Play, Result, Search};
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
-/// For each part, the number of its game, its length and its items, 7 bits to a byte. Most take no allocation.
-pub(crate) type Packed = SmallVec<[u8; 24]>;
+use super::packed::Packed;
 
 /// A search whose stack passes this many bytes, or a quarter of the memory, is taken for play that never ends.
 const DEEPEST: u64 = 1 << 28;
@@ -34,47 +32,16 @@ pub(crate) struct Sums<'a> {
     pub(crate) monitor: &'a dyn Monitor,
 }
 
-#[inline]
-fn push(packed: &mut Packed, game: usize, list: &[u64]) {
-    for mut number in [game as u64, list.len() as u64].into_iter().chain(list.iter().copied()) {
-        while number > 127 {
-            packed.push(number as u8 | 128);
-            number >>= 7;
-        }
-        packed.push(number as u8);
-    }
-}
-
-/// The order of the parts does not matter.
-fn pack(mut parts: Vec<(usize, &[u64])>) -> Packed {
-    parts.sort_unstable();
-    let mut packed = Packed::new();
-    parts.into_iter().for_each(|(game, list)| push(&mut packed, game, list));
-    packed
-}
-
-fn unpack(packed: &Packed) -> Vec<(usize, Vec<u64>)> {
-    let mut numbers = packed
-        .split_inclusive(|&byte| byte < 128)
-        .map(|bytes| bytes.iter().rev().fold(0, |number, &byte| number << 7 | u64::from(byte & 127)));
-    let part = || {
-        let (game, length) = (numbers.next()?, numbers.next()?);
-        Some((game as usize, numbers.by_ref().take(length as usize).collect()))
-    };
-    std::iter::from_fn(part).collect()
-}
-
 impl ImpartialGame for Sums<'_> {
     type Position = Packed;
 
     fn options(&self, position: &Packed) -> Result<Vec<Packed>> {
-        let parts = unpack(position);
-        let mut options = Vec::new();
+        let parts = position.parts();
+        let mut options = Vec::with_capacity(64);
         for (place, (game, list)) in parts.iter().enumerate() {
             self.games[*game].for_each_option(list, self.monitor, &mut |option| match option {
                 [length, items @ ..] if parts.len() == 1 && *length == items.len() as u64 => {
-                    options.push(Packed::new());
-                    options.last_mut().into_iter().for_each(|packed| push(packed, *game, items));
+                    options.push(Packed::list(*game, items));
                 }
                 _ => {
                     let others = parts
@@ -82,7 +49,9 @@ impl ImpartialGame for Sums<'_> {
                         .enumerate()
                         .filter(|&(other, _)| other != place)
                         .map(|(_, (game, list))| (*game, &list[..]));
-                    options.push(pack(others.chain(parts_of(option).map(|part| (*game, part))).collect()));
+                    options.push(Packed::sum(
+                        others.chain(parts_of(option).map(|part| (*game, part))).collect(),
+                    ));
                 }
             })?;
         }
@@ -90,16 +59,16 @@ impl ImpartialGame for Sums<'_> {
     }
 
     fn parts(&self, position: &Packed) -> Option<Vec<Packed>> {
-        let parts = unpack(position);
-        (parts.len() > 1).then(|| parts.iter().map(|(game, list)| pack(vec![(*game, list)])).collect())
+        let parts = position.parts();
+        (parts.len() > 1).then(|| parts.iter().map(|(game, list)| Packed::list(*game, list)).collect())
     }
 
     fn label(&self, position: &Packed) -> Option<String> {
-        Some(unpack(position).iter().map(|(_, list)| format!("{list:?}")).collect::<Vec<_>>().join(" + "))
+        Some(position.parts().iter().map(|(_, list)| format!("{list:?}")).collect::<Vec<_>>().join(" + "))
     }
 
     fn size_of(&self, position: &Packed) -> usize {
-        size_of::<Packed>() + if position.spilled() { position.capacity() } else { 0 }
+        position.bytes()
     }
 }
 
@@ -115,13 +84,26 @@ impl Sums<'_> {
     ) -> Result<u32> {
         let deepest = DEEPEST.min(self.monitor.memory_limit() / 4);
         let search = |position: &Packed| {
-            Search { game: self, play, measure, monitor: self.monitor, memo, given: &|_| None, deepest }
-                .value(position)
+            Search {
+                game: self,
+                play,
+                measure,
+                monitor: self.monitor,
+                memo,
+                given: &|_| None,
+                deepest,
+                on_cycle: "",
+            }
+            .value(position)
         };
-        let whole = pack(parts);
+        let whole = Packed::sum(parts);
         if is_large && memo.get(&whole).is_none() && self.parts(&whole).is_none() {
             // After a failure one thread meets it again, so that the error does not depend on timing.
-            _ = self.options(&whole)?.par_iter().try_for_each(|option| search(option).map(drop));
+            _ = self
+                .options(&whole)?
+                .par_iter()
+                .with_max_len(1)
+                .try_for_each(|option| search(option).map(drop));
         }
         search(&whole)
     }

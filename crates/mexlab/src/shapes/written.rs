@@ -41,11 +41,12 @@ fn size_and_bits(text: &str) -> Result<(usize, Vec<bool>)> {
 
 fn graph6(text: &str) -> Result<(usize, Vec<[usize; 2]>)> {
     let (size, bits) = size_and_bits(text)?;
-    let pairs: Vec<_> = (0..size).flat_map(|high| (0..high).map(move |low| [low, high])).collect();
-    if bits.len() != pairs.len().next_multiple_of(6) || bits[pairs.len()..].contains(&true) {
+    let count = size * size.saturating_sub(1) / 2;
+    if bits.len() != count.next_multiple_of(6) || bits[count..].contains(&true) {
         bad_input!("what follows its first character does not fit {size} vertices");
     }
-    Ok((size, pairs.into_iter().zip(bits).filter(|&(_, is_edge)| is_edge).map(|(pair, _)| pair).collect()))
+    let pairs = (0..size).flat_map(|high| (0..high).map(move |low| [low, high]));
+    Ok((size, pairs.zip(bits).filter(|&(_, is_edge)| is_edge).map(|(pair, _)| pair).collect()))
 }
 
 fn sparse6(text: &str) -> Result<(usize, Vec<[usize; 2]>)> {
@@ -95,6 +96,15 @@ impl Written {
             neighbours(text)
                 .map_err(|error| error.at(format!("'{text}' is no simple graph in graph6 or sparse6")))?,
         ))
+    }
+
+    /// Lists in square brackets, one after another.
+    pub(crate) fn lists(text: &str) -> impl Iterator<Item = Result<Self>> {
+        text.split_inclusive(']').map(|list| {
+            Self::list(
+                list.trim_start().strip_prefix([',', '+']).filter(|rest| rest.contains('[')).unwrap_or(list),
+            )
+        })
     }
 
     /// Numbers between commas or spaces, perhaps in brackets. A comma always parts two of them.

@@ -109,7 +109,7 @@ impl Task for Pattern {
         }
         let sought = search.run(&effort, monitor)?;
         let (formula, gloss) = sought.formula(&self.game, &effort, monitor)?.unzip();
-        if let Some(export) = self.export.as_ref().filter(|_| !settings.is_trial()) {
+        if let Some(export) = self.export.as_ref().filter(|_| !settings.is_trial) {
             export.write(&sought, monitor)?;
         }
         let summary = Summary::new(&sought, formula);

@@ -1,31 +1,34 @@
 //! `mexlab solve`
 
 mod draws;
+pub(crate) mod held;
+pub(crate) mod mixed;
 pub(crate) mod moves;
 mod pattern;
-mod shapes;
-
-use std::fmt;
+mod solved;
 
 use clap::Args;
-use mexlab_core::{Allowance, Error, Monitor, Outcome, Play, Result, bad_input};
-use mexlab_heap::{Misere, Step, SumOptions, solve_terms};
+use mexlab_core::{Allowance, Error, Monitor, Play, Result, bad_input};
+use mexlab_heap::{Step, SumOptions};
 use num_bigint::BigUint;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use self::draws::WithDraws;
-use self::moves::{AllMoves, Component, Heap, Move};
+use self::held::Held;
+use self::mixed::solve_sum;
+use self::moves::{AllMoves, Heap};
+use self::solved::{Basis, Component, Solved, Valued};
 use crate::games::Games;
 use crate::input;
 use crate::input::sums::{self, Summand};
-use crate::job::answer::{Answer, Finding};
+use crate::job::answer::Answer;
 use crate::job::blame::{Blame, Blamed};
 use crate::job::command::Arguments;
 use crate::job::settings::{Settings, with_given};
 use crate::job::task::Task;
 use crate::rows::flow::Rows;
-use crate::show::{self, Number, as_text, number};
+use crate::show::{self, number};
 use crate::source::DrawOptions;
 
 const MAX_MOVES: u64 = 1_000_000;
@@ -93,74 +96,6 @@ impl Arguments for Options {
     }
 }
 
-#[derive(Serialize)]
-struct Solved<'a> {
-    components: Vec<Component<'a>>,
-    misere: bool,
-    #[serde(serialize_with = "as_text")]
-    outcome: Outcome,
-    grundy: Number,
-    misere_grundy: Option<Number>,
-    /// In misère play, `search` or `quotient`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    basis: Option<&'static str>,
-    winning_moves: Vec<Move>,
-    more_moves: Option<bool>,
-    #[serde(flatten)]
-    options: Option<AllMoves<Valued>>,
-}
-
-/// A move, and the value of the sum after it.
-#[derive(Serialize)]
-struct Valued {
-    #[serde(flatten)]
-    play: Move,
-    grundy: Number,
-    #[serde(flatten)]
-    misere: Option<MisereValue>,
-}
-
-#[derive(Serialize)]
-struct MisereValue {
-    misere_grundy: Option<Number>,
-    #[serde(serialize_with = "as_text")]
-    misere_outcome: Outcome,
-}
-
-impl fmt::Display for Valued {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: value {}", self.play, self.grundy)?;
-        match &self.misere {
-            Some(MisereValue { misere_grundy: Some(value), .. }) => write!(f, ", misère value {value}"),
-            Some(MisereValue { misere_outcome, .. }) => write!(f, ", misère outcome {misere_outcome}"),
-            None => Ok(()),
-        }
-    }
-}
-
-impl Finding for Solved<'_> {}
-
-impl fmt::Display for Solved<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (i, Component { game, heap, grundy }) in self.components.iter().enumerate() {
-            if i == 0 || self.components[i - 1].game.code != game.code {
-                f.write_str(&game.heading())?;
-            }
-            writeln!(f, "  heap {}: {heap} has value {grundy}", i + 1)?;
-        }
-        match &self.misere_grundy {
-            Some(value) => write!(f, "Misère value {value} (in normal play {}). ", self.grundy)?,
-            None if self.misere => {
-                write!(f, "Misère play, by a verified quotient (in normal play {}). ", self.grundy)?
-            }
-            None => write!(f, "Value {}. ", self.grundy)?,
-        }
-        writeln!(f, "{}", show::outcome(self.outcome))?;
-        f.write_str(&show::moves_text(&self.winning_moves, self.more_moves, show::SHOWN))?;
-        self.options.iter().try_for_each(|options| options.write(f, Valued::to_string))
-    }
-}
-
 impl Task for Sum {
     fn describe(&self) -> Value {
         let spelling = |Summand { game, heap, written }: &Summand| {
@@ -182,10 +117,8 @@ impl Task for Sum {
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, _: &mut Rows) -> Result<Answer> {
-        if self.summands.iter().any(|summand| summand.written.is_some()) {
-            return shapes::solve(&self.summands, &self.options, monitor);
-        }
-        let ([lone], false) = (&self.summands[..], self.options.all_moves) else {
+        let ([lone @ Summand { written: None, .. }], false) = (&self.summands[..], self.options.all_moves)
+        else {
             return self.search(settings, monitor);
         };
         let positions: BigUint = lone.heap.iter().map(|size| size + 1u8).product();
@@ -209,48 +142,47 @@ impl Sum {
     fn search(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Answer> {
         let mut options = self.options.clone();
         options.portable = settings.portable;
-        let terms: Vec<_> = self.summands.iter().map(Summand::term).collect();
+        let terms =
+            self.summands.iter().map(|summand| Held::new(summand, monitor)).collect::<Result<Vec<_>>>()?;
         let bits =
             terms.iter().map(|term| term.heap.iter().map(|size| 32 + size.bits()).sum()).max().unwrap_or(0);
         let affordable =
             (monitor.spare_memory() / (MOVE_BYTES + BIT_BYTES * bits) / (1 + u64::from(options.all_moves)))
                 .max(1) as usize;
         options.max_moves = options.max_moves.min(affordable);
-        let solution = solve_terms(&terms, &options, monitor)?;
+        let solution = solve_sum(&terms, &options, monitor)?;
         if options.max_moves < self.options.max_moves && solution.more_moves == Some(true) {
             bad_input!(
                 "the memory limit holds only {} of the winning moves; lower --max-moves",
                 show::grouped(affordable)
             );
         }
-        let valued = self.summands.iter().zip(&solution.values);
-        let components = valued.map(|(Summand { game, heap, .. }, value)| Component {
-            game,
-            heap: Heap::new(heap, Some(game)),
-            grundy: number(value),
-        });
-        let in_its_game = |step: Step| {
-            let game = &self.summands[step.term].game;
-            Move::in_game(step, Some(game))
-        };
-        let valued = |(step, grundy, misere): (Step, BigUint, Option<Misere>)| Valued {
-            play: in_its_game(step),
-            grundy: number(grundy),
-            misere: misere.map(|Misere { outcome, value }| MisereValue {
-                misere_grundy: value.map(number),
-                misere_outcome: outcome,
-            }),
-        };
-        let moves = solution.moves.into_iter().map(valued).collect();
+        let components =
+            terms.iter().zip(&solution.values).enumerate().map(|(place, (term, value))| Component {
+                game: &term.summand.game,
+                heap: term.summand.written.clone().map_or_else(|| term.shown(&term.heap), Heap::Written),
+                grundy: Some(number(value)),
+                picture: term.picture(solution.winning_moves.iter().find(|step| step.term == place)),
+            });
+        let describe = |step: &Step| terms[step.term].describe(step);
+        let moves = solution
+            .moves
+            .into_iter()
+            .map(|(step, grundy, misere)| Valued::new(describe(&step), grundy, misere))
+            .collect();
         let misere = options.play == Play::Misere;
         let solved = Solved {
             components: components.collect(),
             misere,
-            basis: misere.then_some(if solution.misere_grundy.is_some() { "search" } else { "quotient" }),
+            basis: misere.then_some(if solution.misere_grundy.is_some() {
+                Basis::Search
+            } else {
+                Basis::Quotient
+            }),
             outcome: solution.outcome,
-            grundy: number(&solution.grundy),
+            grundy: Some(number(&solution.grundy)),
             misere_grundy: solution.misere_grundy.as_ref().map(number),
-            winning_moves: solution.winning_moves.into_iter().map(in_its_game).collect(),
+            winning_moves: solution.winning_moves.iter().map(describe).collect(),
             more_moves: solution.more_moves,
             options: options.all_moves.then(|| AllMoves::new(moves, options.max_moves)),
         };

@@ -2,19 +2,22 @@
 
 use std::fmt;
 
+use mexlab_core::heap_label;
 use mexlab_heap::Step;
 use num_bigint::{BigInt, BigUint};
 use serde::Serialize;
 
 use crate::games::Game;
+use crate::shapes::Written;
 use crate::show::{Number, counted, join, number, numbers, tuple};
 
-/// A heap of one number, or of several.
+/// A heap of one number or of several, or what stands in the place of one.
 #[derive(Clone, Serialize)]
 #[serde(untagged)]
 pub(crate) enum Heap {
     Size(Number),
     Coordinates(Vec<Number>),
+    Written(Written),
 }
 
 impl Heap {
@@ -34,17 +37,17 @@ impl fmt::Display for Heap {
         match self {
             Self::Size(size) => size.fmt(f),
             Self::Coordinates(coordinates) => f.write_str(&tuple(coordinates)),
+            Self::Written(written) => written.fmt(f),
         }
     }
 }
 
-/// A term of a sum, with its value.
-#[derive(Serialize)]
-pub(super) struct Component<'a, V = Number> {
-    #[serde(flatten)]
-    pub(super) game: &'a Game,
-    pub(super) heap: Heap,
-    pub(super) grundy: V,
+/// A cell of a board.
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
+enum Cell {
+    Number(i64),
+    Coordinates(Vec<i64>),
 }
 
 #[derive(Clone, Serialize)]
@@ -58,6 +61,9 @@ pub(crate) struct Move {
     /// Whether that is a number of tokens.
     #[serde(skip)]
     removes_tokens: bool,
+    /// On a board, those that it needs.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    cells: Vec<Cell>,
 }
 
 impl Move {
@@ -65,15 +71,38 @@ impl Move {
         Self::in_game(step.into(), None)
     }
 
-    pub(crate) fn in_game(Step { term, from, to }: Step, game: Option<&Game>) -> Self {
+    pub(crate) fn in_game(step: Step, game: Option<&Game>) -> Self {
+        Self::between(&step, |heap| Heap::new(heap, game))
+    }
+
+    /// With each position as it is `shown`.
+    pub(super) fn between(Step { term, from, to }: &Step, shown: impl Fn(&[BigUint]) -> Heap) -> Self {
         let before: BigUint = from.iter().sum();
         let after: BigUint = to.iter().flatten().sum();
+        let from = shown(from);
         Self {
             heap: term + 1,
-            removes_tokens: from.len() == 1 && before >= after,
-            from: Heap::new(&from, game),
-            to: to.iter().map(|heap| Heap::new(heap, game)).collect(),
+            removes_tokens: matches!(from, Heap::Size(_)) && before >= after,
+            from,
+            to: to.iter().map(|heap| shown(heap)).collect(),
             remove: number(BigInt::from(before) - BigInt::from(after)),
+            cells: Vec::new(),
+        }
+    }
+
+    /// A move on a `board` that needs these `cells`, and has `removed` so many.
+    pub(super) fn on_cells(term: usize, board: Heap, cells: Vec<&[i64]>, removed: usize) -> Self {
+        let cell = |cell: &[i64]| {
+            if let [only] = cell[..] { Cell::Number(only) } else { Cell::Coordinates(cell.into()) }
+        };
+        let cells = cells.into_iter().map(cell).collect();
+        Self {
+            heap: term + 1,
+            from: board,
+            to: Vec::new(),
+            remove: number(removed),
+            removes_tokens: false,
+            cells,
         }
     }
 }
@@ -81,7 +110,15 @@ impl Move {
 /// `heap 2: 11 → 4 + 5 (remove 2)`
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let to = if self.to.is_empty() { "0".into() } else { join(&self.to, " + ") };
+        let label = |cell: &Cell| match cell {
+            Cell::Number(only) => only.to_string(),
+            Cell::Coordinates(coordinates) => heap_label(coordinates),
+        };
+        if !self.cells.is_empty() {
+            return write!(f, "heap {}: play on {}", self.heap, join(self.cells.iter().map(label), " and "));
+        }
+        let nothing = if matches!(self.from, Heap::Written(_)) { "nothing" } else { "0" };
+        let to = if self.to.is_empty() { nothing.into() } else { join(&self.to, " + ") };
         write!(f, "heap {}: {} → {to}", self.heap, self.from)?;
         if self.removes_tokens { write!(f, " (remove {})", self.remove) } else { Ok(()) }
     }

@@ -1,48 +1,16 @@
 //! One position of any size, from a proved pattern.
 
-use std::fmt;
-
 use mexlab_core::{Monitor, Outcome, Play, Result, bad_input};
 use mexlab_heap::{Step, SumOptions};
 use mexlab_pattern::trusted::{Claim, Effort, Formula, Linear, Var};
 use num_bigint::BigUint;
-use serde::Serialize;
 
-use super::moves::{Component, Heap, Move};
+use super::moves::{Heap, Move};
+use super::solved::{Basis, Component, Solved};
 use crate::input::sums::Summand;
-use crate::job::answer::{Answer, Finding};
+use crate::job::answer::Answer;
 use crate::proof::{Checker, Proof, QUICK_STEPS, Search, within};
-use crate::show::{self, Number, as_text, number};
-
-#[derive(Serialize)]
-struct Solved<'a> {
-    components: [Component<'a, Option<Number>>; 1],
-    misere: bool,
-    #[serde(serialize_with = "as_text")]
-    outcome: Outcome,
-    grundy: Option<Number>,
-    misere_grundy: Option<Number>,
-    basis: &'static str,
-    winning_moves: Vec<Move>,
-    more_moves: bool,
-}
-
-impl Finding for Solved<'_> {}
-
-impl fmt::Display for Solved<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [Component { game, heap, .. }] = &self.components;
-        let play = if self.misere { "misère " } else { "" };
-        let value = self
-            .grundy
-            .as_ref()
-            .or(self.misere_grundy.as_ref())
-            .map(|value| format!(" has {play}value {value}"));
-        writeln!(f, "{}  heap 1: {heap}{}", game.heading(), value.unwrap_or_default())?;
-        writeln!(f, "By a proved {play}pattern. {}", show::outcome(self.outcome))?;
-        f.write_str(&show::moves_text(&self.winning_moves, Some(self.more_moves), show::SHOWN))
-    }
-}
+use crate::show::number;
 
 /// So many at `most` of the options of `position` that are P-positions.
 fn winning_options(
@@ -98,14 +66,20 @@ fn answer(
         [!misere, misere].map(|is_known| value.as_ref().filter(|_| is_known).map(number));
     let to = |option| Move::in_game(Step { term: 0, from: heap.clone(), to: vec![option] }, Some(game));
     Ok(Some(Answer::of(&Solved {
-        components: [Component { game, heap: Heap::new(heap, Some(game)), grundy: grundy.clone() }],
+        components: vec![Component {
+            game,
+            heap: Heap::new(heap, Some(game)),
+            grundy: grundy.clone(),
+            picture: Vec::new(),
+        }],
         misere,
         outcome,
         grundy,
         misere_grundy,
-        basis: "pattern",
+        basis: Some(Basis::Pattern),
         winning_moves: moves.into_iter().map(to).collect(),
-        more_moves,
+        more_moves: Some(more_moves),
+        options: None,
     })))
 }
 

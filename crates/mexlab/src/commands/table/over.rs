@@ -103,16 +103,24 @@ impl Over {
             })
         };
         let mut entries = self.positions.entries(self.to.unwrap_or(u64::MAX), self.has_graphs())?;
-        for done in (0..).step_by(CHUNK) {
+        let mut read = || entries.by_ref().take(CHUNK).collect::<Result<Vec<_>>>();
+        let (mut done, mut chunk) = (0, read()?);
+        let mut solved = Vec::<(Result<Option<_>>, Entry)>::new();
+        while !(chunk.is_empty() && solved.is_empty()) {
             monitor.check()?;
             monitor.progress(done, if total > 0 { total.max(done) } else { 0 });
-            let chunk = entries.by_ref().take(CHUNK).collect::<Result<Vec<_>>>()?;
-            for (entry, found) in chunk.iter().zip(chunk.par_iter().map(measures).collect::<Vec<_>>()) {
-                found?.iter().try_for_each(|found| self.push(entry, found, rows))?;
-            }
-            if chunk.len() < CHUNK {
-                break;
-            }
+            done += chunk.len() as u64;
+            // One chunk is solved while the one before it is written, and the next is read.
+            let before = std::mem::take(&mut solved);
+            chunk = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| {
+                    solved = chunk.into_par_iter().map(|entry| (measures(&entry), entry)).collect()
+                });
+                for (found, entry) in before {
+                    found?.iter().try_for_each(|found: &Vec<_>| self.push(&entry, found, rows))?;
+                }
+                read()
+            })?;
         }
         Ok(())
     }

@@ -1,0 +1,117 @@
+//! The answer for a sum.
+
+use std::fmt;
+
+use mexlab_core::Outcome;
+use mexlab_heap::Misere;
+use num_bigint::BigUint;
+use serde::Serialize;
+
+use super::moves::{AllMoves, Heap, Move};
+use crate::games::Game;
+use crate::job::answer::Finding;
+use crate::show::{self, Number, as_text, number};
+
+/// A term of a sum, with its value.
+#[derive(Serialize)]
+pub(super) struct Component<'a> {
+    #[serde(flatten)]
+    pub(super) game: &'a Game,
+    pub(super) heap: Heap,
+    pub(super) grundy: Option<Number>,
+    /// A board, with its first winning move.
+    #[serde(skip)]
+    pub(super) picture: Vec<String>,
+}
+
+/// What an answer rests on, unless that is the values of normal play.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Basis {
+    Search,
+    Quotient,
+    Pattern,
+}
+
+#[derive(Serialize)]
+pub(super) struct Solved<'a> {
+    pub(super) components: Vec<Component<'a>>,
+    pub(super) misere: bool,
+    #[serde(serialize_with = "as_text")]
+    pub(super) outcome: Outcome,
+    pub(super) grundy: Option<Number>,
+    pub(super) misere_grundy: Option<Number>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) basis: Option<Basis>,
+    pub(super) winning_moves: Vec<Move>,
+    pub(super) more_moves: Option<bool>,
+    #[serde(flatten)]
+    pub(super) options: Option<AllMoves<Valued>>,
+}
+
+/// A move, and the value of the sum after it.
+#[derive(Serialize)]
+pub(super) struct Valued {
+    #[serde(flatten)]
+    play: Move,
+    grundy: Number,
+    #[serde(flatten)]
+    misere: Option<MisereValue>,
+}
+
+#[derive(Serialize)]
+struct MisereValue {
+    misere_grundy: Option<Number>,
+    #[serde(serialize_with = "as_text")]
+    misere_outcome: Outcome,
+}
+
+impl Valued {
+    pub(super) fn new(play: Move, grundy: BigUint, misere: Option<Misere>) -> Self {
+        let misere = misere.map(|Misere { outcome, value }| MisereValue {
+            misere_grundy: value.map(number),
+            misere_outcome: outcome,
+        });
+        Self { play, grundy: number(grundy), misere }
+    }
+}
+
+impl fmt::Display for Valued {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: value {}", self.play, self.grundy)?;
+        match &self.misere {
+            Some(MisereValue { misere_grundy: Some(value), .. }) => write!(f, ", misère value {value}"),
+            Some(MisereValue { misere_outcome, .. }) => write!(f, ", misère outcome {misere_outcome}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Finding for Solved<'_> {}
+
+impl fmt::Display for Solved<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (i, Component { game, heap, grundy, picture }) in self.components.iter().enumerate() {
+            if i == 0 || self.components[i - 1].game.code != game.code {
+                f.write_str(&game.heading())?;
+            }
+            match (grundy, &self.misere_grundy) {
+                (Some(value), _) => writeln!(f, "  heap {}: {heap} has value {value}", i + 1)?,
+                (_, Some(value)) => writeln!(f, "  heap {}: {heap} has misère value {value}", i + 1)?,
+                _ => writeln!(f, "  heap {}: {heap}", i + 1)?,
+            }
+            picture.iter().try_for_each(|row| writeln!(f, "    {row}"))?;
+        }
+        match (self.grundy.as_ref().filter(|_| self.basis != Some(Basis::Pattern)), &self.misere_grundy) {
+            (None, _) => write!(f, "By a proved {}pattern. ", if self.misere { "misère " } else { "" })?,
+            (Some(normal), Some(value)) => write!(f, "Misère value {value} (in normal play {normal}). ")?,
+            (Some(normal), _) if self.misere => {
+                write!(f, "Misère play, by a verified quotient (in normal play {normal}). ")?
+            }
+            (Some(normal), _) => write!(f, "Value {normal}. ")?,
+        }
+        writeln!(f, "{}", show::outcome(self.outcome))?;
+        f.write_str(&show::moves_text(&self.winning_moves, self.more_moves, show::SHOWN))?;
+        self.options.iter().try_for_each(|options| options.write(f, Valued::to_string))
+    }
+}
