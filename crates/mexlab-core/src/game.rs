@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
-use crate::{Measure, Monitor, Play, Result};
+use crate::{Measure, Monitor, Play, Rays, Result};
 
 /// The rules of a game in which both players have the same moves, and all play ends.
 ///
@@ -186,6 +186,18 @@ pub trait HeapGame: Any + Send + Sync + fmt::Display {
         None
     }
 
+    /// Its moves up to the heap `last`, if they are the same at each, and the rules can fail at none.
+    #[doc(hidden)]
+    fn rays(&self, _last: &[u64]) -> Option<Rays> {
+        None
+    }
+
+    /// Whether a table of [`Measure::Outcome`] takes less time than its values do.
+    #[doc(hidden)]
+    fn has_quicker_outcomes(&self) -> bool {
+        false
+    }
+
     /// The same game by the plainest means, where even its options have a fast path.
     #[doc(hidden)]
     fn twin(&self) -> Option<Arc<dyn HeapGame>> {
@@ -210,6 +222,8 @@ pub const ILLEGAL: u32 = u32::MAX - 1;
 pub struct ShortcutUse {
     /// The convention of the table's values.
     pub play: Play,
+    /// Whether the table keeps 1 in the place of each greater value.
+    pub is_clipped: bool,
     /// The threads that could share the table.
     pub threads: usize,
     /// The bytes that it may keep.

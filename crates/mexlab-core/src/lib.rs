@@ -8,12 +8,14 @@ mod error;
 mod evidence;
 mod forecast;
 mod game;
+mod line;
 mod lock;
 mod monitor;
 pub mod nim;
 mod nimber;
 pub mod notation;
 mod pages;
+mod rays;
 mod schedule;
 mod search;
 mod solver;
@@ -27,10 +29,14 @@ pub use game::{
     HeapGame, ILLEGAL, ImpartialGame, MAX_COORDINATES, ROUNDS_DOWN, Shortcut, ShortcutUse, UNKNOWN,
     heap_label,
 };
+#[doc(hidden)]
+pub use line::Line;
 pub use lock::Lock;
 pub use monitor::{Allowance, Enough, Monitor, Share, Unmonitored};
 pub use nimber::{Measure, Nimber, Outcome, Play, mex};
 pub use pages::prefer_huge_pages;
+#[doc(hidden)]
+pub use rays::{Ray, Rays};
 pub use schedule::{Needs, schedule, schedule_all};
 pub use search::{Memo, Search};
 pub use solver::Solver;

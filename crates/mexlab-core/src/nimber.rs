@@ -75,6 +75,8 @@ pub enum Measure {
     /// The nim-value, or the misère value.
     #[default]
     Mex,
+    /// The lesser of that and 1. Unlike values, these do not add.
+    Outcome,
     /// The length of play, where the winner hurries and the loser delays.
     Remoteness,
 }
@@ -84,8 +86,9 @@ impl Measure {
     pub fn of(self, values: &[u32], play: Play) -> u32 {
         let values = values.iter().copied();
         match self {
-            Self::Mex if values.len() == 0 => u32::from(play == Play::Misere),
+            Self::Mex | Self::Outcome if values.len() == 0 => u32::from(play == Play::Misere),
             Self::Mex => mex(values),
+            Self::Outcome => values.into_iter().any(|value| value == 0).into(),
             Self::Remoteness => {
                 let quickest_win = values.clone().filter(|&value| play.outcome_at(value) == Outcome::P).min();
                 quickest_win.or_else(|| values.max()).map_or(0, |remoteness| remoteness + 1)

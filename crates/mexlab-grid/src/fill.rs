@@ -64,7 +64,7 @@ impl Worker {
 
 impl Cells {
     #[inline]
-    fn cell(&self, heap: &[u64]) -> Option<u32> {
+    pub(crate) fn cell(&self, heap: &[u64]) -> Option<u32> {
         Some(self.cells[self.shape.place(heap)?].load(Relaxed)).filter(|&value| value != UNKNOWN)
     }
 
@@ -92,11 +92,13 @@ impl Cells {
         if self.has_illegal && !self.game.is_legal(heap, monitor)? {
             return Ok(ILLEGAL);
         }
-        match worker.shortcut.as_mut().and_then(|shortcut| shortcut.mex(&self.cells, heap, monitor)) {
-            // In misère play a mex of 0 may come from a heap without options, whose value is 1.
-            Some(value) if value > 0 || self.play == Play::Normal => Ok(value),
-            _ => self.value_from_rules(worker, heap, monitor),
-        }
+        let value =
+            match worker.shortcut.as_mut().and_then(|shortcut| shortcut.mex(&self.cells, heap, monitor)) {
+                // In misère play a mex of 0 may come from a heap without options, whose value is 1.
+                Some(value) if value > 0 || self.play == Play::Normal => value,
+                _ => self.value_from_rules(worker, heap, monitor)?,
+            };
+        Ok(if self.measure == Measure::Outcome { value.min(1) } else { value })
     }
 
     #[inline(never)]
@@ -143,7 +145,10 @@ impl Cells {
             if place % CHECK_EVERY == 0 {
                 monitor.check()?;
             }
-            self.cells[place].store(self.value(worker, &heap, monitor)?, Release);
+            // An earlier turn may have been cut short.
+            if self.cells[place].load(Relaxed) == UNKNOWN {
+                self.cells[place].store(self.value(worker, &heap, monitor)?, Release);
+            }
             self.shape.advance(&mut heap);
         }
         Ok(())

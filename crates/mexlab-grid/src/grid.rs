@@ -3,21 +3,27 @@
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::time::Duration;
 
-use mexlab_core::{HeapGame, Measure, Memo, Monitor, Play, Result, ShortcutUse, UNKNOWN, too_large};
+use mexlab_core::{
+    Allowance, Error, HeapGame, Measure, Memo, Monitor, Play, Result, ShortcutUse, UNKNOWN, too_large,
+};
 
 use crate::fill::{Cells, Worker};
 use crate::outside::Heaps;
+use crate::race::{Table, hull, race};
 use crate::shape::Shape;
 
 /// The memory of a run besides its cells.
-const FIXED_MEMORY: f64 = 24e6;
+pub(crate) const FIXED_MEMORY: f64 = 24e6;
 /// Slabs smaller than this leave threads too little room to follow each other.
 const LEAST_SHARED_SLAB: usize = 256;
 /// The slabs for each thread in a band. Threads idle as a band starts and ends.
 const SLABS_PER_THREAD: usize = 8;
 /// The most values in a call of a sink, and about the least in a band that threads do not share.
-const BLOCK: usize = 1 << 16;
+pub(crate) const BLOCK: usize = 1 << 16;
+/// How long a table is filled before a wider one is thought of.
+const FIRST_LOOK: Duration = Duration::from_millis(5);
 
 /// How a [`Grid`] is computed.
 #[derive(Debug, Clone, Copy, Default)]
@@ -26,7 +32,7 @@ pub struct Setup {
     pub play: Play,
     /// Take every option from the rules, by the plainest means.
     pub naive: bool,
-    /// What is found. Remoteness is only for a game that never splits.
+    /// What is found. Any but the mex is only for a game that never splits.
     pub measure: Measure,
 }
 
@@ -37,12 +43,19 @@ pub struct Grid {
     /// The first works alone; the others join it where threads pay.
     workers: Vec<Worker>,
     filled: usize,
+    setup: Setup,
 }
 
 impl Grid {
     /// The bytes that a table is expected to take, besides what a shortcut or a search keeps.
     pub fn memory_needed(heaps: f64) -> f64 {
         FIXED_MEMORY + 4.0 * heaps
+    }
+
+    pub(crate) fn require_memory(shape: &Shape, monitor: &dyn Monitor) -> Result<()> {
+        let what = format!("a table of {} positions", shape.heaps());
+        monitor.require_memory(Self::memory_needed(shape.heaps() as f64), &what, "")?;
+        monitor.draw_memory(4.0 * shape.heaps() as f64, &what)
     }
 
     /// A table whose first values are `known`.
@@ -55,9 +68,7 @@ impl Grid {
     ) -> Result<Self> {
         debug_assert_eq!(shape.sides.len(), game.coordinates().len());
         assert!(setup.play == Play::Normal || !game.may_split(), "misère values of sums do not add");
-        let what = format!("a table of {} positions", shape.heaps());
-        monitor.require_memory(Self::memory_needed(shape.heaps() as f64), &what, "")?;
-        monitor.draw_memory(4.0 * shape.heaps() as f64, &what)?;
+        Self::require_memory(&shape, monitor)?;
         let mut cells = Vec::new();
         if cells.try_reserve_exact(shape.heaps()).is_err() {
             too_large!("the system refused memory for a table of {} positions", shape.heaps());
@@ -70,8 +81,9 @@ impl Grid {
         let threads = if shape.slab() < LEAST_SHARED_SLAB { 1 } else { rayon::current_num_threads() };
         let memory =
             monitor.memory_limit().saturating_sub(Self::memory_needed(shape.heaps() as f64) as u64) / 2;
-        let usage = ShortcutUse { play: setup.play, threads, memory };
-        let shortcut = if setup.naive || setup.measure != Measure::Mex {
+        let usage =
+            ShortcutUse { play: setup.play, is_clipped: setup.measure == Measure::Outcome, threads, memory };
+        let shortcut = if setup.naive || setup.measure == Measure::Remoteness {
             None
         } else {
             game.shortcut(&shape.sides, usage)
@@ -88,7 +100,7 @@ impl Grid {
             outside: Memo::default(),
             has_searched: false.into(),
         };
-        Ok(Self { table, workers, filled })
+        Ok(Self { table, workers, filled, setup })
     }
 
     /// Its shape.
@@ -130,6 +142,7 @@ impl Grid {
         monitor: &dyn Monitor,
         mut sink: impl FnMut(usize, &[u32]) -> Result<()> + Send,
     ) -> Result<()> {
+        self.try_wider(monitor)?;
         let end = self.shape().heaps();
         let mut ready = 0..self.filled;
         let mut block = Vec::new();
@@ -157,6 +170,37 @@ impl Grid {
         Ok(())
     }
 
+    /// Where its first heaps show that options lie outside it, a wider table may give all its values sooner than searches do.
+    fn try_wider(&mut self, monitor: &dyn Monitor) -> Result<()> {
+        if self.setup.naive || self.shape().sides.len() == 1 {
+            return Ok(());
+        }
+        // A fault shows again, once the heaps before it have been handed on.
+        let is_slow = self.fill_all(&Allowance::of(monitor).time(FIRST_LOOK)) == Err(Error::Interrupted);
+        if !is_slow || !self.table.has_searched.load(Relaxed) {
+            return Ok(());
+        }
+        let (game, setup) = (self.table.game.clone(), self.setup);
+        let wide = Shape::up_to(&hull(&*game, &self.shape().heap(self.shape().heaps() - 1), monitor)).ok();
+        let Some(wide) =
+            wide.filter(|wide| wide != self.shape() && Self::require_memory(wide, monitor).is_ok())
+        else {
+            return Ok(());
+        };
+        let heaps = wide.heaps();
+        let made = || Self::new(&game, wide, setup, [].into_iter(), monitor);
+        if let Some(Self { table: wide, .. }) = race(|monitor| self.fill_all(monitor), heaps, made, monitor)?
+        {
+            let mut heap = self.shape().heap(0);
+            for cell in &self.table.cells {
+                cell.store(wide.cell(&heap).expect("it is full, and no narrower"), Relaxed);
+                self.table.shape.advance(&mut heap);
+            }
+            self.filled = self.shape().heaps();
+        }
+        Ok(())
+    }
+
     fn next_band(&self, end: usize) -> Range<usize> {
         let slab = self.shape().slab();
         let size = match self.workers.len() {
@@ -164,6 +208,16 @@ impl Grid {
             threads => slab * threads * SLABS_PER_THREAD,
         };
         self.filled..end.min(self.filled + size)
+    }
+}
+
+impl Table for Grid {
+    fn fill_all(&mut self, monitor: &dyn Monitor) -> Result<()> {
+        self.fill(self.shape().heaps(), monitor)
+    }
+
+    fn known(&self) -> usize {
+        self.table.cells.partition_point(|cell| cell.load(Relaxed) != UNKNOWN)
     }
 }
 

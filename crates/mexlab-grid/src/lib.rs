@@ -4,13 +4,19 @@
 
 mod fill;
 mod grid;
+mod outcomes;
 mod outside;
+mod race;
+mod reach;
 mod retrograde;
 mod shape;
 mod side_by_side;
+mod sweep;
 mod unsplit;
 
 pub use grid::{Grid, Setup};
+pub use outcomes::Outcomes;
+pub use reach::grid_for;
 pub use retrograde::{Arena, Fate, Fates};
 pub use shape::Shape;
 pub use side_by_side::SideBySide;

@@ -33,6 +33,11 @@ impl Shape {
         self.heaps() / self.sides[0] as usize
     }
 
+    /// The number of heaps that differ only in their last coordinate.
+    pub(crate) fn row(&self) -> usize {
+        self.sides[self.sides.len() - 1] as usize
+    }
+
     /// The place of `heap`, if it is one heap and lies in the table.
     #[inline]
     pub fn place(&self, heap: &[u64]) -> Option<usize> {
@@ -69,6 +74,12 @@ impl Shape {
             }
         }
         all
+    }
+
+    /// The same for any `places`.
+    pub fn scattered_coordinate(&self, axis: usize, places: &[usize]) -> Vec<u64> {
+        let stride = self.sides[axis + 1..].iter().product::<u64>();
+        places.iter().map(|&place| place as u64 / stride % self.sides[axis]).collect()
     }
 
     /// Moves `heap` on to the next.

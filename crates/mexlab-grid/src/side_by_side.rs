@@ -64,7 +64,8 @@ impl HeapGame for SideBySide {
     }
 
     fn shortcut(&self, sides: &[u64], usage: ShortcutUse) -> Option<Box<dyn Shortcut>> {
-        (usage.play == Play::Normal && !self.has_illegal()).then(|| Box::new(NimSum(sides.into())) as _)
+        (usage.play == Play::Normal && !usage.is_clipped && !self.has_illegal())
+            .then(|| Box::new(NimSum(sides.into())) as _)
     }
 
     fn twin(&self) -> Option<Arc<dyn HeapGame>> {

@@ -160,8 +160,12 @@ fn register_places(engine: &mut Engine) {
             })
             .collect()
     };
-    for count in 1..=2 {
-        engine.register_raw_fn("place", &[TypeId::of::<Dynamic>(); 2][..count], move |context, arguments| {
+    // Rhai finds a function sooner by exact types. The others only say what is wrong.
+    for (count, kind) in [1, 2]
+        .into_iter()
+        .flat_map(|count| [(count, TypeId::of::<Array>()), (count, TypeId::of::<Dynamic>())])
+    {
+        engine.register_raw_fn("place", &[kind; 2][..count], move |context, arguments| {
             let line = line_of(context.call_position());
             with_run(|run| {
                 let [needed, blocked] = [0, 1].map(|place| {

@@ -25,6 +25,7 @@ mod logic;
 mod lower;
 mod native;
 mod parse;
+mod rays;
 mod rounding;
 mod rules;
 mod run;

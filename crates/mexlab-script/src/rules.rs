@@ -3,13 +3,16 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use mexlab_core::{HeapGame, Monitor, ROUNDS_DOWN, Result, Shortcut, ShortcutUse, bad_input, heap_label};
+use mexlab_core::{
+    HeapGame, Monitor, ROUNDS_DOWN, Rays, Result, Shortcut, ShortcutUse, bad_input, heap_label,
+};
 
 use crate::helpers::LEGAL;
 use crate::interpreter::Interpreter;
 use crate::lower::{Unsupported, lower, lower_legal};
 use crate::native::{Evaluation, Listing, Testing};
 use crate::parse::{Parsed, is_parameter};
+use crate::rays::rays;
 use crate::rounding::{divides, may_divide_negative};
 use crate::run::{Legal, MAX_TURNS, Run};
 use crate::shape::Shape;
@@ -175,6 +178,7 @@ impl Rules {
     fn compilable(&self) -> Option<&Program> {
         self.program.as_ref().as_ref().ok().filter(|_| !self.is_twin)
     }
+
     #[inline]
     pub(crate) fn run_moves(
         &self,
@@ -232,6 +236,14 @@ impl HeapGame for Rules {
             program.buffers == 0 && program.coordinates == sides.len() && !sides.contains(&0)
         })?;
         Some(Box::new(Compiled::new(program, sides, self.max_turns, usage)?))
+    }
+
+    fn rays(&self, last: &[u64]) -> Option<Rays> {
+        rays(self.compilable().filter(|_| self.shape() == Shape::Numbers)?, last, self.max_turns)
+    }
+
+    fn has_quicker_outcomes(&self) -> bool {
+        !self.may_split() && self.parsed.coordinates.len() > 1
     }
 
     fn twin(&self) -> Option<Arc<dyn HeapGame>> {

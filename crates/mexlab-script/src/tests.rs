@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use mexlab_core::{HeapGame, Monitor, Play, Result, Unmonitored};
-use mexlab_grid::{Grid, Setup, Shape};
+use mexlab_core::{HeapGame, ILLEGAL, Monitor, Play, Result, Unmonitored};
+use mexlab_grid::{Grid, Outcomes, Setup, Shape};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
@@ -188,6 +188,18 @@ fn same_tables(text: &str, last: &[u64], misere: bool, spare: u64) -> Result<boo
     let [fast, naive] =
         [false, true].map(|naive| table(&game, last, Setup { play, naive, ..Setup::default() }, spare));
     prop_assert_eq!(fast, naive.clone(), "{}", text);
+    if !game.may_split() {
+        let outcome = |&value: &u32| if value == ILLEGAL { value } else { value.min(1) };
+        let expected = naive.clone().map(|values| Vec::from_iter(values.iter().map(outcome)));
+        let mut streamed = Vec::new();
+        let outcomes = || Outcomes::new(&game, last, play, &Unmonitored);
+        let end = outcomes()?.stream(&Unmonitored, |_, block| {
+            streamed.extend(block);
+            Ok(())
+        });
+        prop_assert_eq!(end.map(|()| streamed), expected.clone(), "{}", text);
+        prop_assert_eq!(outcomes()?.into_values(&Unmonitored), expected, "{}", text);
+    }
     Ok(naive.is_ok())
 }
 
@@ -205,6 +217,78 @@ fn windows_on_lines_give_the_tables_of_the_interpreter() {
     try_many(300, (lines(), any::<bool>(), spare), |((text, last), misere, spare)| {
         same_tables(&text, &last, misere, spare)
     });
+}
+
+/// A ray of moves as people write it, now and then with a slip that makes it something else, or makes it fail.
+fn ray(coordinates: usize) -> impl Strategy<Value = String> {
+    let vector =
+        || prop::collection::vec(prop_oneof![6 => 0..2i64, 3 => 0..4i64, 1 => 60..70i64], coordinates);
+    let slip = prop_oneof![24 => Just(0), 1 => Just(1), 1 => Just(-1)];
+    (vector(), vector(), 0..6, slip).prop_map(|(mut start, step, form, slip)| {
+        start[0] += i64::from(start.iter().all(|&take| take == 0));
+        let axes = || ["a", "b", "c"].into_iter().zip(start.iter().zip(&step));
+        let option = axes()
+            .map(|(x, (start, step))| format!("{x} - {start} - {step} * k"))
+            .collect::<Vec<_>>()
+            .join(", ");
+        let guards = |test: &dyn Fn(&str, &i64, &i64) -> String, joint| {
+            axes().map(|(x, (start, step))| test(x, start, step)).collect::<Vec<_>>().join(joint)
+        };
+        let allowed = guards(&|x, start, step| format!("{x} + ({slip}) >= {start} + k * {step}"), " && ");
+        let edges: Vec<_> = axes()
+            .filter(|(_, (_, step))| **step > 0)
+            .map(|(x, (start, step))| format!("({x} - {start}) / {step}"))
+            .collect();
+        match (form, edges.into_iter().reduce(|a, b| format!("min({a}, {b})"))) {
+            (_, None) => format!("let k = 0; if {allowed} {{ to({option}); }}"),
+            (0 | 1, Some(edge)) => {
+                let fits = guards(&|x, start, _| format!("{x} < {start}"), " || ");
+                format!("if !({fits}) {{ for k in 0..={edge} + ({slip}) {{ to({option}); }} }}")
+            }
+            (2, _) => format!("for k in [0, 1, 3] {{ if {allowed} {{ to({option}); }} }}"),
+            (3, Some(edge)) => format!("for k in 0..=min({edge}, 4) {{ if {allowed} {{ to({option}); }} }}"),
+            (4, Some(edge)) => {
+                format!("for j in 1..={edge} + 1 {{ let k = j - 1; if {allowed} {{ to({option}); }} }}")
+            }
+            _ => format!(
+                "for x in {slip}..=a - 1 - {} {{ to({}); }}",
+                start[0],
+                ["x", "b", "c"][..start.len()].join(", ")
+            ),
+        }
+    })
+}
+
+#[test]
+fn swept_outcomes_are_those_of_the_interpreter() {
+    let sizes = prop_oneof![Just(vec![200]), Just(vec![9, 140]), Just(vec![70, 6]), Just(vec![5, 6, 7])];
+    let games =
+        sizes.prop_flat_map(|last| (prop::collection::vec(ray(last.len()), 1..4), Just(last), any::<bool>()));
+    try_many(300, games, |(rays, last, misere)| {
+        let text =
+            format!("fn moves({}) {{\n{}\n}}", ["a", "b", "c"][..last.len()].join(", "), rays.join("\n"));
+        Ok(same_tables(&text, &last, misere, 1 << 30)? && rules(&text).rays(&last).is_some())
+    });
+}
+
+#[test]
+fn flags_carry_over_the_blocks_of_long_rows() {
+    let text = "fn moves(a, b) { for k in 1..=min(a, b / 3) { to(a - k, b - 3 * k); } for k in 1..=min(b, 40) { to(a, b - k); } }";
+    let game: Arc<dyn HeapGame> = Arc::new(Rules::new("test", text, &[]).unwrap());
+    let last = [30, 9000];
+    assert!(Outcomes::sweep_memory(&*game, &last).is_some());
+    let values = table(&game, &last, Setup::default(), 1 << 30).unwrap();
+    let outcomes =
+        Outcomes::new(&game, &last, Play::Normal, &Unmonitored).unwrap().into_values(&Unmonitored).unwrap();
+    assert!(outcomes.into_iter().eq(values.into_iter().map(|value| value.min(1))));
+}
+
+#[test]
+fn rules_that_may_fail_in_a_table_are_not_swept() {
+    let nim = rules("fn moves(n) { for k in 1..=n { to(n - k); } }");
+    assert!(nim.rays(&[2000]).is_some() && nim.rays(&[3001]).is_none());
+    let huge = rules("fn moves(n) { let unused = n * 1000000000000000000; if n > 0 { to(n - 1); } }");
+    assert!(huge.rays(&[2]).is_some() && huge.rays(&[10]).is_none());
 }
 
 #[test]

@@ -101,6 +101,29 @@ impl Node {
         }
     }
 
+    /// The nodes directly within it.
+    pub(crate) fn children(&self) -> Vec<&Self> {
+        match self {
+            Self::Constant(_) | Self::Get(_) | Self::Break | Self::Continue => Vec::new(),
+            Self::Set(_, inner) | Self::Call(inner) | Self::Return(inner) => vec![inner],
+            Self::Apply { operands, .. } => operands.iter().collect(),
+            Self::If(nodes) | Self::List { operands: nodes, .. } => nodes.iter().collect(),
+            Self::Block(nodes) | Self::LookUp(nodes) | Self::Offer { coordinates: nodes, .. } => {
+                nodes.iter().collect()
+            }
+            Self::Loop(repeated) => {
+                let head = match &repeated.over {
+                    Over::Range(_, ends) => &ends[..],
+                    Over::Items(_, items) => items,
+                    Over::Divisors(_, node, _) | Over::While(node) | Over::DoWhile(node) => {
+                        std::slice::from_ref(node)
+                    }
+                };
+                head.iter().chain([&repeated.body]).collect()
+            }
+        }
+    }
+
     pub(crate) fn not(self) -> Self {
         Self::choose(self, Self::Constant(0), Self::Constant(1))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::fmt;
 
-use mexlab_core::{HeapGame, Monitor, Result, bad_input, too_large};
+use mexlab_core::{HeapGame, Monitor, Rays, Result, bad_input, too_large};
 
 use super::code::Modifier;
 
@@ -179,6 +179,15 @@ impl HeapGame for Ruleset {
             )
         });
         Some(finite.chain(tail).collect())
+    }
+
+    /// Only for a set with an infinite family. Any other has a period, which is far quicker still.
+    fn rays(&self, last: &[u64]) -> Option<Rays> {
+        let last = last[0];
+        let is_listed = self.families.iter().map(|family| last <= family.largest_listed()).min()?;
+        let takes = || self.head(last).into_iter().map(|(place, _)| place).collect();
+        let only_takes = self.tail.is_empty() && self.digits().all(|digit| digit == Digit::TAKE);
+        (is_listed && only_takes).then(|| Rays { rays: Vec::new(), takes: takes() })
     }
 
     fn is_nim(&self) -> bool {

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use mexlab_core::{Allowance, Error, Monitor, Outcome, Result, too_large};
+use mexlab_core::{Allowance, Error, Monitor, Outcome, Play, Result, too_large};
+use mexlab_grid::grid_for;
 use mexlab_misere::breadth;
 use num_bigint::BigUint;
 use num_traits::Zero;
@@ -49,8 +50,27 @@ fn positions(terms: &[Term], monitor: &dyn Monitor) -> Result<f64> {
     Ok(positions)
 }
 
+fn valued(value: BigUint) -> Misere {
+    Misere { outcome: Outcome::of_zero(value.is_zero()), value: Some(value) }
+}
+
+/// One heap of a game that never splits meets no sums, so it takes the way of normal play.
+fn alone(term: &Term, options: &[Step], moves: &mut Moves, monitor: &dyn Monitor) -> Result<Solved> {
+    let heap = term.words()?;
+    let grid = grid_for(&term.game, std::slice::from_ref(&heap), Play::Misere, monitor)?;
+    let value = grid.value(&heap, monitor)?;
+    if value != 0 {
+        moves.add_from_rules(0, term, monitor, |option| Ok(grid.value(option, monitor)? == 0))?;
+    }
+    let after = |step: &Step| {
+        // A step leaves out an empty heap.
+        let left = Term { heap: step.to.first().cloned().unwrap_or(vec![BigUint::ZERO]), ..term.clone() };
+        Ok(valued(grid.value(&left.words()?, monitor)?.into()))
+    };
+    Ok((valued(value.into()), options.iter().map(after).collect::<Result<_>>()?))
+}
+
 fn by_search(terms: &[Term], options: &[Step], moves: &mut Moves, monitor: &dyn Monitor) -> Result<Solved> {
-    let valued = |value: BigUint| Misere { outcome: Outcome::of_zero(value.is_zero()), value: Some(value) };
     let (value, after) =
         misere_search::solve(terms, options, moves, monitor).inspect_err(|_| moves.found.clear())?;
     Ok((valued(value), after.into_iter().map(valued).collect()))
@@ -82,6 +102,12 @@ pub(super) fn solve(
 ) -> Result<Solved> {
     if is_huge(terms)? {
         return by_quotient(terms, options, moves, monitor);
+    }
+    if let [term] = terms
+        && !term.game.may_split()
+        && !term.game.has_period_theorem()
+    {
+        return alone(term, options, moves, monitor);
     }
     if terms.iter().all(|term| term.game.is_nim()) || terms.iter().any(|term| term.heap.len() > 1) {
         return by_search(terms, options, moves, monitor);

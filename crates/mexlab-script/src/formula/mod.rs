@@ -1,6 +1,7 @@
 //! An expression in some variables: checked, and compiled as rules are.
 
 mod premise;
+mod zeros;
 
 use mexlab_core::{Error, Result};
 use rhai::{AST, Engine};

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
 use super::emitter::{Bounded, Emitter, Entered, Form, Lists};
 use super::interval::Interval;
-use crate::arithmetic::divisors;
+use crate::arithmetic::{Op, divisors};
 use crate::tree::{Loop, Node, Over, Slot};
 
 /// Makes the divisors of `n` the list numbered `index`. Gives the code of a fault, or 0 with its address and length in `out`.
@@ -33,8 +33,9 @@ impl<F: Form> Emitter<'_, '_, F> {
             Node::If(parts) => return self.choice(parts),
             Node::Call(body) => return self.inlined(body),
             Node::Block(nodes) => {
-                if let Some(last) = nodes.iter().fold(None, |_, node| Some(self.node(node))) {
-                    return last;
+                if let Some((last, before)) = nodes.split_last() {
+                    before.iter().for_each(|node| self.statement(node));
+                    return self.node(last);
                 }
             }
             Node::Set(slot, value) => {
@@ -62,6 +63,28 @@ impl<F: Form> Emitter<'_, '_, F> {
             }
         }
         self.constant(0)
+    }
+
+    /// A `node` whose value is not used, so that its branches carry none.
+    fn statement(&mut self, node: &Node) {
+        match node {
+            Node::Block(nodes) => nodes.iter().for_each(|node| self.statement(node)),
+            Node::If(parts) => {
+                let [yes, no, after] = [(); 3].map(|()| self.builder.create_block());
+                // An equation seldom holds, and a loop is quickest where it need not jump over anything.
+                if matches!(parts[0], Node::Apply { op: Op::Equal, .. }) {
+                    self.builder.set_cold_block(yes);
+                }
+                self.branch(&parts[0], [yes, no]);
+                for (case, node) in [yes, no].into_iter().zip(&parts[1..]) {
+                    self.builder.switch_to_block(case);
+                    self.statement(node);
+                    self.builder.ins().jump(after, &[]);
+                }
+                self.builder.switch_to_block(after);
+            }
+            _ => drop(self.node(node)),
+        }
     }
 
     /// Jumps away. What follows goes into a block that nothing reaches.
@@ -158,7 +181,7 @@ impl<F: Form> Emitter<'_, '_, F> {
     /// One turn, which ends in `next`.
     fn body(&mut self, repeated: &Loop, [next, after]: [Block; 2]) {
         self.loops.push([next, after]);
-        self.node(&repeated.body);
+        self.statement(&repeated.body);
         self.loops.pop();
         self.go_on_in(next);
     }
@@ -172,15 +195,18 @@ impl<F: Form> Emitter<'_, '_, F> {
         if entered == Entered::Finished {
             return self.go_on_in(after);
         }
-        // Both the counter and its end may wrap, after the last turn. They are still equal only then.
+        // Where the counter and its end may wrap after the last turn, they are still equal only then. Elsewhere an order is
+        // quicker, as Cranelift would compare the old counter, and copy the new one.
+        let before_end = if last.bounds.contains(i64::MAX) { IntCC::NotEqual } else { IntCC::SignedLessThan };
         let end = self.builder.ins().iadd_imm_s(last.value, 1);
         let bounds = Interval::new(first.bounds.low, last.bounds.high.max(first.bounds.low));
-        self.count(repeated, [first.value, end], after, |emitter, value| {
+        self.count(repeated, [first.value, end], before_end, after, |emitter, value| {
             if entered == Entered::Nothing {
                 F::turn(emitter, repeated.line);
             }
             emitter.set(slot, Bounded { value, bounds });
         });
+        F::leave_range(self);
     }
 
     fn over_list(&mut self, repeated: &Loop, slot: Slot, [list, length]: [Value; 2], bounds: Interval) {
@@ -188,7 +214,7 @@ impl<F: Form> Emitter<'_, '_, F> {
         self.builder.ins().brif(length, entry, &[], after, &[]);
         self.builder.switch_to_block(entry);
         let zero = self.word(0);
-        self.count(repeated, [zero, length], after, |emitter, index| {
+        self.count(repeated, [zero, length], IntCC::SignedLessThan, after, |emitter, index| {
             F::turn(emitter, repeated.line);
             let address = emitter.item_address(list, index, 8);
             let value = emitter.load(address, 0);
@@ -201,6 +227,7 @@ impl<F: Form> Emitter<'_, '_, F> {
         &mut self,
         repeated: &Loop,
         [start, end]: [Value; 2],
+        before_end: IntCC,
         after: Block,
         begin: impl FnOnce(&mut Self, Value),
     ) {
@@ -213,8 +240,8 @@ impl<F: Form> Emitter<'_, '_, F> {
         self.body(repeated, [next, after]);
         let following = self.builder.ins().iadd_imm_s(value, 1);
         self.builder.def_var(counter, following);
-        let is_over = self.builder.ins().icmp(IntCC::Equal, following, end);
-        self.builder.ins().brif(is_over, after, &[], top, &[]);
+        let goes_on = self.builder.ins().icmp(before_end, following, end);
+        self.builder.ins().brif(goes_on, top, &[], after, &[]);
         self.builder.switch_to_block(after);
     }
 }

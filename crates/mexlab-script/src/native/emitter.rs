@@ -3,7 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
-    AbiParam, Block, InstBuilder, MemFlagsData, Signature, StackSlotData, StackSlotKind, Value,
+    AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, Signature, StackSlotData, StackSlotKind, Value,
 };
 use cranelift_frontend::{FunctionBuilder, Variable};
 
@@ -45,6 +45,9 @@ pub(super) trait Form: Sized {
     fn enter_range(_emitter: &mut Emitter<Self>, _range: &Loop, _slot: Slot, _ends: [Bounded; 2]) -> Entered {
         Entered::Nothing
     }
+
+    /// Comes after the turns of such a loop.
+    fn leave_range(_emitter: &mut Emitter<Self>) {}
 }
 
 /// What [`Form::enter_range`] has done.
@@ -171,8 +174,16 @@ impl<'a, 'b, F: Form> Emitter<'a, 'b, F> {
 
     /// Goes to `block` with `value` if `condition` is not zero, and else goes on.
     pub(super) fn leave_if(&mut self, condition: Value, block: Block, value: Value) {
+        self.branch_off(condition, block, &[value.into()]);
+    }
+
+    /// The same with any `arguments`. What follows a cold block is as cold.
+    pub(super) fn branch_off(&mut self, condition: Value, block: Block, arguments: &[BlockArg]) {
         let next = self.builder.create_block();
-        self.builder.ins().brif(condition, block, &[value.into()], next, &[]);
+        if self.builder.current_block().is_some_and(|here| self.builder.func.layout.is_cold(here)) {
+            self.builder.set_cold_block(next);
+        }
+        self.builder.ins().brif(condition, block, arguments, next, &[]);
         self.builder.switch_to_block(next);
     }
 

@@ -9,12 +9,12 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use cranelift_frontend::Variable;
-use mexlab_core::{ILLEGAL, UNKNOWN};
+use mexlab_core::{ILLEGAL, Line, UNKNOWN};
 
 use super::code::Code;
 use super::emitter::{Bounded, Emitter, Entered, Form, Lists};
 use super::interval::Interval;
-use super::lines::{Line, steps};
+use super::lines::steps;
 use super::marks::{Marks, Segment, Segments};
 use crate::tree::{Loop, Program, Slot};
 
@@ -77,9 +77,12 @@ struct Marked<'a> {
     /// The function that takes them.
     record: *const (),
     fuel: Variable,
-    /// Blocks that return their parameter, and that give up.
+    /// Blocks that return their parameter, that give up with a fault's code, and without one.
     exit: Block,
+    fault: Block,
     give_up: Block,
+    /// Whether the options of the loop in hand have been shown to lie in the table.
+    is_inside: bool,
     /// The lines that have been numbered, and how many more may be.
     lines: usize,
     lines_left: usize,
@@ -91,8 +94,7 @@ struct Marked<'a> {
 
 impl Emitter<'_, '_, Marked<'_>> {
     fn give_up_if(&mut self, condition: Value) {
-        let nothing = self.word(GIVEN_UP);
-        self.leave_if(condition, self.form.give_up, nothing);
+        self.branch_off(condition, self.form.give_up, &[]);
     }
 
     /// Gives up unless the table has `position`.
@@ -146,11 +148,11 @@ impl Emitter<'_, '_, Marked<'_>> {
         self.builder.def_var(self.form.fuel, rest);
     }
 
-    /// The lines that each option of a loop walks along, if it is such a loop and they are not too many.
-    fn claim_lines(&mut self, range: &Loop, slot: Slot) -> Option<Vec<Line>> {
-        let steps = steps(&range.body, slot, &self.program.is_reassigned, self.form.sides.len())?;
-        let lines: Vec<_> =
-            steps.iter().map(|step| Line::new(step, self.form.sides)).collect::<Option<_>>()?;
+    /// The lines that options with these `steps` walk along, if they are single positions and the lines are not too many.
+    fn claim_lines(&mut self, steps: &[Vec<i64>]) -> Option<Vec<Line>> {
+        let sides = self.form.sides;
+        let line = |step: &Vec<i64>| (step.len() == sides.len()).then(|| Line::new(step, sides))?;
+        let lines: Vec<_> = steps.iter().map(line).collect::<Option<_>>()?;
         self.form.lines_left =
             lines.iter().try_fold(self.form.lines_left, |left, line| left.checked_sub(line.count))?;
         Some(lines)
@@ -184,7 +186,7 @@ impl Emitter<'_, '_, Marked<'_>> {
 
 impl Form for Marked<'_> {
     fn fault(emitter: &mut Emitter<Self>, _: u32) -> Block {
-        emitter.form.give_up
+        emitter.form.fault
     }
 
     fn turn(emitter: &mut Emitter<Self>, _: u32) {
@@ -195,7 +197,9 @@ impl Form for Marked<'_> {
 
     fn offer(emitter: &mut Emitter<Self>, coordinates: &[Bounded], _: u32) {
         let parts = coordinates.chunks(emitter.form.sides.len());
-        parts.clone().for_each(|part| emitter.require_inside(part));
+        if !emitter.form.is_inside {
+            parts.clone().for_each(|part| emitter.require_inside(part));
+        }
         if let Some(probed) = &mut emitter.form.probed {
             return probed.push(coordinates.iter().map(|x| x.value).collect());
         }
@@ -228,9 +232,15 @@ impl Form for Marked<'_> {
             return Entered::Nothing;
         }
         let span = emitter.builder.ins().isub(ends[1].value, ends[0].value);
-        let Some(lines) = emitter.claim_lines(range, slot) else {
+        let steps = steps(&range.body, slot, &emitter.program.is_reassigned);
+        let Some(lines) = steps.as_ref().and_then(|steps| emitter.claim_lines(steps)) else {
             emitter.form.has_long_loop |= ends.iter().any(|end| end.bounds.low != end.bounds.high);
             emitter.burn(span);
+            // Options that are linear in the turn lie between those at the ends.
+            if steps.is_some() {
+                ends.into_iter().for_each(|end| drop(emitter.probe(range, slot, end)));
+                emitter.form.is_inside = true;
+            }
             return Entered::Counted;
         };
         // The list of segments must stay short, even where each is.
@@ -243,6 +253,10 @@ impl Form for Marked<'_> {
             emitter.record_segment(line, earliest, count);
         }
         Entered::Finished
+    }
+
+    fn leave_range(emitter: &mut Emitter<Self>) {
+        emitter.form.is_inside = false;
     }
 }
 
@@ -269,9 +283,9 @@ impl<S: Segments> Marking<S> {
         let mut lines = 0;
         let mut has_long_loop = false;
         let code = Code::new(|builder, [heap, table, stamps, room, stamp, lists, segments]| {
-            let [exit, give_up] = [(); 2].map(|()| {
+            let [exit, fault, give_up] = [1, 1, 0].map(|parameters| {
                 let block = builder.create_block();
-                builder.append_block_param(block, I64);
+                (0..parameters).for_each(|_| _ = builder.append_block_param(block, I64));
                 builder.set_cold_block(block);
                 block
             });
@@ -285,7 +299,9 @@ impl<S: Segments> Marking<S> {
                 record: record::<S> as *const (),
                 fuel: builder.declare_var(I64),
                 exit,
+                fault,
                 give_up,
+                is_inside: false,
                 lines: 0,
                 lines_left: most_lines.min(cells + SPARE_LINES),
                 has_long_loop: false,
@@ -298,7 +314,9 @@ impl<S: Segments> Marking<S> {
             emitter.node(&program.body);
             let done = emitter.word(DONE);
             emitter.builder.ins().return_(&[done]);
-            emitter.arrive(give_up);
+            emitter.arrive(fault);
+            emitter.builder.ins().jump(give_up, &[]);
+            emitter.builder.switch_to_block(give_up);
             let given_up = emitter.word(GIVEN_UP);
             emitter.builder.ins().return_(&[given_up]);
             lines = emitter.form.lines;

@@ -100,6 +100,16 @@ impl<F: Form> Emitter<'_, '_, F> {
             let overflows = self.builder.ins().band(is_least, is_minus_one);
             self.fail_if(overflows, Fault::Overflow, line);
         }
+        // A shift and a mask round down, whatever the sign.
+        if let Ok(divisor) = u64::try_from(b.bounds.low)
+            && b.bounds.high == b.bounds.low
+            && divisor.is_power_of_two()
+        {
+            return match op {
+                Op::Divide => self.builder.ins().sshr_imm_u(a.value, i64::from(divisor.ilog2())),
+                _ => self.builder.ins().band_imm_s(a.value, divisor as i64 - 1),
+            };
+        }
         match (op, a.bounds.low >= 0 && b.bounds.low >= 0) {
             (Op::Divide, true) => self.builder.ins().udiv(a.value, b.value),
             (_, true) => self.builder.ins().urem(a.value, b.value),

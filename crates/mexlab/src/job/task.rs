@@ -40,8 +40,8 @@ pub(crate) trait Task: Send + Sync {
         Ok(false)
     }
 
-    /// Adds to the `query` what its own options ask of a table in this `format`, or refuses it.
-    fn refine(&self, _query: &mut Query, _format: Option<Format>) -> Result<(), Blamed> {
+    /// Adds to the `query` what its own options ask of a table in this `format`, and learns what that needs, or refuses it.
+    fn refine(&mut self, _query: &mut Query, _format: Option<Format>) -> Result<(), Blamed> {
         Ok(())
     }
 

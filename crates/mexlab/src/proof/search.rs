@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use mexlab_core::{Allowance, Error, Evidence, HeapGame, Measure, Monitor, Play, Result, heap_label};
+use mexlab_core::{Allowance, Error, Evidence, HeapGame, Monitor, Play, Result, heap_label};
 use mexlab_pattern::guess::{self, Table};
 use mexlab_pattern::trusted::{Automaton, Claim, Effort, Formula, Numeration};
 use num_integer::Roots;
 
 use super::checker::{Checker, NO_NUMERATION, NUMERATIONS, Obstacle, Proof};
 use crate::games::Game;
-use crate::job::settings::Settings;
+
 use crate::show::grouped;
 use crate::source::Played;
 
@@ -112,14 +112,9 @@ impl<'a> Search<'a> {
         rules.options(&last, effort.monitor, &mut |_| options += 1)?;
         effort.spend(side.pow(coordinates as u32).saturating_mul(2 + options / 32))?;
         let monitor = &Allowance::of(effort.monitor);
-        let mut played = Played::new(self.game.clone());
-        let values = if self.claim.misere {
-            played.game.rules = self.game.unsplit()?;
-            played.grid(&last, Play::Misere, Measure::Mex, monitor)?.into_values(monitor)?
-        } else {
-            monitor.draw_memory(4.0 * f64::from(1 << power), "the next table")?;
-            played.all_values(&last, &Settings::default(), monitor)?
-        };
+        monitor.draw_memory(4.0 * f64::from(1 << power), "the next table")?;
+        let play = if self.claim.misere { Play::Misere } else { Play::Normal };
+        let values = Played::new(self.game.clone()).table(&last, play, !self.claim.of_values, monitor)?;
         Ok(Table { coordinates, side, values, of_values: self.claim.of_values })
     }
 

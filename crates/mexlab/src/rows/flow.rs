@@ -5,6 +5,7 @@ use std::sync::Arc;
 use mexlab_core::{Monitor, Result};
 use mexlab_script::LookUp;
 use mexlab_table::{Cell, Column, Kind, Stretch, Table};
+use serde_json::Map;
 
 use super::conjecture::{Expression, Row, Ruling, Trial, Value};
 use super::destination::Destination;
@@ -36,7 +37,7 @@ pub(crate) struct Rows<'a> {
 }
 
 fn row<'a>(query: &'a Query, cells: &'a [Cell], more: &'a [Value], set: &'a [u64]) -> Row<'a> {
-    Row { columns: &query.given, shown: &query.shown, cells, more, set }
+    Row { columns: &query.given, shown: &query.shown, hidden: &query.hidden, cells, more, set }
 }
 
 impl<'a> Rows<'a> {
@@ -233,6 +234,11 @@ impl<'a> Rows<'a> {
 
     fn excuse(&self) -> &'static str {
         if self.query.looks_up() { UNKNOWN_VALUE } else { UNDECIDED }
+    }
+
+    /// The first row that refutes the conjecture, if there is one so far.
+    pub(crate) fn counterexample(&mut self) -> Option<&mut Map<String, serde_json::Value>> {
+        self.trial.as_mut()?.counterexample()
     }
 
     /// Ends the trial of the conjecture, if there is one.

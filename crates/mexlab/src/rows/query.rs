@@ -60,10 +60,13 @@ pub(crate) struct Query {
     pub(crate) computed: Vec<Computed>,
     /// The places of those that tell one row from another, as in a counterexample.
     pub(crate) shown: Vec<usize>,
+    /// Those among them that the task does not work out, as nothing reads them. They are shown as null.
+    pub(crate) hidden: Vec<usize>,
     /// The columns that are asked for, and where each comes from.
     columns: Vec<Column>,
     pub(crate) origins: Vec<Origin>,
     pub(crate) matrix: Option<Matrix>,
+
     pub(crate) condition: Option<Expression>,
     pub(crate) conjecture: Option<Expression>,
 }
@@ -147,7 +150,9 @@ impl Query {
             index,
             computed: Vec::new(),
             shown,
+            hidden: Vec::new(),
             matrix: None,
+
             condition: None,
             conjecture: None,
         })
@@ -222,11 +227,24 @@ impl Query {
             .chain(self.computed.iter().map(|column| &column.expression))
     }
 
-    /// Whether one of these columns is written, or asked about.
-    pub(crate) fn wants(&self, names: &[&str]) -> bool {
+    /// Whether one of these columns is written.
+    pub(crate) fn writes(&self, names: &[&str]) -> bool {
         let in_matrix = self.matrix.iter().map(|matrix| &self.given[matrix.place]);
-        self.columns.iter().chain(in_matrix).any(|column| names.contains(&column.name()))
-            || self.expressions().any(|expression| expression.uses(names))
+        self.columns().iter().chain(in_matrix).any(|column| names.contains(&column.name()))
+    }
+
+    /// Whether an expression mentions one of them.
+    pub(crate) fn mentions(&self, names: &[&str]) -> bool {
+        self.expressions().any(|expression| expression.uses(names))
+    }
+
+    /// Whether one of them is written, or asked about.
+    pub(crate) fn wants(&self, names: &[&str]) -> bool {
+        self.writes(names) || self.mentions(names)
+    }
+
+    pub(crate) fn hide(&mut self, names: &[&str]) {
+        self.hidden = (0..self.own).filter(|&place| names.contains(&self.given[place].name())).collect();
     }
 
     /// Whether an expression calls `G`.

@@ -119,8 +119,8 @@ impl Piece<'_> {
         if let Self::List(game, list) = self { game.rules.is_legal_list(list, monitor) } else { Ok(true) }
     }
 
-    fn solver(&self, monitor: &dyn Monitor) -> Option<&Solver> {
-        let Self::Board(board, Some(solver)) = self else { return None };
+    fn solver(&self, play: Play, monitor: &dyn Monitor) -> Option<&Solver> {
+        let (Self::Board(board, Some(solver)), Play::Normal) = (self, play) else { return None };
         Some(solver.get_or_init(|| Solver::new(board, monitor.memory_limit() / 2)))
     }
 
@@ -133,10 +133,15 @@ impl Piece<'_> {
         is_large: bool,
         monitor: &dyn Monitor,
     ) -> Result<u32> {
-        if (play, measure) == (Play::Normal, Measure::Mex)
-            && let Some(solver) = self.solver(monitor)
-        {
-            return solver.value(cells(position), monitor);
+        match (self.solver(play, monitor), measure) {
+            (Some(solver), Measure::Mex) => return solver.value(cells(position), monitor),
+            (Some(solver), Measure::Outcome) => {
+                return Ok((!solver.has_value(cells(position), 0, monitor)?).into());
+            }
+            (None, Measure::Outcome) => {
+                return Ok(self.measure(position, play, Measure::Mex, is_large, monitor)?.min(1));
+            }
+            _ => {}
         }
         let own;
         let memo = match self {
@@ -153,7 +158,7 @@ impl Piece<'_> {
 
     /// Whether `position` has this `value` in normal play.
     pub(crate) fn has_value(&self, position: &[u64], value: u32, monitor: &dyn Monitor) -> Result<bool> {
-        match self.solver(monitor) {
+        match self.solver(Play::Normal, monitor) {
             Some(solver) => solver.has_value(cells(position), value, monitor),
             None => Ok(self.measure(position, Play::Normal, Measure::Mex, false, monitor)? == value),
         }
@@ -189,6 +194,10 @@ impl HeapGame for Shaped {
 
     fn may_split(&self) -> bool {
         false
+    }
+
+    fn has_quicker_outcomes(&self) -> bool {
+        !self.shape().is_list()
     }
 
     fn twin(&self) -> Option<Arc<dyn HeapGame>> {

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
-use mexlab_core::{Error, HeapGame, Measure, Monitor, Play, Result, bad_input};
-use mexlab_grid::{Grid, Setup, Shape};
+use mexlab_core::{Allowance, Error, HeapGame, Measure, Monitor, Play, Result, bad_input};
+use mexlab_grid::{Grid, Outcomes, Setup, Shape};
 use mexlab_heap::{Cost, Method, Options, Sequence};
 use serde::{Deserialize, Serialize};
 
@@ -205,6 +205,55 @@ impl Played {
         let setup = Setup { play, measure, naive: self.options.method != Method::Auto };
         let rules = if measure == Measure::Mex { self.game.rules.clone() } else { self.game.unsplit()? };
         Grid::new(&rules, Shape::up_to(last)?, setup, [].into_iter(), monitor)
+    }
+
+    /// Whether its outcomes up to the position `last` are better found without its values.
+    pub(crate) fn prefers_outcomes(&self, last: &[u64], play: Play) -> bool {
+        let (rules, options) = (&self.game.rules, &self.options);
+        let is_free =
+            options.method == Method::Auto && options.checkpoint.is_none() && options.window.is_none();
+        is_free
+            && (rules.has_quicker_outcomes()
+                || play == Play::Misere && !rules.may_split()
+                || Outcomes::sweep_memory(&**rules, last).is_some())
+    }
+
+    /// The values up to the position `last`, or with `outcomes` any that are 0 at the same positions.
+    pub(crate) fn table(
+        &self,
+        last: &[u64],
+        play: Play,
+        outcomes: bool,
+        monitor: &dyn Monitor,
+    ) -> Result<Vec<u32>> {
+        match play {
+            _ if outcomes && self.prefers_outcomes(last, play) => {
+                Outcomes::new(&self.game.rules, last, play, monitor)?.into_values(monitor)
+            }
+            Play::Normal => self.all_values(last, &Settings::default(), monitor),
+            // A code may split, for all that its rules tell.
+            Play::Misere if self.game.rules.may_split() => {
+                let mut unsplit = self.clone();
+                unsplit.game.rules = self.game.unsplit()?;
+                unsplit.table(last, play, outcomes, monitor)
+            }
+            Play::Misere => self.grid(last, play, Measure::Mex, monitor)?.into_values(monitor),
+        }
+    }
+
+    /// The value of `position`, unless the memory does not hold a table up to it.
+    pub(crate) fn value_within_memory(
+        &self,
+        position: &[u64],
+        play: Play,
+        monitor: &dyn Monitor,
+    ) -> Result<Option<u32>> {
+        let is_held = Shape::up_to(position)
+            .is_ok_and(|shape| Grid::memory_needed(shape.heaps() as f64) < monitor.spare_memory() as f64);
+        match is_held.then(|| self.table(position, play, false, &Allowance::of(monitor))).transpose() {
+            Err(Error::TooLarge(_)) => Ok(None),
+            values => Ok(values?.and_then(|values| values.last().copied())),
+        }
     }
 
     /// The rules for a search with draws.

@@ -10,6 +10,7 @@ mod limits;
 mod memory;
 mod mum;
 mod notation;
+mod outcomes;
 mod patterns;
 mod plans;
 mod positions;

@@ -1,5 +1,7 @@
 //! Games on lists, boards and graphs.
 
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
@@ -170,6 +172,42 @@ fn moves_name_their_lists_and_cells() {
     assert_eq!(lab.json(0, "solve 'cram:(1,4)'")["winning_moves"][0]["cells"], json!([[1, 2], [1, 3]]));
     assert!(lab.run("solve 'cram:(1,4)'").contains(". # # ."));
     assert_eq!(lab.json(0, "solve 'cram:(5,6)' --max-moves 0 --memory 30MB")["grundy"], 2);
+}
+
+#[test]
+fn all_moves_have_the_values_that_they_have_among_heaps() {
+    let lab = Lab::new();
+    lab.write("pins.rhai", PINS);
+    for options in ["", "--misere"] {
+        let [own, heaps] = ["pins.rhai", "kayles"].map(|game| {
+            let answer = lab.json(0, &format!("solve nim:2 {game}:6 --all-moves {options}"));
+            let key = |play: &serde_json::Value| format!("{} {} {} {}", play["heap"], play["remove"], play["grundy"], play["misere_grundy"]);
+            BTreeSet::from_iter(answer["moves"].as_array().unwrap().iter().map(key))
+        });
+        assert!(own == heaps && own.len() > 5, "{own:?} {heaps:?}");
+    }
+    let some = lab.json(0, "solve 'cram:(2,3)' --all-moves --max-moves 2");
+    assert_eq!((some["moves"].as_array().unwrap().len(), &some["more_options"]), (2, &json!(true)));
+    let misere = |game| lab.run(&format!("sequence {game} --to 9 --misere --columns n,misere_grundy"));
+    assert_eq!(misere("pins.rhai"), misere("kayles"));
+}
+
+#[test]
+fn lists_boards_and_graphs_can_be_played() {
+    let lab = Lab::new();
+    lab.write("pins.rhai", PINS);
+    for (game, typed, expected) in [
+        ("'cram:(1,4)'", "1 (1,1) (1,3)\n1 (1,2) (1,3)", vec![". . . .", "no legal move", "You win!"]),
+        ("'cram:(1,4)'", "1 1 1 1 2", vec!["o o . .", "I play heap 1: play on (1, 3) and (1, 4)", "I win."]),
+        ("'cram:(1,4)' --misere", "hint\n1 1 1 1 2", vec!["Try heap 1: play on (1, 1) and (1, 2)", "You win!"]),
+        ("'chomp:(2,2)'", "1 [3]\n1 [2,1]\n1 [1]", vec!["no legal move", "heap 1: [2,1] (chomp)", "You win!"]),
+        ("pins.rhai:3 nim:1", "1 [1] + [1]\nq", vec!["heap 2: [1] (pins", "Goodbye."]),
+        ("node-kayles:Ch", "1 0", vec!["Free: 0 1 2 3", "Free: 2 3", "I win."]),
+    ] {
+        lab.write("typed", typed);
+        let screen = lab.run(&format!("play {game} < typed"));
+        assert!(expected.iter().all(|text| screen.contains(text)), "{screen}");
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mexlab_core::{Evidence, ILLEGAL, Measure, Monitor, Play, Result, bad_input};
+use mexlab_core::{Evidence, ILLEGAL, Monitor, Play, Result, bad_input};
 use mexlab_grid::{Grid, Shape};
 use mexlab_heap::{Listed, Pattern};
 use mexlab_table::{Cell, Column, Kind};
@@ -135,7 +135,7 @@ impl Task for Along {
     fn run(&self, _: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
         let Self { played, last, axis, .. } = self;
         let play = if self.misere { Play::Misere } else { Play::Normal };
-        let values = played.grid(last, play, Measure::Mex, monitor)?.into_values(monitor)?;
+        let values = played.table(last, play, self.outcomes, monitor)?;
         let shape = Shape::up_to(last)?;
         let stride = last[axis + 1..].iter().map(|&last| last as usize + 1).product::<usize>();
         let length = last[*axis] as usize + 1;

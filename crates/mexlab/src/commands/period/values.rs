@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use mexlab_core::{Monitor, Result, bad_input};
-use mexlab_heap::{DEFAULT_PERIOD_LIMIT, Periodicity, Sequence, Theorem};
+use mexlab_core::{Monitor, Play, Result, bad_input};
+use mexlab_grid::Outcomes;
+use mexlab_heap::{DEFAULT_PERIOD_LIMIT, Listed, Periodicity, Sequence, Theorem};
 use mexlab_table::Column;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -18,7 +19,7 @@ use crate::job::settings::{Estimate, Settings, with_given};
 use crate::job::task::Task;
 use crate::rows::flow::Rows;
 use crate::rows::query::Query;
-use crate::source::{Played, Source};
+use crate::source::{Played, Source, Values};
 
 /// How far a search goes before one with too large a limit is refused.
 const PROBE: u64 = 4096;
@@ -72,6 +73,25 @@ impl fmt::Display for Report<'_> {
     }
 }
 
+impl InValues {
+    /// The game and its last heap, if its outcomes are better found without its values.
+    fn outcomes_alone(&self) -> Option<(&Played, u64)> {
+        let to = self.to.filter(|_| self.outcomes && !self.show)?;
+        let played = self.source.played().filter(|played| played.prefers_outcomes(&[to], Play::Normal))?;
+        Some((played, to))
+    }
+
+    fn open(&self, settings: &Settings, monitor: &dyn Monitor) -> Result<Box<dyn Values>> {
+        let Some((played, to)) = self.outcomes_alone() else {
+            return self.source.open(self.to, settings, monitor);
+        };
+        let mut listed = Listed::new(0);
+        Outcomes::new(&played.game.rules, &[to], Play::Normal, monitor)?
+            .stream(monitor, |_, block| listed.append(block, monitor))?;
+        Ok(Box::new(listed))
+    }
+}
+
 impl Task for InValues {
     fn describe(&self) -> Value {
         let job = json!({"command": "period", "game": self.source.name(), "to": self.to, "outcomes": self.outcomes});
@@ -109,7 +129,7 @@ impl Task for InValues {
     }
 
     fn run(&self, settings: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
-        let mut values = self.source.open(self.to, settings, monitor)?;
+        let mut values = self.open(settings, monitor)?;
         let rule_file = self.source.played().map(|played| &played.game).filter(|game| game.text.is_some());
         let to = self.to.or_else(|| rule_file.map(|game| affordable_heap(game, monitor)));
         let mut periodicity = values.period(pattern(self.outcomes), to, monitor)?;

@@ -242,7 +242,7 @@ impl Task for Survey {
         extra
     }
 
-    fn refine(&self, query: &mut Query, _: Option<Format>) -> Result<(), Blamed> {
+    fn refine(&mut self, query: &mut Query, _: Option<Format>) -> Result<(), Blamed> {
         self.contest.iter().try_for_each(|contest| contest.start(query).map(drop)).blame("best")
     }
 

@@ -162,7 +162,7 @@ impl<'a, 'b> Progress<'a, 'b> {
         self.trial.iter_mut().for_each(|trial| trial.skip(is_undecided.into()));
         if let (Some(trial), Some(holds)) = (&mut self.trial, entry.holds) {
             trial.record(holds, || {
-                (self.rows.row(&cells, &set).object(), format!("{}. {}", entry.game, entry.found.words))
+                (self.rows.row(&cells, &set).object(), Some(format!("{}. {}", entry.game, entry.found.words)))
             });
         }
         match &mut self.leaders {

@@ -14,9 +14,9 @@ use super::domain::Only;
 use super::filling::Contents;
 use crate::games::Game;
 use crate::proof::{Question, Settled};
-use crate::rows::conjecture::{Row, Ruling, VACUOUS};
+use crate::rows::conjecture::{Row, Ruling, VACUOUS, in_words};
 use crate::rows::query::Query;
-use crate::show::{join, number};
+use crate::show::number;
 
 pub(super) struct AllSizes {
     pub(super) time: Duration,
@@ -143,11 +143,7 @@ impl AllSizes {
                 }
                 Settled::Refuted { position, values } => {
                     let row = contents.counterexample(game, query, &position, &values);
-                    let known = row
-                        .iter()
-                        .filter(|(_, value)| !value.is_null())
-                        .map(|(name, value)| format!("{name} = {}", value.to_string().trim_matches('"')));
-                    scoped.words = Some(format!("The conjecture is REFUTED by {}", join(known, ", ")));
+                    scoped.words = Some(format!("The conjecture is REFUTED by {}", in_words(&row)));
                     scoped.ruling.refute(row);
                     return Ok(Scoped { reason: None, ..scoped });
                 }

@@ -47,6 +47,14 @@ impl Domain {
             .collect())
     }
 
+    /// The same for any `places`.
+    pub(super) fn scattered_coordinates(&self, places: &[usize]) -> Result<Vec<Stretch<'static>>> {
+        let shape = Shape::up_to(&self.last)?;
+        Ok((0..self.last.len())
+            .map(|axis| Stretch::integers(shape.scattered_coordinate(axis, places)))
+            .collect())
+    }
+
     /// Drops the rows that are not asked for. `outcome` gives the code of a row's, unless its position is illegal.
     pub(super) fn select(&self, columns: &mut [Stretch], outcome: impl Fn(usize) -> Option<u32>) {
         let has_outcome =

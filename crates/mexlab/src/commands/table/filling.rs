@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use mexlab_core::{Allowance, ILLEGAL, Measure, Monitor, Play, Result};
+use mexlab_grid::Outcomes;
 use mexlab_script::LookUp;
 use rayon::prelude::*;
 
-use super::domain::Domain;
+use super::alone::{Need, complete};
+use super::domain::{Domain, Only};
 use super::members::Members;
 use super::valuation::{Found, UNDECIDED, Valuation};
 use crate::job::settings::Settings;
@@ -103,15 +105,25 @@ impl<'a> Filling<'a> {
         let mut found = self.contents.valuation.find(played, last, self.with_remoteness, monitor)?;
         let has_gaps = last.len() == 1 && played.game.rules.has_illegal();
         if found.normal.is_none() && (is_held || has_gaps || self.looks_up) {
-            let all = played.all_values(last, &self.settings, monitor)?;
+            let all = match self.contents.valuation.need {
+                Need::Values => played.all_values(last, &self.settings, monitor)?,
+                _ => self.outcomes(played, monitor)?.into_values(monitor)?,
+            };
             found.normal = Some(Arc::new(LookUp { last: last.clone(), all }));
         }
         Ok(found)
     }
 
+    fn outcomes(&self, played: &Played, monitor: &dyn Monitor) -> Result<Outcomes> {
+        let Contents { domain, valuation, .. } = self.contents;
+        Outcomes::new(&played.game.rules, &domain.last, valuation.play(), monitor)
+    }
+
     /// Adds the rows of one game, and gives the number of its undecided positions.
     fn write(&self, played: &Played, found: &Found, rows: &mut Rows, monitor: &dyn Monitor) -> Result<u64> {
-        let Contents { members, domain: Domain { last, from, period_to, .. }, valuation } = self.contents;
+        let Contents { members, domain: Domain { names, last, from, period_to, .. }, valuation } =
+            self.contents;
+        let was_refuted = rows.counterexample().is_some();
         rows.begin_game(members.parameters().iter().filter_map(|(name, _)| played.game.parameter(name)));
         found.normal.iter().for_each(|values| rows.provide(values));
         let has_illegal = played.game.rules.has_illegal();
@@ -123,6 +135,15 @@ impl<'a> Filling<'a> {
         };
         match (&found.normal, &last[..]) {
             (Some(values), _) => push(*from, &values.all[*from as usize..])?,
+            _ if valuation.need == Need::PPositions => self
+                .outcomes(played, monitor)?
+                .p_positions(monitor, |places| self.push_p_positions(places, rows))?,
+            _ if valuation.need == Need::Outcomes => {
+                self.outcomes(played, monitor)?.stream(monitor, |start, values| {
+                    let skipped = from.saturating_sub(start as u64).min(values.len() as u64);
+                    push(start as u64 + skipped, &values[skipped as usize..])
+                })?
+            }
             (_, &[to]) => {
                 played.open(&self.settings, monitor)?.stream_from(*from, to, *period_to, monitor, push)?
             }
@@ -130,12 +151,27 @@ impl<'a> Filling<'a> {
                 .grid(last, Play::Normal, Measure::Mex, monitor)?
                 .stream(monitor, |start, values| push(start as u64, values))?,
         }
+        if let Some(row) = rows.counterexample().filter(|_| !was_refuted && valuation.need != Need::Values) {
+            complete(row, played, names, monitor)?;
+        }
         let deciding = match &found.normal {
             Some(_) if valuation.has_draws() && valuation.misere => &found.misere[*from as usize..],
             Some(values) if valuation.has_draws() => &values.all[*from as usize..],
             _ => &[],
         };
         Ok(deciding.iter().filter(|&&code| code == UNDECIDED).count() as u64)
+    }
+
+    fn push_p_positions(&self, places: &[usize], rows: &mut Rows) -> Result<()> {
+        let Contents { domain, valuation, .. } = self.contents;
+        let (places, nothing) =
+            (&places[places.partition_point(|&place| (place as u64) < domain.from)..], Found::default());
+        let mut columns = domain.scattered_coordinates(places)?;
+        columns.extend(valuation.stretches(0, &vec![0; places.len()], &nothing));
+        if domain.ascending {
+            domain.select(&mut columns, |_| Some(Only::P as u32));
+        }
+        rows.push_stretches(&columns)
     }
 
     /// Adds the rows of the positions from the place `start`, which have these `values` in normal play.
@@ -154,7 +190,7 @@ impl<'a> Filling<'a> {
         let mut columns = domain.coordinates(start, values.len())?;
         columns.extend(valuation.stretches(start as usize, values, found));
         if has_illegal || domain.only.is_some() || domain.ascending {
-            let deciding = if valuation.misere { &found.misere[start as usize..] } else { values };
+            let deciding = valuation.deciding(start as usize, values, found);
             domain.select(&mut columns, |row| {
                 (values[row] != ILLEGAL).then(|| valuation.outcome(deciding[row]))
             });

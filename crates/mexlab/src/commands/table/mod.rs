@@ -1,9 +1,10 @@
 //! `mexlab sequence` and `mexlab table`. A sequence is a table of one coordinate, with faster engines behind it.
 //!
 //! `members` says which games a table has, `domain` which of their positions are rows, and `valuation` what each row has.
-//! The `tabulation` is the task that joins them, and `filling` its way to the rows.
+//! The `tabulation` is the task that joins them, and `filling` its way to the rows. `alone` tells when outcomes are enough.
 
 mod all_sizes;
+mod alone;
 mod domain;
 mod filling;
 mod members;
@@ -18,6 +19,7 @@ use num_integer::Roots;
 use serde::Deserialize;
 
 use self::all_sizes::AllSizes;
+use self::alone::Need;
 use self::domain::{Domain, Only};
 use self::filling::Contents;
 use self::members::Members;
@@ -142,12 +144,16 @@ impl Shared {
         if domain.only == Some(Only::D) && explore.is_none() {
             bad_input!("--only d lists draws, which need --draws");
         }
-        let valuation = Valuation { is_sequence, misere: self.misere, explore };
+        let has_genus =
+            is_sequence && self.misere && explore.is_none() && members.first.game.shaped.is_none();
+        let valuation =
+            Valuation { is_sequence, has_genus, misere: self.misere, explore, need: Need::Values };
         Ok(Tabulation {
             contents: Contents { members, domain, valuation },
             all_sizes: self.all_sizes(has_limit)?,
             holds: self.holds,
             matrix: None,
+            sweep_memory: None,
         })
     }
 }

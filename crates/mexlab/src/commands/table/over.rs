@@ -176,7 +176,7 @@ impl Task for Over {
         self.members.parameters()
     }
 
-    fn refine(&self, query: &mut Query, _: Option<Format>) -> Result<(), Blamed> {
+    fn refine(&mut self, query: &mut Query, _: Option<Format>) -> Result<(), Blamed> {
         let [own, other] = if self.has_graphs() { ["graph", "list"] } else { ["list", "graph"] };
         if query.wants(&[other]) && query.place(other).is_err() {
             bad_input!("a position here is called {own}, and not {other}");

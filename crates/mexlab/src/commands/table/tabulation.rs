@@ -3,13 +3,14 @@
 use std::fmt;
 
 use mexlab_core::{Monitor, Result, bad_input, too_large};
-use mexlab_grid::{Arena, Grid};
+use mexlab_grid::{Arena, Grid, Outcomes};
 use mexlab_heap::{MAX_MISERE_HEAP, Method};
 use mexlab_table::{Column, Format};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::all_sizes::AllSizes;
+use super::alone::Need;
 use super::domain::{Domain, Only};
 use super::filling::{Contents, Filling};
 use crate::games::Game;
@@ -31,6 +32,8 @@ pub(super) struct Tabulation {
     pub(super) holds: Option<String>,
     pub(super) all_sizes: Option<AllSizes>,
     pub(super) matrix: Option<String>,
+    /// What its first game takes, if the outcomes are enough and need no table.
+    pub(super) sweep_memory: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -101,11 +104,37 @@ impl Tabulation {
         self.contents.members.first.options.method == Method::Auto && *from > last[0] - from
     }
 
+    /// Leaves out the values if `query` can do without them, and that pays.
+    fn settle_need(&mut self, query: &mut Query, has_table: bool) {
+        let is_distant = self.is_distant();
+        let Contents { members, domain, valuation } = &mut self.contents;
+        let play = valuation.play();
+        let need = Need::of(query, domain, play, has_table);
+        // A genus needs the search over sums, and a counterexample in a misère sequence shows one.
+        let has_genus = valuation.has_genus && query.conjecture.is_some();
+        // The members of a family may differ in whether they split.
+        let is_uniform = !members.is_family() || members.first.game.text.is_some();
+        if need == Need::Values
+            || valuation.has_draws()
+            || is_distant
+            || has_genus
+            || !is_uniform
+            || !members.first.prefers_outcomes(&domain.last, play)
+        {
+            return;
+        }
+        valuation.need = need;
+        query.hide(need.unknown(play));
+        self.sweep_memory = Outcomes::sweep_memory(&*members.first.game.rules, &domain.last);
+    }
+
     /// The last heap that a sequence must reach, if one gives the values. For distant rows, their number stands for the work.
     fn reach(&self) -> Option<u64> {
         let Contents { members, domain, valuation } = &self.contents;
-        let has_sequence =
-            domain.last.len() == 1 && !valuation.has_draws() && !members.first.game.rules.has_illegal();
+        let has_sequence = domain.last.len() == 1
+            && valuation.need == Need::Values
+            && !valuation.has_draws()
+            && !members.first.game.rules.has_illegal();
         has_sequence.then(|| domain.last[0] - if self.is_distant() { domain.from } else { 0 })
     }
 
@@ -115,17 +144,22 @@ impl Tabulation {
         let longest = domain.last.iter().fold(0, |longest, &last| last.max(longest)) as f64 + 1.0;
         let mut estimate = match self.reach() {
             Some(last) => members.first.estimate(last),
+            None if let Some(memory) = self.sweep_memory => {
+                Estimate { seconds: 1e-10 * positions, memory, ..Estimate::default() }
+            }
             None => Estimate {
                 seconds: 1e-9 * positions * longest,
                 memory: Grid::memory_needed(positions),
                 ..Estimate::default()
             },
         };
-        estimate.memory += if valuation.misere { 4.0 * positions } else { 0.0 };
+        estimate.memory +=
+            if valuation.misere && valuation.need == Need::Values { 4.0 * positions } else { 0.0 };
         estimate.memory += if valuation.has_draws() { Arena::memory_needed(positions) } else { 0.0 };
         // A line of a table seldom has more than one P-position.
-        let is_sparse =
-            domain.only.is_some_and(|only| only != Only::N) || members.first.game.rules.has_illegal();
+        let is_sparse = domain.only.is_some_and(|only| only != Only::N)
+            || valuation.need == Need::PPositions
+            || members.first.game.rules.has_illegal();
         estimate.rows = match domain.last[..] {
             _ if is_sparse => positions / longest + 1.0,
             [last] => (last - domain.from) as f64 + 1.0,
@@ -166,7 +200,7 @@ impl Task for Tabulation {
         self.contents.members.parameters()
     }
 
-    fn refine(&self, query: &mut Query, format: Option<Format>) -> Result<(), Blamed> {
+    fn refine(&mut self, query: &mut Query, format: Option<Format>) -> Result<(), Blamed> {
         if let (Some(name), &[a, b]) = (&self.matrix, &self.contents.domain.last[..]) {
             let place = query
                 .place(if name == "g" && query.place(name).is_err() { "grundy" } else { name })
@@ -178,6 +212,7 @@ impl Task for Tabulation {
         if self.wants_remoteness(query) {
             self.contents.members.first.game.unsplit()?;
         }
+        self.settle_need(query, self.makes_table() || format.is_some());
         Ok(())
     }
 
@@ -226,7 +261,10 @@ impl Task for Tabulation {
     fn check(&self, monitor: &dyn Monitor) -> Result<()> {
         let Contents { members, domain, valuation } = &self.contents;
         let positions = domain.positions();
-        if valuation.searches_sums(&members.first) && positions > MAX_MISERE_HEAP as f64 + 1.0 {
+        if valuation.need == Need::Values
+            && valuation.searches_sums(&members.first)
+            && positions > MAX_MISERE_HEAP as f64 + 1.0
+        {
             bad_input!("misère play is solved by search, for up to {MAX_MISERE_HEAP} positions; lower --to");
         }
         self.reach().map_or(Ok(()), |last| members.first.check(last, monitor))?;

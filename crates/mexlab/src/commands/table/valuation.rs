@@ -8,6 +8,7 @@ use mexlab_heap::{misere_genera, misere_values};
 use mexlab_script::LookUp;
 use mexlab_table::{Column, Kind, Stretch};
 
+use super::alone::Need;
 use crate::source::Played;
 
 /// The texts of outcomes, by their codes. The next code is that of an undecided one.
@@ -15,11 +16,15 @@ const OUTCOMES: [&str; 3] = ["P", "N", "D"];
 pub(super) const UNDECIDED: u32 = 3;
 
 pub(super) struct Valuation {
-    /// A sequence has `outcome` only on request, and in misère play has the genus.
+    /// A sequence has `outcome` only on request.
     pub(super) is_sequence: bool,
+    /// Whether it is a misère sequence of heaps.
+    pub(super) has_genus: bool,
     pub(super) misere: bool,
     /// With draws, the last position that is explored. The values are then codes of outcomes.
     pub(super) explore: Option<Vec<u64>>,
+    /// Short of values, only the outcomes of its `play` are found. They stand in for the values of both conventions.
+    pub(super) need: Need,
 }
 
 /// What is found for all positions of a game before its rows. What is not needed is empty.
@@ -37,6 +42,10 @@ impl Valuation {
         self.explore.is_some()
     }
 
+    pub(super) fn play(&self) -> Play {
+        if self.misere { Play::Misere } else { Play::Normal }
+    }
+
     fn has_outcome(&self) -> bool {
         !self.is_sequence || self.has_draws()
     }
@@ -47,7 +56,7 @@ impl Valuation {
             ("outcome", Kind::Text, self.has_outcome()),
             ("misere_grundy", Kind::Int, self.misere && !self.has_draws()),
             ("misere_outcome", Kind::Text, self.misere),
-            ("genus", Kind::Text, self.misere && !self.has_outcome()),
+            ("genus", Kind::Text, self.has_genus),
         ];
         all.into_iter().filter(|&(.., is_there)| is_there).map(|(name, kind, _)| Column::new(name, kind))
     }
@@ -60,7 +69,7 @@ impl Valuation {
 
     /// Misère values do not add, so a game that splits needs a search over sums. So does any genus.
     pub(super) fn searches_sums(&self, played: &Played) -> bool {
-        self.misere && !self.has_draws() && (self.is_sequence || played.game.rules.may_split())
+        self.has_genus || self.misere && !self.has_draws() && played.game.rules.may_split()
     }
 
     /// All but the nim-values of normal play, up to the position `last`.
@@ -76,11 +85,14 @@ impl Valuation {
         }
         let game = &played.game.rules;
         let mut found = Found::default();
-        if with_remoteness {
-            let play = if self.misere { Play::Misere } else { Play::Normal };
-            found.remoteness = played.grid(last, play, Measure::Remoteness, monitor)?.into_values(monitor)?;
+        if self.need != Need::Values {
+            return Ok(found);
         }
-        if self.misere && self.is_sequence {
+        if with_remoteness {
+            found.remoteness =
+                played.grid(last, self.play(), Measure::Remoteness, monitor)?.into_values(monitor)?;
+        }
+        if self.has_genus {
             let genera = misere_genera(game.clone(), last[0], monitor)?;
             (found.misere, found.genera) =
                 genera.iter().map(|genus| (genus.exponents[0], genus.to_string())).unzip();
@@ -140,13 +152,18 @@ impl Valuation {
         Stretch { codes, texts, null: self.has_draws().then_some(UNDECIDED.into()) }
     }
 
+    /// The values of its `play`, for the positions from the place `start` that have these `values` in normal play.
+    pub(super) fn deciding<'a>(&self, start: usize, values: &'a [u32], found: &'a Found) -> &'a [u32] {
+        if self.misere && self.need == Need::Values { &found.misere[start..][..values.len()] } else { values }
+    }
+
     /// Its columns, with the extra ones, for the positions from the place `start` that have these `values` in normal play.
     pub(super) fn stretches<'a>(&self, start: usize, values: &[u32], found: &'a Found) -> Vec<Stretch<'a>> {
         let places = start..start.saturating_add(values.len());
         let numbers = |values: &[u32]| Stretch::integers(values.iter().copied());
         let mut columns = Vec::from_iter((!self.has_draws()).then(|| numbers(values)));
         columns.extend(self.has_outcome().then(|| self.outcomes(values)));
-        if let Some(misere) = found.misere.get(places.clone()) {
+        if let Some(misere) = self.misere.then(|| self.deciding(start, values, found)) {
             columns.extend((!self.has_draws()).then(|| numbers(misere)));
             columns.push(self.outcomes(misere));
         }

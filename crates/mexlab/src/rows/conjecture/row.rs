@@ -18,6 +18,8 @@ pub(crate) struct Row<'a> {
     pub(crate) columns: &'a [Column],
     /// The places of those that a message or a counterexample shows.
     pub(crate) shown: &'a [usize],
+    /// The places of those that are shown as null, as their cells are stand-ins.
+    pub(crate) hidden: &'a [usize],
     /// The first cells. Those that a task leaves out at their end are null.
     pub(crate) cells: &'a [Cell<'a>],
     /// The last cells.
@@ -107,8 +109,9 @@ impl<'a> Row<'a> {
     }
 
     pub(crate) fn object(&self) -> Map<String, serde_json::Value> {
+        let cell = |place| if self.hidden.contains(&place) { Cell::Null } else { self.cell(place) };
         let (columns, cells): (Vec<_>, Vec<_>) =
-            self.shown.iter().map(|&place| (self.columns[place].clone(), self.cell(place))).unzip();
+            self.shown.iter().map(|&place| (self.columns[place].clone(), cell(place))).unzip();
         row_object(&columns, &cells)
     }
 }
@@ -124,13 +127,15 @@ impl Subject for Row<'_> {
     }
 
     fn label(&self) -> String {
-        let named =
-            self.object().into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| match value
-                .as_str()
-            {
-                Some(text) => format!("{name} = {text}"),
-                None => format!("{name} = {value}"),
-            });
-        join(named, ", ")
+        in_words(&self.object())
     }
+}
+
+/// A row that is given as an object.
+pub(crate) fn in_words(row: &Map<String, serde_json::Value>) -> String {
+    let named = |(name, value): (_, &serde_json::Value)| match value.as_str() {
+        Some(text) => format!("{name} = {text}"),
+        None => format!("{name} = {value}"),
+    };
+    join(row.iter().filter(|(_, value)| !value.is_null()).map(named), ", ")
 }

@@ -43,7 +43,7 @@ fn compiled_conjectures_agree_with_the_interpreter() {
         conjecture.provide(&values);
         let cells =
             [Cell::Int(n), Cell::Int(g), Cell::Text(if g == 0 { "P" } else { "N" }), Cell::Bool(n % 2 == 0)];
-        let row = Row { columns: &columns, shown: &[], more: &[], cells: &cells, set: &[] };
+        let row = Row { hidden: &[], columns: &columns, shown: &[], more: &[], cells: &cells, set: &[] };
         let expected = match conjecture.start(None).interpret(conjecture.formula(), &row) {
             Ok(Some(truth)) => Evaluation::Value((truth == Value::Boolean(true)).into()),
             Ok(None) => Evaluation::Skipped,

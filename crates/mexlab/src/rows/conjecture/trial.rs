@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::expression::Expression;
-use super::row::Row;
-use super::subject::{Subject, Tally};
+use super::row::{Row, in_words};
+use super::subject::Tally;
 use crate::show::{counted, grouped};
 
 pub(crate) const VACUOUS: &str =
@@ -17,7 +17,8 @@ pub(crate) const VACUOUS: &str =
 pub(crate) struct Trial {
     pub(crate) conjecture: Expression,
     tally: Tally,
-    counterexample: Option<(Map<String, Value>, String)>,
+    /// With its words, unless those are its cells.
+    counterexample: Option<(Map<String, Value>, Option<String>)>,
 }
 
 #[derive(Serialize)]
@@ -49,7 +50,7 @@ impl Trial {
     #[inline]
     pub(crate) fn add(&mut self, row: &Row) -> Result<()> {
         match self.conjecture.holds(row)? {
-            Some(holds) => self.record(holds, || (row.object(), row.label())),
+            Some(holds) => self.record(holds, || (row.object(), None)),
             None => self.skip(1),
         }
         Ok(())
@@ -60,17 +61,26 @@ impl Trial {
         self.tally.skipped += rows;
     }
 
-    /// Counts a result. `describe` gives its row, as an object and in words.
+    /// Counts a result. `describe` gives its row, as an object and perhaps in words.
     #[inline]
-    pub(crate) fn record(&mut self, holds: bool, describe: impl FnOnce() -> (Map<String, Value>, String)) {
+    pub(crate) fn record(
+        &mut self,
+        holds: bool,
+        describe: impl FnOnce() -> (Map<String, Value>, Option<String>),
+    ) {
         self.tally.record(holds);
         if !holds && self.counterexample.is_none() {
             self.counterexample = Some(describe());
         }
     }
 
+    pub(crate) fn counterexample(&mut self) -> Option<&mut Map<String, Value>> {
+        self.counterexample.as_mut().map(|(row, _)| row)
+    }
+
     pub(crate) fn ruling(self, noun: &'static str, excuse: &'static str) -> Ruling {
         let (counterexample, words) = self.counterexample.unzip();
+        let words = words.flatten().or_else(|| counterexample.as_ref().map(in_words));
         let verdict = self.tally.verdict();
         let vacuous =
             verdict == Verdict::NotApplicable || verdict == Verdict::Holds && self.conjecture.is_vacuous();

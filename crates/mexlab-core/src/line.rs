@@ -1,0 +1,59 @@
+//! Numbering the lines of a table.
+
+/// All parallel lines of one direction in a table.
+///
+/// A position x is `place` steps along its line, where `place` is its first moving coordinate divided by the step
+/// in that coordinate. The line is numbered by x less those steps, which all its positions share.
+#[derive(Debug, Clone)]
+pub struct Line {
+    /// A step towards later positions.
+    pub direction: Vec<i64>,
+    /// The first coordinate that moves.
+    pub pivot: usize,
+    /// Whether the loop walks towards earlier positions.
+    pub is_backwards: bool,
+    /// A line's number is `offset` plus these weights times the coordinates that its positions share.
+    pub weights: Vec<i64>,
+    /// It keeps the numbers from being negative.
+    pub offset: i64,
+    /// The cells from one position of a line to the next.
+    pub stride: usize,
+    /// The lines' numbers are below this.
+    pub count: usize,
+}
+
+impl Line {
+    /// The lines that `step` walks along, unless it stays put or leaves the table at once.
+    pub fn new(step: &[i64], sides: &[u64]) -> Option<Self> {
+        let pivot = step.iter().position(|&x| x != 0)?;
+        if step.iter().zip(sides).any(|(x, &side)| x.unsigned_abs() >= side) {
+            return None;
+        }
+        let is_backwards = step[pivot] < 0;
+        let direction: Vec<_> = step.iter().map(|&x| if is_backwards { -x } else { x }).collect();
+        let stride =
+            direction.iter().zip(sides).fold(0, |stride, (x, &side)| stride * side as i64 + x) as usize;
+        let last_place = (sides[pivot] as i64 - 1) / direction[pivot];
+        let mut weights = vec![0; sides.len()];
+        let mut offset = 0i64;
+        let mut count = 1i64;
+        for (i, &x) in direction.iter().enumerate().rev() {
+            let drift = if i == pivot { 0 } else { last_place.checked_mul(x)? };
+            weights[i] = count;
+            offset = offset.checked_add(count.checked_mul(drift.max(0))?)?;
+            count = count.checked_mul(if i == pivot {
+                x
+            } else {
+                drift.abs().checked_add(sides[i] as i64)?
+            })?;
+        }
+        Some(Self { direction, pivot, is_backwards, weights, offset, stride, count: count as usize })
+    }
+
+    /// The number of the line through `position`. Along the last coordinate these are consecutive, unless only that moves.
+    pub fn number(&self, position: &[u64]) -> usize {
+        let place = position[self.pivot] as i64 / self.direction[self.pivot];
+        let shared = position.iter().zip(&self.direction).map(|(&x, step)| x as i64 - place * step);
+        shared.zip(&self.weights).fold(self.offset, |number, (x, weight)| number + x * weight) as usize
+    }
+}

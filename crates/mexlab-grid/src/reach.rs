@@ -1,0 +1,87 @@
+//! The values of a few heaps, and of all that play reaches from them.
+
+use std::sync::Arc;
+
+use mexlab_core::{Allowance, Enough, Error, HeapGame, Monitor, Play, Result, heap_label, too_large};
+
+use crate::grid::{Grid, Setup};
+use crate::race::{hull, race};
+use crate::shape::Shape;
+
+/// The heaps that a search may open before a table is thought of.
+const SHORT_SEARCH: u64 = 2000;
+
+/// The count of the numbers in the options of `heap`, up to `MANY`, and the heaps of an option from their midst.
+fn count_options(game: &dyn HeapGame, heap: &[u64], monitor: &dyn Monitor) -> Result<(u64, Vec<u64>)> {
+    const MANY: u64 = 1 << 20;
+    let enough = Enough::new(monitor);
+    let mut count = 0;
+    let mut next_sample = 0;
+    let mut samples = [Vec::new(), Vec::new()];
+    let listed = game.options(heap, &enough, &mut |option| {
+        count += option.len() as u64;
+        if count > next_sample {
+            samples = [std::mem::take(&mut samples[1]), option.to_vec()];
+            next_sample = 2 * count;
+        }
+        if count >= MANY {
+            enough.stop();
+        }
+    });
+    if !enough.is_reached() {
+        listed?;
+    }
+    Ok((count, std::mem::take(&mut samples[0])))
+}
+
+/// Refuses a `heap` that no table holds, for this `cause`, if just its options and theirs would take a search too long.
+fn require_searchable(game: &dyn HeapGame, heap: &[u64], cause: &str, monitor: &dyn Monitor) -> Result<()> {
+    const MOST_STEPS: u64 = 10_000_000_000;
+    let (first, option) = count_options(game, heap, monitor)?;
+    let Some(next) = option.chunks(heap.len()).max() else { return Ok(()) };
+    if first.saturating_mul(count_options(game, next, monitor)?.0) > MOST_STEPS {
+        too_large!(
+            "{} is too large: it has too many options for a search, and {cause}; choose a smaller position",
+            heap_label(heap)
+        );
+    }
+    Ok(())
+}
+
+/// A grid whose [`value`](Grid::value) serves these `heaps` and their options: a full table, or an empty one that searches.
+pub fn grid_for(
+    game: &Arc<dyn HeapGame>,
+    heaps: &[Vec<u64>],
+    play: Play,
+    monitor: &dyn Monitor,
+) -> Result<Grid> {
+    let setup = Setup { play, ..Setup::default() };
+    let grid = |shape| Grid::new(game, shape, setup, [].into_iter(), monitor);
+    let mut last = vec![0; heaps[0].len()];
+    let empty = grid(Shape::up_to(&last)?)?;
+    let search =
+        |monitor: &dyn Monitor| heaps.iter().try_for_each(|heap| empty.value(heap, monitor).map(drop));
+    // A search looks at its monitor once for each heap that it opens.
+    match search(&Allowance::of(monitor).looks(SHORT_SEARCH).memory(1 << 26)) {
+        Ok(()) => return Ok(empty),
+        Err(Error::Interrupted | Error::TooLarge(_) | Error::Input(_)) => monitor.check()?,
+        Err(error) => return Err(error),
+    }
+    for heap in heaps {
+        last.iter_mut().zip(heap).for_each(|(last, &x)| *last = x.max(*last));
+    }
+    let held = |last: &[u64]| {
+        Shape::up_to(last).and_then(|shape| Grid::require_memory(&shape, monitor).map(|()| shape))
+    };
+    match held(&last) {
+        Ok(narrow) => {
+            let shape = held(&hull(&**game, &last, monitor)).unwrap_or(narrow);
+            Ok(race(search, shape.heaps(), || grid(shape), monitor)?.unwrap_or(empty))
+        }
+        Err(Error::TooLarge(cause)) => heaps
+            .iter()
+            .try_for_each(|heap| require_searchable(&**game, heap, &cause, monitor))
+            .map(|()| empty),
+        Err(error) => Err(error),
+    }
+}
