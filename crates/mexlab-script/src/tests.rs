@@ -122,20 +122,28 @@ fn line(coordinates: usize) -> impl Strategy<Value = String> {
         r"edge|edge|edge / 2|edge - 1|min\(edge, 5\)|edge \* \(a % 3\) / 2|min\(edge \+ a / 13, 40\)",
         0..3,
         any::<bool>(),
+        r"|||if k < a - 3|if k \+ j >= 4|if a - k > 6|if 5 <= -k|if 2 \* k <= a",
     )
-        .prop_map(|(step, first, last, repeats, is_reversed)| {
+        .prop_map(|(step, first, last, repeats, is_reversed, guard)| {
             let lowered = || ["a", "b", "c"].into_iter().zip(&step);
             let edge = lowered()
                 .filter(|&(_, &x)| x > 0)
                 .fold("999".to_owned(), |edge, (name, x)| format!("min({edge}, {name} / {x})"));
             let option =
                 lowered().map(|(name, x)| format!("{name} - ({x}) * t")).collect::<Vec<_>>().join(", ");
+            let (open, close) =
+                if guard.is_empty() { ("{".into(), "}") } else { (format!("{{ {guard} {{"), "} }") };
             let range = if is_reversed {
-                format!("-({last})..=-({first}) {{ let t = -k;")
+                format!("-({last})..=-({first}) {open} let t = -k;")
             } else {
-                format!("{first}..={last} {{ let t = k;")
+                format!("{first}..={last} {open} let t = k;")
             };
-            format!("let edge = {edge}; for j in 0..={} {{ for k in {range} to({option}); }} }}", repeats / 2)
+            let (outer, end) = if repeats == 0 {
+                ("let j = 0;".into(), "")
+            } else {
+                (format!("for j in 0..={} {{", repeats / 2), "}")
+            };
+            format!("let edge = {edge}; {outer} for k in {range} to({option}); {close} {end}")
         })
 }
 
@@ -144,7 +152,12 @@ fn lines() -> impl Strategy<Value = (String, Vec<u64>)> {
     prop_oneof![Just(vec![150]), Just(vec![17, 13]), Just(vec![6, 5, 7])].prop_flat_map(|last| {
         let names = ["a", "b", "c"][..last.len()].join(", ");
         let single = format!("if a > 2 && a % 2 == 0 {{ to({}); }}", names.replace('a', "a / 3"));
-        let parts = prop::collection::vec(prop_oneof![4 => line(last.len()), 1 => Just(single)], 1..4);
+        let halves = ["k", "a - k - 1"].map(|part| format!("[{}]", names.replace('a', part)));
+        let split = format!("for k in a / 3..=a - 1 {{ split({}, {}); }}", halves[0], halves[1]);
+        let parts = prop::collection::vec(
+            prop_oneof![8 => line(last.len()), 2 => Just(single), 1 => Just(split)],
+            1..4,
+        );
         parts.prop_map(move |parts| (format!("fn moves({names}) {{\n{}\n}}", parts.join("\n")), last.clone()))
     })
 }

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
 use super::emitter::{Bounded, Emitter, Entered, Form, Lists};
 use super::interval::Interval;
-use crate::arithmetic::{Op, divisors};
+use crate::arithmetic::divisors;
 use crate::tree::{Loop, Node, Over, Slot};
 
 /// Makes the divisors of `n` the list numbered `index`. Gives the code of a fault, or 0 with its address and length in `out`.
@@ -66,17 +66,16 @@ impl<F: Form> Emitter<'_, '_, F> {
     }
 
     /// A `node` whose value is not used, so that its branches carry none.
-    fn statement(&mut self, node: &Node) {
+    pub(super) fn statement(&mut self, node: &Node) {
         match node {
             Node::Block(nodes) => nodes.iter().for_each(|node| self.statement(node)),
             Node::If(parts) => {
                 let [yes, no, after] = [(); 3].map(|()| self.builder.create_block());
-                // An equation seldom holds, and a loop is quickest where it need not jump over anything.
-                if matches!(parts[0], Node::Apply { op: Op::Equal, .. }) {
-                    self.builder.set_cold_block(yes);
-                }
                 self.branch(&parts[0], [yes, no]);
                 for (case, node) in [yes, no].into_iter().zip(&parts[1..]) {
+                    if self.rare.contains(&std::ptr::from_ref(node)) {
+                        self.builder.set_cold_block(case);
+                    }
                     self.builder.switch_to_block(case);
                     self.statement(node);
                     self.builder.ins().jump(after, &[]);
@@ -94,7 +93,7 @@ impl<F: Form> Emitter<'_, '_, F> {
         self.builder.switch_to_block(unreached);
     }
 
-    fn go_on_in(&mut self, block: Block) {
+    pub(super) fn go_on_in(&mut self, block: Block) {
         self.builder.ins().jump(block, &[]);
         self.builder.switch_to_block(block);
     }
@@ -206,7 +205,6 @@ impl<F: Form> Emitter<'_, '_, F> {
             }
             emitter.set(slot, Bounded { value, bounds });
         });
-        F::leave_range(self);
     }
 
     fn over_list(&mut self, repeated: &Loop, slot: Slot, [list, length]: [Value; 2], bounds: Interval) {

@@ -1,5 +1,7 @@
 //! The state of the code being emitted, and what each form of it must supply.
 
+use std::collections::HashSet;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{
@@ -9,7 +11,7 @@ use cranelift_frontend::{FunctionBuilder, Variable};
 
 use super::interval::Interval;
 use crate::lists::ListOp;
-use crate::tree::{Loop, Program, Slot};
+use crate::tree::{Loop, Node, Program, Slot};
 
 /// A value, and what is known of it.
 #[derive(Clone, Copy)]
@@ -45,9 +47,6 @@ pub(super) trait Form: Sized {
     fn enter_range(_emitter: &mut Emitter<Self>, _range: &Loop, _slot: Slot, _ends: [Bounded; 2]) -> Entered {
         Entered::Nothing
     }
-
-    /// Comes after the turns of such a loop.
-    fn leave_range(_emitter: &mut Emitter<Self>) {}
 }
 
 /// What [`Form::enter_range`] has done.
@@ -69,6 +68,8 @@ pub(super) struct Emitter<'a, 'b, F> {
     pub(super) loops: Vec<[Block; 2]>,
     /// For each call around this point, where `return` goes.
     pub(super) calls: Vec<Block>,
+    /// The cases of each `if` that are thought rare, by their addresses.
+    pub(super) rare: HashSet<*const Node>,
     slots: Vec<Held>,
 }
 
@@ -93,6 +94,7 @@ impl<'a, 'b, F: Form> Emitter<'a, 'b, F> {
             list_count: 0,
             loops: Vec::new(),
             calls: Vec::new(),
+            rare: HashSet::new(),
             slots,
         };
         for (slot, &last) in last.iter().enumerate() {

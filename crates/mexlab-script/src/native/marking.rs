@@ -5,18 +5,16 @@
 use std::marker::PhantomData;
 use std::sync::atomic::AtomicU32;
 
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::types::{I32, I64};
-use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
-use cranelift_frontend::Variable;
-use mexlab_core::{ILLEGAL, Line, UNKNOWN};
+use mexlab_core::UNKNOWN;
 
 use super::code::Code;
-use super::emitter::{Bounded, Emitter, Entered, Form, Lists};
-use super::interval::Interval;
-use super::lines::steps;
+use super::emitter::{Emitter, Lists};
+use super::marked::Marked;
 use super::marks::{Marks, Segment, Segments};
-use crate::tree::{Loop, Program, Slot};
+use super::sampling::rare_cases;
+use crate::tree::Program;
 
 /// The most turns for one position that are taken one by one, so that the table can look at its monitor in time.
 const FUEL: u64 = 1 << 21;
@@ -66,200 +64,6 @@ pub(crate) enum Stop {
     GivenUp,
 }
 
-struct Marked<'a> {
-    sides: &'a [u64],
-    /// The function's arguments.
-    cells: Value,
-    stamps: Value,
-    room: Value,
-    stamp: Value,
-    segments: Value,
-    /// The function that takes them.
-    record: *const (),
-    fuel: Variable,
-    /// Blocks that return their parameter, that give up with a fault's code, and without one.
-    exit: Block,
-    fault: Block,
-    give_up: Block,
-    /// Whether the options of the loop in hand have been shown to lie in the table.
-    is_inside: bool,
-    /// The lines that have been numbered, and how many more may be.
-    lines: usize,
-    lines_left: usize,
-    /// Whether some loop takes its turns one by one, and their number varies.
-    has_long_loop: bool,
-    /// While a loop along lines is tried at one of its ends: the options there.
-    probed: Option<Vec<Vec<Value>>>,
-}
-
-impl Emitter<'_, '_, Marked<'_>> {
-    fn give_up_if(&mut self, condition: Value) {
-        self.branch_off(condition, self.form.give_up, &[]);
-    }
-
-    /// Gives up unless the table has `position`.
-    fn require_inside(&mut self, position: &[Bounded]) {
-        for (x, &side) in position.iter().zip(self.form.sides) {
-            if !x.bounds.is_within(Interval::new(0, i128::from(side) - 1)) {
-                let is_outside = self.compare(IntCC::UnsignedGreaterThanOrEqual, x.value, side as i64);
-                self.give_up_if(is_outside);
-            }
-        }
-    }
-
-    /// The sum of `values` times their `weights`.
-    fn weigh(&mut self, terms: impl IntoIterator<Item = (Value, i64)>) -> Value {
-        let zero = self.word(0);
-        terms.into_iter().fold(zero, |sum, (value, weight)| {
-            let term = self.builder.ins().imul_imm_s(value, weight);
-            self.builder.ins().iadd(sum, term)
-        })
-    }
-
-    /// The terms whose sum is the number of a position's cell.
-    fn cell_terms(&self, position: impl DoubleEndedIterator<Item = Value>) -> Vec<(Value, i64)> {
-        let mut stride = 1;
-        let weighted = |(x, &side): (Value, &u64)| {
-            let weight = stride;
-            stride *= side as i64;
-            (x, weight)
-        };
-        position.rev().zip(self.form.sides.iter().rev()).map(weighted).collect()
-    }
-
-    fn value_at(&mut self, position: &[Bounded]) -> Value {
-        let mut terms = self.cell_terms(position.iter().map(|x| x.value));
-        // Older values are those of outer loops. With them first, most of the sum can leave the inner loop.
-        terms.sort_by_key(|&(value, _)| value);
-        let address = terms.into_iter().fold(self.form.cells, |address, (x, weight)| {
-            let offset = self.builder.ins().imul_imm_s(x, 4 * weight);
-            self.builder.ins().iadd(address, offset)
-        });
-        self.builder.ins().uload32(MemFlagsData::trusted(), address, 0)
-    }
-
-    /// Takes `turns` from the fuel. They are unsigned, and one more than `but_one`.
-    fn burn(&mut self, but_one: Value) {
-        let fuel = self.builder.use_var(self.form.fuel);
-        let is_short = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, but_one, fuel);
-        self.give_up_if(is_short);
-        let rest = self.builder.ins().isub(fuel, but_one);
-        let rest = self.builder.ins().iadd_imm_s(rest, -1);
-        self.builder.def_var(self.form.fuel, rest);
-    }
-
-    /// The lines that options with these `steps` walk along, if they are single positions and the lines are not too many.
-    fn claim_lines(&mut self, steps: &[Vec<i64>]) -> Option<Vec<Line>> {
-        let sides = self.form.sides;
-        let line = |step: &Vec<i64>| (step.len() == sides.len()).then(|| Line::new(step, sides))?;
-        let lines: Vec<_> = steps.iter().map(line).collect::<Option<_>>()?;
-        self.form.lines_left =
-            lines.iter().try_fold(self.form.lines_left, |left, line| left.checked_sub(line.count))?;
-        Some(lines)
-    }
-
-    /// The options of one turn of a loop, each checked to be in the table.
-    fn probe(&mut self, range: &Loop, slot: Slot, at: Bounded) -> Vec<Vec<Value>> {
-        self.form.probed = Some(Vec::new());
-        self.set(slot, at);
-        self.node(&range.body);
-        self.form.probed.take().unwrap_or_default()
-    }
-
-    /// Records the segment of `count` positions that starts at `first`.
-    fn record_segment(&mut self, line: Line, first: &[Value], count: Value) {
-        let place = self.builder.ins().udiv_imm_u(first[line.pivot], line.direction[line.pivot]);
-        let drift = line
-            .direction
-            .iter()
-            .zip(&line.weights)
-            .fold(0i64, |sum, (x, weight)| sum.wrapping_sub(x.wrapping_mul(*weight)));
-        let number =
-            self.weigh(first.iter().copied().zip(line.weights.iter().copied()).chain([(place, drift)]));
-        let number = self.builder.ins().iadd_imm_s(number, line.offset.wrapping_add(self.form.lines as i64));
-        let cell = self.weigh(self.cell_terms(first.iter().copied()));
-        let stride = self.word(line.stride as i64);
-        self.form.lines += line.count;
-        self.call(self.form.record, &[self.form.segments, number, stride, place, cell, count]);
-    }
-}
-
-impl Form for Marked<'_> {
-    fn fault(emitter: &mut Emitter<Self>, _: u32) -> Block {
-        emitter.form.fault
-    }
-
-    fn turn(emitter: &mut Emitter<Self>, _: u32) {
-        emitter.form.has_long_loop = true;
-        let none = emitter.word(0);
-        emitter.burn(none);
-    }
-
-    fn offer(emitter: &mut Emitter<Self>, coordinates: &[Bounded], _: u32) {
-        let parts = coordinates.chunks(emitter.form.sides.len());
-        if !emitter.form.is_inside {
-            parts.clone().for_each(|part| emitter.require_inside(part));
-        }
-        if let Some(probed) = &mut emitter.form.probed {
-            return probed.push(coordinates.iter().map(|x| x.value).collect());
-        }
-        let values: Vec<_> = parts.map(|part| emitter.value_at(part)).collect();
-        let after = emitter.program.has_illegal.then(|| emitter.block_with_value());
-        if let Some(after) = after {
-            for &value in &values {
-                let is_illegal = emitter.compare(IntCC::Equal, value, ILLEGAL.into());
-                emitter.leave_if(is_illegal, after, value);
-            }
-        }
-        let zero = emitter.word(0);
-        let all_bits = values.iter().fold(zero, |bits, &value| emitter.builder.ins().bor(bits, value));
-        let sum = values.iter().fold(zero, |sum, &value| emitter.builder.ins().bxor(sum, value));
-        // An unknown cell has all bits set, so this one test finds it too.
-        let is_too_large =
-            emitter.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, all_bits, emitter.form.room);
-        emitter.leave_if(is_too_large, emitter.form.exit, all_bits);
-        let offset = emitter.builder.ins().ishl_imm_u(sum, 2);
-        let address = emitter.builder.ins().iadd(emitter.form.stamps, offset);
-        emitter.builder.ins().store(MemFlagsData::trusted(), emitter.form.stamp, address, 0);
-        if let Some(after) = after {
-            emitter.builder.ins().jump(after, &[zero.into()]);
-            emitter.arrive(after);
-        }
-    }
-
-    fn enter_range(emitter: &mut Emitter<Self>, range: &Loop, slot: Slot, ends: [Bounded; 2]) -> Entered {
-        if range.has_exit {
-            return Entered::Nothing;
-        }
-        let span = emitter.builder.ins().isub(ends[1].value, ends[0].value);
-        let steps = steps(&range.body, slot, &emitter.program.is_reassigned);
-        let Some(lines) = steps.as_ref().and_then(|steps| emitter.claim_lines(steps)) else {
-            emitter.form.has_long_loop |= ends.iter().any(|end| end.bounds.low != end.bounds.high);
-            emitter.burn(span);
-            // Options that are linear in the turn lie between those at the ends.
-            if steps.is_some() {
-                ends.into_iter().for_each(|end| drop(emitter.probe(range, slot, end)));
-                emitter.form.is_inside = true;
-            }
-            return Entered::Counted;
-        };
-        // The list of segments must stay short, even where each is.
-        let none = emitter.word(0);
-        emitter.burn(none);
-        let [at_first, at_last] = ends.map(|end| emitter.probe(range, slot, end));
-        let count = emitter.builder.ins().iadd_imm_s(span, 1);
-        for (line, (first, last)) in lines.into_iter().zip(at_first.iter().zip(&at_last)) {
-            let earliest = if line.is_backwards { last } else { first };
-            emitter.record_segment(line, earliest, count);
-        }
-        Entered::Finished
-    }
-
-    fn leave_range(emitter: &mut Emitter<Self>) {
-        emitter.form.is_inside = false;
-    }
-}
-
 pub(crate) struct Marking<S> {
     code: Code,
     segments: PhantomData<fn(S)>,
@@ -301,7 +105,7 @@ impl<S: Segments> Marking<S> {
                 exit,
                 fault,
                 give_up,
-                is_inside: false,
+
                 lines: 0,
                 lines_left: most_lines.min(cells + SPARE_LINES),
                 has_long_loop: false,
@@ -311,7 +115,8 @@ impl<S: Segments> Marking<S> {
             let mut emitter = Emitter::new(builder, program, form, lists, heap, &last);
             let fuel = emitter.word(fuel as i64);
             emitter.builder.def_var(emitter.form.fuel, fuel);
-            emitter.node(&program.body);
+            emitter.rare = rare_cases(program, &last);
+            emitter.statement(&program.body);
             let done = emitter.word(DONE);
             emitter.builder.ins().return_(&[done]);
             emitter.arrive(fault);

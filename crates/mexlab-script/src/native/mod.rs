@@ -6,9 +6,11 @@ mod emitter;
 mod interval;
 mod lines;
 mod listing;
+mod marked;
 mod marking;
 mod marks;
 mod operations;
+mod sampling;
 mod testing;
 
 pub(crate) use self::interval::Interval;

@@ -14,7 +14,14 @@ fn a_job_on_outcomes_gives_what_the_values_give() {
     let lab = Lab::new();
     lab.write("slopes.rhai", SLOPES);
     lab.write("named.rhai", "fn moves(g, b) { if g > 0 { to(g - 1, b); } if b > 1 { to(g, b - 2); } }");
-    let games = ["slopes.rhai --to 19,24", "'wythoff(R=1..3)' --to 14", "euclid --to 17", "named.rhai --to 6", "cram --to 3,4", "'sub{squares}' --to 90"];
+    let games = [
+        "slopes.rhai --to 19,24",
+        "'wythoff(R=1..3)' --to 14",
+        "euclid --to 17",
+        "named.rhai --to 6",
+        "cram --to 3,4",
+        "'sub{squares}' --to 90",
+    ];
     let questions = [
         "--only p",
         "--only n",
@@ -48,7 +55,8 @@ fn a_job_on_outcomes_gives_what_the_values_give() {
         "period wythoff --along b --outcomes --to 5,90",
     ];
     for job in tables.chain(others.map(Into::into)) {
-        let [auto, naive] = ["auto", "naive"].map(|method| lab.command(&format!("{job} --method {method}")).output().unwrap());
+        let [auto, naive] = ["auto", "naive"]
+            .map(|method| lab.command(&format!("{job} --method {method}")).output().unwrap());
         assert!(!auto.stdout.is_empty() && auto == naive, "{job}\n{auto:?}\n{naive:?}");
     }
 }
@@ -58,9 +66,13 @@ fn outcomes_need_no_table() {
     let lab = Lab::new();
     // Wythoff's pairs are (n φ, n φ²), rounded down.
     let golden = "b - a == index && a == (index + isqrt(5 * index * index)) / 2";
-    let verdict = lab.json(0, &format!("table wythoff --to 20000 --only p --ascending --memory 40MB --holds '{golden}'"));
+    let verdict = lab
+        .json(0, &format!("table wythoff --to 20000 --only p --ascending --memory 40MB --holds '{golden}'"));
     assert_eq!(verdict["checked"], 7640);
-    assert_eq!(lab.run("table wythoff --to 20000 --misere --only p --columns a,b --memory 40MB").lines().nth(1), Some("0,1"));
+    assert_eq!(
+        lab.run("table wythoff --to 20000 --misere --only p --columns a,b --memory 40MB").lines().nth(1),
+        Some("0,1")
+    );
     lab.fails(2, "table wythoff --to 20000 --only n --memory 40MB", "memory");
     // A value that would need the table is left out.
     let verdict = lab.json(1, "table wythoff --to 3000 --memory 40MB --holds 'g == 0 || a + b < 6000'");
@@ -80,14 +92,16 @@ fn a_plan_that_writes_the_rows_of_a_conjecture_has_their_values() {
 fn one_position_is_solved_by_search_or_by_a_table_that_holds_its_options() {
     let lab = Lab::new();
     lab.write("chomp8.rhai", CHOMP);
-    let [boxed, listed] = ["chomp8.rhai:(8,8,8,8,8,8,8,8)", "chomp:(8,8)"].map(|bar| lab.json(0, &format!("solve '{bar}'")));
+    let [boxed, listed] =
+        ["chomp8.rhai:(8,8,8,8,8,8,8,8)", "chomp:(8,8)"].map(|bar| lab.json(0, &format!("solve '{bar}'")));
     assert_eq!(boxed["grundy"], listed["grundy"]);
     lab.write("no-repeat.rhai", NO_REPEAT);
     let wide = lab.table("no-repeat.rhai --to 220,220 --where 'last == 0'");
     assert_eq!(lab.table("no-repeat.rhai --to 220,0"), wide);
     assert_eq!(lab.json(0, "solve 'no-repeat.rhai:(220,0)'")["grundy"], wide[220].1);
     // A second, empty heap makes it a sum, which is searched.
-    let [alone, sum] = ["", "nim:0"].map(|more| lab.json(0, &format!("solve 'wythoff:(60,75)' {more} --misere --all-moves")));
+    let [alone, sum] = ["", "nim:0"]
+        .map(|more| lab.json(0, &format!("solve 'wythoff:(60,75)' {more} --misere --all-moves")));
     for key in ["misere_grundy", "winning_moves", "moves"] {
         assert_eq!(alone[key], sum[key]);
     }

@@ -181,7 +181,9 @@ fn all_moves_have_the_values_that_they_have_among_heaps() {
     for options in ["", "--misere"] {
         let [own, heaps] = ["pins.rhai", "kayles"].map(|game| {
             let answer = lab.json(0, &format!("solve nim:2 {game}:6 --all-moves {options}"));
-            let key = |play: &serde_json::Value| format!("{} {} {} {}", play["heap"], play["remove"], play["grundy"], play["misere_grundy"]);
+            let key = |play: &serde_json::Value| {
+                format!("{} {} {} {}", play["heap"], play["remove"], play["grundy"], play["misere_grundy"])
+            };
             BTreeSet::from_iter(answer["moves"].as_array().unwrap().iter().map(key))
         });
         assert!(own == heaps && own.len() > 5, "{own:?} {heaps:?}");
@@ -199,8 +201,16 @@ fn lists_boards_and_graphs_can_be_played() {
     for (game, typed, expected) in [
         ("'cram:(1,4)'", "1 (1,1) (1,3)\n1 (1,2) (1,3)", vec![". . . .", "no legal move", "You win!"]),
         ("'cram:(1,4)'", "1 1 1 1 2", vec!["o o . .", "I play heap 1: play on (1, 3) and (1, 4)", "I win."]),
-        ("'cram:(1,4)' --misere", "hint\n1 1 1 1 2", vec!["Try heap 1: play on (1, 1) and (1, 2)", "You win!"]),
-        ("'chomp:(2,2)'", "1 [3]\n1 [2,1]\n1 [1]", vec!["no legal move", "heap 1: [2,1] (chomp)", "You win!"]),
+        (
+            "'cram:(1,4)' --misere",
+            "hint\n1 1 1 1 2",
+            vec!["Try heap 1: play on (1, 1) and (1, 2)", "You win!"],
+        ),
+        (
+            "'chomp:(2,2)'",
+            "1 [3]\n1 [2,1]\n1 [1]",
+            vec!["no legal move", "heap 1: [2,1] (chomp)", "You win!"],
+        ),
         ("pins.rhai:3 nim:1", "1 [1] + [1]\nq", vec!["heap 2: [1] (pins", "Goodbye."]),
         ("node-kayles:Ch", "1 0", vec!["Free: 0 1 2 3", "Free: 2 3", "I win."]),
     ] {
