@@ -3,8 +3,11 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::cover::{BITMAP_BYTES, Bits, Tile, Witnesses, draw_bitmaps};
-use super::tuning::{BITMAPS, NEW_REGIME, PREFIX, REACH, REGIMES, RESTART_FACTOR, RESTART_HEAPS, SPAN, TILE};
+use super::cover::{Bits, Tile, Witnesses, draw_bitmaps};
+use super::learning::Early;
+use super::tuning::{
+    BITMAP_BYTES, BITMAPS, NEW_REGIME, PREFIX, REACH, REGIMES, RESTART_FACTOR, RESTART_HEAPS, SPAN, TILE,
+};
 use super::witness::{Prefix, Stored};
 use crate::engine::mask::Mask;
 use crate::simd::{Aligned, Simd, Task};
@@ -18,6 +21,8 @@ struct Regime {
     histogram: [u32; 256],
     /// The values that have bitmaps, most frequent first.
     frequent: Vec<u8>,
+    /// That at which heaps are most often equal.
+    gap: usize,
     witnesses: Vec<Witnesses>,
 }
 
@@ -54,21 +59,22 @@ impl Task for Certify<'_> {
         let reach =
             REACH.min(table.depth - 1).min((certified - table.rules.last_place() as usize - 1) / 2) / 64 * 64;
         certifier.prefix.extend(bytes, reach.min(PREFIX));
-        let bitmaps = certifier.bitmaps.get(BITMAPS * BITMAP_BYTES);
+        let bitmaps = certifier.bitmaps.get(2 * BITMAPS * BITMAP_BYTES);
         draw_bitmaps(
             simd,
             &regime.frequent,
+            regime.gap,
             &bytes[heaps.start - reach..heaps.end],
             (REACH - reach) / 8,
             bitmaps,
         );
         let mut ranks = [BITMAPS as u8; 256];
         regime.frequent.iter().zip(0..).for_each(|(&value, rank)| ranks[usize::from(value)] = rank);
+        let early = Early { table, ranks: &ranks, reach, gap: regime.gap };
 
         for start in heaps.clone().step_by(TILE) {
             let end = heaps.end.min(start + TILE);
-            let tile =
-                Tile { table, start, bitmaps: &bitmaps[(start - heaps.start) / 8..], ranks: &ranks, reach };
+            let tile = Tile { start, bitmaps: &bitmaps[(start - heaps.start) / 8..], early };
             let narrow =
                 first_lacking_narrow(simd, &tile, end, mask, &mut regime.witnesses, &mut certifier.prefix);
             let before = start..narrow.map_or(end, |(heap, _)| heap);
@@ -93,7 +99,7 @@ fn first_lacking_narrow<S: Simd>(
     let start = tile.start;
     // Padded with zeros, which need no witness.
     let mut candidates = [0; TILE];
-    candidates[..end - start].copy_from_slice(&tile.table.store.bytes()[start..end]);
+    candidates[..end - start].copy_from_slice(&tile.early.table.store.bytes()[start..end]);
     let mut wrong: Option<(usize, u32)> = None;
     let mut greater = None;
     for value in 0..candidates.iter().copied().max().unwrap_or(0) {
@@ -139,11 +145,16 @@ fn first_lacking_wide<S: Simd>(
 }
 
 impl Regime {
-    fn new(histogram: [u32; 256]) -> Self {
+    /// For the heaps up to the end of `bytes`.
+    fn new(histogram: [u32; 256], bytes: &[u8]) -> Self {
+        let latest = &bytes[bytes.len().saturating_sub(TILE)..];
+        let equals =
+            |&gap: &usize| latest.iter().zip(latest.iter().skip(gap)).filter(|(a, b)| a == b).count();
+        let gap = (1..64).max_by_key(equals).unwrap_or(1);
         let mut frequent: Vec<_> = (0..WIDE).filter(|&value| histogram[usize::from(value)] > 0).collect();
         frequent.sort_by_key(|&value| Reverse(histogram[usize::from(value)]));
         frequent.truncate(BITMAPS);
-        Self { histogram, frequent, witnesses: vec![Witnesses::default(); WIDE.into()] }
+        Self { histogram, frequent, gap, witnesses: vec![Witnesses::default(); WIDE.into()] }
     }
 }
 
@@ -177,7 +188,7 @@ impl Certifier {
             }
             _ => {
                 self.regimes.truncate(REGIMES - 1);
-                self.regimes.insert(0, Regime::new(histogram));
+                self.regimes.insert(0, Regime::new(histogram, bytes));
             }
         }
     }

@@ -15,6 +15,7 @@
 //! | `planes` | Taps, and the planes of bits that they write to |
 //! | `form` | Which of `products`, `nibbles` and `one_hots` applies a distant tap on this CPU |
 //! | `clusters`, `pairing` | Work that taps share |
+//! | `learning` | The early heaps that `cover` uses |
 //! | `scalar` | Candidates beyond the planes |
 //! | `crew` | Tasks that idle threads take over |
 //! | `tuning` | Constants, none of which changes a value |
@@ -26,6 +27,7 @@ mod clusters;
 mod cover;
 mod crew;
 mod form;
+mod learning;
 mod near;
 mod nibbles;
 mod one_hots;

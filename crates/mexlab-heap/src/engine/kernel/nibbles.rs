@@ -27,7 +27,11 @@ static TABLES: [Tables; 16] = {
     tables
 };
 
-pub(super) struct Nibbles(Vec<(u32, Tables)>);
+pub(super) struct Nibbles {
+    /// Each with its offset into the rows.
+    taps: Vec<(u32, Tables)>,
+    greatest_offset: usize,
+}
 
 impl Pass for Nibbles {
     const INDICES: usize = 16;
@@ -39,17 +43,24 @@ impl Pass for Nibbles {
     }
 
     fn new(taps: &[(u32, u8)]) -> Self {
-        Self(taps.iter().map(|&(offset, low)| (offset, TABLES[usize::from(low)])).collect())
+        Self {
+            taps: taps.iter().map(|&(offset, low)| (offset, TABLES[usize::from(low)])).collect(),
+            greatest_offset: taps.iter().map(|&(offset, _)| offset as usize).max().unwrap_or(0),
+        }
     }
 
     #[inline(always)]
     fn apply<S: Simd>(&self, simd: S, rows: &[u8], block: usize, targets: &mut [u8]) {
         for tile in (0..block).step_by(TILE * LANES) {
-            let rows = &rows[tile..];
+            let rows = &rows[tile..][..self.greatest_offset + TILE * LANES];
             let targets = &mut targets[tile..][..ROW + TILE * LANES];
             let mut sums = [[simd.splat(0); TILE]; 2];
-            for (offset, tables) in &self.0 {
-                let sources = rows[*offset as usize..*offset as usize + TILE * LANES].as_chunks().0;
+            for (offset, tables) in &self.taps {
+                // SAFETY: `rows` reaches a tile beyond the greatest offset. A check here would cost a tenth of the loop.
+                let sources =
+                    unsafe { rows.get_unchecked(*offset as usize..*offset as usize + TILE * LANES) }
+                        .as_chunks()
+                        .0;
                 for i in 0..TILE {
                     let places = simd.read(&sources[i]);
                     for (sums, table) in sums.iter_mut().zip(tables) {

@@ -47,30 +47,32 @@ pub(super) const TILE: usize = 8 * TILE_VECTORS * LANES;
 pub(super) const SPAN: usize = 32 * TILE;
 /// The farthest learned witness.
 pub(super) const REACH: usize = 16 * TILE;
-/// The values that have a bitmap.
-pub(super) const BITMAPS: usize = 32;
+/// Bytes per bitmap. The odd number of cache lines spreads the bitmaps over the cache's sets.
+pub(super) const BITMAP_BYTES: usize = (REACH + SPAN) / 8 + LANES;
+/// The values that have bitmaps.
+pub(super) const BITMAPS: usize = 20;
 /// Witnesses that are applied together. Their distances are equal modulo 8, so they share one bit shift.
 pub(super) const BATCH: usize = 16;
 /// The most batches for one value.
 pub(super) const MAX_BATCHES: usize = 48;
 /// With this few heaps of a tile left, searching for each is cheaper than another batch.
-pub(super) const FEW: u32 = 16;
+pub(super) const FEW: usize = 12;
 /// The early heaps that a search tries first.
 pub(super) const PREFIX: usize = 1 << 14;
 
 // Learning witnesses
 
 /// Missed heaps that one round of learning looks at.
-pub(super) const SAMPLE: usize = 64;
+pub(super) const SAMPLE: usize = 128;
 /// One missed heap in this many joins the sample: learning from a heap costs many searches.
 pub(super) const SAMPLE_STEP: usize = 8;
-/// The batches that one round adds.
-pub(super) const LEARNED: usize = 3;
+/// The best early heaps of a round, from which it chooses one batch.
+pub(super) const SHORTLIST: usize = 128;
 /// The witnesses are learned afresh when the sequence has grown by this factor, or by this many heaps.
 pub(super) const RESTART_FACTOR: usize = 64;
 pub(super) const RESTART_HEAPS: usize = 1 << 29;
 /// A histogram that differs from each known regime's by this percentage of its sum starts a new one.
-pub(super) const NEW_REGIME: u32 = 35;
+pub(super) const NEW_REGIME: u32 = 50;
 /// The regimes that are remembered.
 pub(super) const REGIMES: usize = 8;
 
@@ -78,6 +80,6 @@ const _: () = {
     assert!(STEP.is_multiple_of(NEAR_BLOCK) && NEAR_BLOCK.is_multiple_of(2 * LANES));
     assert!(MAX_CHUNK.is_multiple_of(STEP) && MAX_CHUNK + STEP <= MAX_REACH);
     assert!(MAX_GAP.is_multiple_of(LANES) && MAX_GAP <= STEP);
-    // A byte counts the hits in a sample, and a byte ranks a bitmap.
-    assert!(SAMPLE < 256 && BITMAPS < 256);
+    // A word of 128 bits has the hits in a sample, and a byte ranks a bitmap.
+    assert!(SAMPLE <= 128 && BITMAPS < 256);
 };

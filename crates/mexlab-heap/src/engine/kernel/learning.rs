@@ -1,0 +1,170 @@
+//! Choosing the early heaps that witness a rare value: a greedy set cover of a sample of the heaps that are still missed.
+
+use std::array::from_fn;
+use std::cmp::Reverse;
+
+use super::tuning::{BATCH, BITMAP_BYTES, BITMAPS, REACH, SHORTLIST};
+use super::witness::Stored;
+use crate::bitset::members;
+use crate::simd::{LANES, Simd};
+use crate::store::wide::WIDE;
+
+/// The early heaps that are scored together, and the missed ones. The former stay in the cache while the latter stream by.
+const STRETCH: usize = 64 * LANES;
+const GROUP: usize = 4;
+
+/// Witnesses that are applied together.
+#[derive(Clone)]
+pub(super) struct Batch {
+    pub(super) shift: u32,
+    /// Byte offsets into the bitmaps, from the start of a tile's reach.
+    pub(super) offsets: [u32; BATCH],
+}
+
+/// The early heaps, as the bitmaps can use them.
+#[derive(Clone, Copy)]
+pub(super) struct Early<'a> {
+    pub(super) table: Stored<'a>,
+    /// Each value's pair of rows, or `BITMAPS`.
+    pub(super) ranks: &'a [u8; 256],
+    pub(super) reach: usize,
+    /// That of the widened bitmaps, from 1 to 63.
+    pub(super) gap: usize,
+}
+
+/// A split that might join a batch.
+#[derive(Clone, Copy)]
+struct Split {
+    /// About how many of the missed heaps it witnesses.
+    score: u32,
+    /// The early heap, and that plus the tokens that the move removes.
+    part: u32,
+    distance: u32,
+}
+
+impl Early<'_> {
+    /// The batch that takes the most of the `missed` heaps to `value`, if any takes several. They are at most 128.
+    #[inline(always)]
+    pub(super) fn learn<S: Simd>(&self, simd: S, value: u8, missed: &[usize]) -> Option<Batch> {
+        let mut shifts = self.promising(simd, value, missed);
+        for splits in &mut shifts {
+            if splits.len() > SHORTLIST {
+                splits.select_nth_unstable_by_key(SHORTLIST, |split| Reverse(split.score));
+                splits.truncate(SHORTLIST);
+            }
+        }
+        let best = shifts.iter().max_by_key(|splits| splits.iter().map(|split| split.score).sum::<u32>())?;
+        let hits = Vec::from_iter(best.iter().map(|&split| self.hits(split, value, missed)));
+        // The heaps that are witnessed less than once, twice and three times. The latter count a little, as the sample is small.
+        let mut lacking = [u128::MAX; 3];
+        let mut offsets = [0; BATCH];
+        for offset in &mut offsets {
+            let (mut most, mut chosen) = (0, 0);
+            for (place, hits) in hits.iter().enumerate() {
+                let gain = 12 * (hits & lacking[0]).count_ones()
+                    + 3 * (hits & lacking[1]).count_ones()
+                    + (hits & lacking[2]).count_ones();
+                (most, chosen) = (most, chosen).max((gain, place));
+            }
+            *offset = self.offset(*best.get(chosen)?, value);
+            lacking = from_fn(|times| {
+                lacking[times] & !hits[chosen] | if times > 0 { lacking[times - 1] } else { 0 }
+            });
+        }
+        Some(Batch { shift: best[0].distance % 8, offsets })
+    }
+
+    /// The gap if the heap that much larger than `part` has the same value, and else 0.
+    fn widening(&self, part: usize) -> usize {
+        let bytes = self.table.store.bytes();
+        if bytes[part] == bytes[part + self.gap] { self.gap } else { 0 }
+    }
+
+    fn offset(&self, Split { part, distance, .. }: Split, value: u8) -> u32 {
+        let rank = usize::from(self.ranks[usize::from(self.table.store.bytes()[part as usize] ^ value)]);
+        let row = 2 * rank + usize::from(self.widening(part as usize) > 0);
+        (row * BITMAP_BYTES + REACH / 8) as u32 - distance / 8
+    }
+
+    /// A bit for each of the `missed` heaps that `split` takes to `value`.
+    fn hits(&self, split: Split, value: u8, missed: &[usize]) -> u128 {
+        let bytes = self.table.store.bytes();
+        let (partner, gap) = (bytes[split.part as usize] ^ value, self.widening(split.part as usize));
+        let rests = missed.iter().map(|heap| heap - split.distance as usize);
+        rests.fold(0, |hits, rest| {
+            hits << 1 | u128::from((bytes[rest] == partner) | (bytes[rest - gap] == partner))
+        })
+    }
+
+    /// For each bit shift, the splits that take many of the `missed` heaps to `value`, by a partner that has a bitmap.
+    #[inline(always)]
+    fn promising<S: Simd>(&self, simd: S, value: u8, missed: &[usize]) -> [Vec<Split>; 8] {
+        let bytes = self.table.store.bytes();
+        let mut shifts: [Vec<Split>; 8] = Default::default();
+        // A split with no more hits than this is not worth keeping. A widened one has about half as many again.
+        let mut cut = 1;
+        for &(place, _) in self.table.rules.places.iter().filter(|(_, digit)| digit.splits(2)) {
+            let place = place as usize;
+            let parts = self.reach.saturating_sub(place + self.gap + 1) / LANES * LANES;
+            for first in (0..parts).step_by(STRETCH) {
+                let last = parts.min(first + STRETCH);
+                let counts = count_hits(simd, bytes, value, missed, place, first + 1..last + 1);
+                for (top, counts) in (first + 1..=last).rev().step_by(LANES).zip(counts.as_chunks().0) {
+                    let (low, vector) = (top + 1 - LANES, simd.read(counts));
+                    let widened =
+                        simd.eq(simd.load(bytes, low), simd.load(bytes, low + self.gap)).reverse_bits();
+                    let good = simd.gt(vector, simd.splat(cut))
+                        | widened & simd.gt(vector, simd.splat(cut - cut / 3));
+                    for lane in members(&[good]) {
+                        let part = top - lane;
+                        if usize::from(self.ranks[usize::from(bytes[part] ^ value)]) < BITMAPS
+                            && bytes[part] != WIDE
+                        {
+                            let score = u32::from(counts[lane]) * (2 + (widened >> lane & 1) as u32);
+                            cut = cut.max((score / 6) as u8);
+                            shifts[(part + place) % 8].push(Split {
+                                score,
+                                part: part as u32,
+                                distance: (part + place) as u32,
+                            });
+                        }
+                    }
+                }
+            }
+        }
+        shifts
+    }
+}
+
+/// For each of these `parts`, from the last down, how many of the `missed` heaps have `value` after removing `place` tokens
+/// and splitting it off.
+#[inline(always)]
+fn count_hits<S: Simd>(
+    simd: S,
+    bytes: &[u8],
+    value: u8,
+    missed: &[usize],
+    place: usize,
+    parts: std::ops::Range<usize>,
+) -> [u8; STRETCH] {
+    let (mut wanted, mut counts) = ([0; STRETCH], [0; STRETCH]);
+    for (wanted, early) in
+        wanted.as_chunks_mut().0.iter_mut().zip(bytes[parts.clone()].as_chunks().0.iter().rev())
+    {
+        simd.write(simd.xor(simd.reverse(simd.read(early)), simd.splat(value)), wanted);
+    }
+    let vectors = parts.len() / LANES;
+    for heaps in missed.as_chunks::<GROUP>().0 {
+        let partners = heaps.map(|heap| &bytes[heap - place + 1 - parts.end..].as_chunks().0[..vectors]);
+        for (i, (counts, wanted)) in
+            counts.as_chunks_mut().0[..vectors].iter_mut().zip(wanted.as_chunks().0).enumerate()
+        {
+            let (mut sums, wanted) = (simd.read(counts), simd.read(wanted));
+            for partners in partners {
+                sums = simd.count_eq(sums, wanted, simd.read(&partners[i]));
+            }
+            simd.write(sums, counts);
+        }
+    }
+    counts
+}
