@@ -72,6 +72,11 @@ def cells(axes):
 def test_a_grid_shows_gaps_columns_draws_and_families():
     assert np.array_equal(np.isnan(cells(plot.grid(APART, 4).axes[0])), np.eye(5))
     assert cells(plot.grid("wythoff", 4, column="d=b-a").axes[0])[0, 4] == -4
+    for game, misere in [("wythoff", None), ("wythoff(R=1..2)", True), ("kayles", None)]:
+        column = "misere_outcome" if misere else "outcome"
+        whole = mexlab.table(game, to=[5, 5], misere=misere)
+        alone, beside_values = plot.grid(game, 5, misere=misere, column=column), plot.grid(whole, column=column)
+        assert (cells(alone.axes[0]) == cells(beside_values.axes[0])).all()
     assert cells(plot.grid("nim", 7).axes[0])[5, 3] == 6
     table = mexlab.table(LOOP, 6, draws=True)
     for figure in (plot.grid(LOOP, 6, draws=True), plot.grid(table)):

@@ -62,7 +62,8 @@ pub(crate) struct Search<'a, const W: usize> {
 
 impl<'a, const W: usize> Search<'a, W> {
     pub(crate) fn new(layout: &'a Layout<W>, memory: &'a Memory<W>, monitor: &'a dyn Monitor) -> Self {
-        let (parts, options, images) = Default::default();
+        // With a little room from the start, a small graph needs no more.
+        let (parts, options, images) = (Vec::with_capacity(32), Vec::with_capacity(32), Vec::new());
         Self { layout, memory, monitor, parts, options, images, positions: 0, new_entries: 0 }
     }
 

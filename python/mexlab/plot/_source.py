@@ -108,7 +108,8 @@ def load_one(source: Source, to: Number | None, default_to: Number, **options: o
 
 def _coordinates(table: pl.DataFrame) -> list[str]:
     """The columns before the first value."""
-    firsts = [place for place, name in enumerate(table.columns) if name.lower() in ("grundy", "outcome")]
+    values = ("grundy", "outcome", "misere_outcome")
+    firsts = [place for place, name in enumerate(table.columns) if name.lower() in values]
     if not firsts:
         raise ValueError("the table needs integer coordinates, then 'grundy' or 'outcome'")
     return table.columns[: firsts[0]]
@@ -134,12 +135,14 @@ def _read(source: Any, limits: list[int], most_rows: int, column: str | None) ->
 
 
 def _compute(
-    game: Source, limits: list[int], most_rows: int, **options: Any
+    game: Source, limits: list[int], most_rows: int, column: str | None, **options: Any
 ) -> tuple[str, pl.DataFrame, int]:
     """The name of a game or a family, its table, and the number of its coordinates."""
-    corner = run(
-        "table", game=game, to=[0] * (len(limits) or 1), draws=True if options["draws"] else None
-    ).json
+
+    def origin(size: int) -> Any:
+        return run("table", game=game, to=[0] * size, draws=True if options["draws"] else None)
+
+    corner = origin(len(limits) or 1).json
     if len(limits) < 2 and len(corner["coordinates"]) > 2:
         raise ValueError(
             "a grid shows two coordinates; give each a limit, and 0 to all but two, as in 20,20,0,0"
@@ -147,6 +150,9 @@ def _compute(
     limits = limits if len(limits) > 1 else (limits or [100]) * 2
     if math.prod(limit + 1 for limit in limits) * corner.get("games", 1) > most_rows:
         raise ValueError(f"a grid shows at most {most_rows:,} positions; lower 'to'")
+    if column == ("misere_outcome" if options["misere"] else "outcome") and not options["with_"]:
+        # Without a column of values, none is computed.
+        options["columns"] = [*_coordinates(origin(len(limits)).table()), column]
     return corner["game"], run("table", (), game=game, to=limits, **options).table(), len(limits)
 
 
@@ -163,7 +169,7 @@ def load_tables(
         names = _coordinates(table)
         parameters = [name for name in names[:-2] if name.isupper()]
     else:
-        name, table, size = _compute(source, limits, most_rows, **options)
+        name, table, size = _compute(source, limits, most_rows, column, **options)
         names = _coordinates(table)
         parameters = names[:-size]
     if table.height > most_rows:

@@ -76,7 +76,7 @@ fn neighbours(text: &str) -> Result<Vec<Vec<u64>>> {
         Some((":", rest)) => sparse6(rest)?,
         _ => graph6(text)?,
     };
-    let mut neighbours = vec![Vec::new(); size];
+    let mut neighbours = Vec::from_iter((0..size).map(|_| Vec::with_capacity(8)));
     for [low, high] in edges {
         if low == high || neighbours[low].contains(&(high as u64)) {
             bad_input!("it is a multigraph, with a loop or a repeated edge at vertex {low}");

@@ -13,6 +13,7 @@ const CHOMP: &str = include_str!("../../../../scripts/baselines/chomp8.rhai");
 fn a_job_on_outcomes_gives_what_the_values_give() {
     let lab = Lab::new();
     lab.write("slopes.rhai", SLOPES);
+    lab.write("graphs.g6", "Dhc\nCh\nC~\nBw\nD?{\nE?Bw\n");
     lab.write("named.rhai", "fn moves(g, b) { if g > 0 { to(g - 1, b); } if b > 1 { to(g, b - 2); } }");
     let games = [
         "slopes.rhai --to 19,24",
@@ -53,6 +54,9 @@ fn a_job_on_outcomes_gives_what_the_values_give() {
         "sequence 'sub{squares}' --to 60 --misere --holds 'misere_grundy > 0' --json",
         "period 'sub{fibonacci}' --outcomes --to 3000 --json",
         "period wythoff --along b --outcomes --to 5,90",
+        "table node-kayles --over graphs.g6 --only p",
+        "table arc-kayles --over graphs.g6 --where 'g == 0'",
+        "table lctr --over partitions --to 9 --only p",
     ];
     for job in tables.chain(others.map(Into::into)) {
         let [auto, naive] = ["auto", "naive"]

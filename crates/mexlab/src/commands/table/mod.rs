@@ -14,7 +14,7 @@ mod tabulation;
 mod valuation;
 
 use clap::Args;
-use mexlab_core::{Error, Result, bad_input};
+use mexlab_core::{Error, Measure, Result, bad_input};
 use num_integer::Roots;
 use serde::Deserialize;
 
@@ -195,8 +195,8 @@ impl TableOptions {
         }
         let positions = Positions::read(over, games).at_flag("over")?;
         let only = choice("only", only.as_deref(), &[("p", Only::P), ("n", Only::N)])?;
-        Over { members, positions, to: number::option("to", self.to.as_deref())?, misere, only, holds }
-            .checked()
+        let to = number::option("to", self.to.as_deref())?;
+        Over { members, positions, to, misere, only, holds, measure: Measure::Mex }.checked()
     }
 }
 

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::domain::Only;
+use super::alone::Need;
+use super::domain::{Domain, Only};
 use super::members::Members;
 use super::positions::{Entry, Positions};
 use crate::games::Game;
@@ -34,6 +35,8 @@ pub(super) struct Over {
     pub(super) misere: bool,
     pub(super) only: Option<Only>,
     pub(super) holds: Option<String>,
+    /// What is found in normal play. It is the outcome where only P-positions are rows.
+    pub(super) measure: Measure,
 }
 
 #[derive(Serialize)]
@@ -186,6 +189,10 @@ impl Task for Over {
         {
             bad_input!("remoteness is not for a game with split");
         }
+        let domain = Domain { only: self.only, ..Domain::default() };
+        if !self.misere && Need::of(query, &domain, Play::Normal, true) == Need::PPositions {
+            self.measure = Measure::Outcome;
+        }
         Ok(())
     }
 
@@ -220,7 +227,7 @@ impl Task for Over {
 
     fn run(&self, _: &Settings, monitor: &dyn Monitor, rows: &mut Rows) -> Result<Answer> {
         let play = if self.misere { Play::Misere } else { Play::Normal };
-        let mut wanted = vec![(Play::Normal, Measure::Mex)];
+        let mut wanted = vec![(Play::Normal, self.measure)];
         wanted.extend(self.misere.then_some((play, Measure::Mex)));
         wanted.extend(rows.query.wants(&["remoteness"]).then_some((play, Measure::Remoteness)));
         for place in 0..self.members.count() {
