@@ -80,7 +80,11 @@ fn players_turn(
             _ => match board.read_move(&line, monitor).and_then(|step| board.apply(&step, monitor)) {
                 Ok(()) => return Ok(true),
                 Err(Error::Interrupted) => return Err(Error::Interrupted),
-                Err(cause) => writeln!(out, "That is no legal move: {}.", brief(&cause.to_string()))?,
+                Err(cause) => writeln!(
+                    out,
+                    "That is no legal move: {}.",
+                    brief(cause.to_string().trim_end_matches('.'))
+                )?,
             },
         }
     }

@@ -1,20 +1,19 @@
 //! Finds each heap's candidate: the least common value that no option has.
 
-use std::sync::RwLock;
-
 use super::band::Band;
 use super::crew::Crew;
 use super::form::Form;
+use super::growing::Growing;
 use super::near::{Choose, Near};
-use super::planes::{MAX_PLANES, NO_INDEX, Planes, Tap};
+use super::planes::{NO_INDEX, Planes, Tap};
 use super::scalar::Scalar;
-use super::tuning::{LONG_RUN, MAX_CHUNK, MAX_REACH, NEAR_BLOCK, SERIAL_TAPS, STEP, TAPS_PER_TASK};
+use super::tuning::{
+    LONG_RUN, MAX_AHEAD, MAX_CHUNK, MAX_REACH, NEAR_BLOCK, SERIAL_TAPS, STEP, TAPS_PER_TASK,
+};
 use crate::engine::mask::Mask;
 use crate::rules::Ruleset;
 use crate::simd::{Aligned, Level};
 use crate::store::Store;
-
-const UNPOISONED: &str = "no thread panics while it writes to the window";
 
 pub(super) struct Candidates {
     level: Level,
@@ -35,7 +34,8 @@ pub(super) struct Candidates {
 /// A task of taps that can be applied a step ahead.
 struct Far {
     band: Band,
-    targets: Aligned,
+    /// By how many more steps its nearest tap lets it work ahead.
+    ahead: usize,
     /// Whether it also applies the taps beyond the window.
     has_remote: bool,
 }
@@ -50,17 +50,12 @@ impl Far {
         let (own, shared) = taps.split_at(if threads > 1 && own >= TAPS_PER_TASK / 2 { own } else { 0 });
         let shares =
             (0..helpers).map(|i| &shared[shared.len() * i / helpers..shared.len() * (i + 1) / helpers]);
-        let task = |(number, share)| Self {
+        let task = |(number, share): (usize, &[Tap])| Self {
             band: Band::new(share, STEP, form, level),
-            targets: Aligned::default(),
+            ahead: share.first().map_or(0, |nearest| nearest.distance / STEP - 2).min(MAX_AHEAD),
             has_remote: number == 0,
         };
         shares.chain(Some(own).filter(|own| !own.is_empty())).enumerate().map(task).collect()
-    }
-
-    /// ORs what it has excluded into `targets`.
-    fn add_to(&mut self, targets: &mut [u8]) {
-        targets.iter_mut().zip(self.targets.get(MAX_PLANES * STEP)).for_each(|(sum, byte)| *sum |= *byte);
     }
 }
 
@@ -155,36 +150,47 @@ impl Candidates {
         bands.for_each(|band| band.start(planes, steps >= LONG_RUN, &self.window));
 
         let Self { level, ref scalar, end, scalar_until, .. } = *self;
-        // It grows only between steps, so nobody waits for this lock.
-        let window = RwLock::new(&mut self.window);
-        let ahead = |far: &mut Far, step: usize| {
-            let targets = &mut far.targets.get(MAX_PLANES * STEP)[..planes.targets * STEP];
+        self.window.resize(first + steps * STEP, NO_INDEX);
+        let window = Growing::new(&mut self.window, first);
+        let ahead = |far: &mut Far, step: usize, targets: &mut Aligned| {
+            let targets = targets.get(planes.targets * STEP);
             targets.fill(0);
-            far.band.exclude(&window.read().expect(UNPOISONED), first + step * STEP, targets);
+            far.band.exclude(window.read(), first + step * STEP, targets);
             if far.has_remote {
                 scalar.exclude_remote(store, end + step * STEP, planes.targets, targets);
             }
         };
-        Crew::run(&mut self.far, ahead, |crew| {
+        let tasks = self.far.iter_mut().map(|far| {
+            let ahead = far.ahead;
+            (far, ahead)
+        });
+        Crew::run(tasks, steps, ahead, |crew| {
             let mut excluded = Aligned::default();
             let mut recent = vec![NO_INDEX; 3 * STEP];
             let targets = excluded.get(planes.targets * STEP);
             crew.begin();
             for step in 0..steps {
                 targets.fill(0);
-                crew.collect(|far| far.add_to(targets));
+                crew.collect(|far| {
+                    targets
+                        .iter_mut()
+                        .zip(far.get(planes.targets * STEP))
+                        .for_each(|(sum, byte)| *sum |= *byte)
+                });
                 if step > 0 {
-                    window.write().expect(UNPOISONED).extend_from_slice(&recent[2 * STEP..]);
+                    window.append(&recent[2 * STEP..]);
                 }
                 if step + 1 < steps {
                     crew.begin();
                 }
-                let window = &window.read().expect(UNPOISONED);
+                let window = window.read();
                 let heap = end + step * STEP;
                 let finish = Finish { level, scalar, store, window, heap, scalar_until, planes };
                 finish.run(&mut self.near, &mut self.inner, targets, &mut recent);
             }
-            window.write().expect(UNPOISONED).extend_from_slice(&recent[2 * STEP..]);
+            if steps > 0 {
+                window.append(&recent[2 * STEP..]);
+            }
         });
     }
 }

@@ -1,21 +1,30 @@
 //! Tasks that recur at each step of a serial loop, and that idle threads take over.
 //!
 //! A step lasts some 30 microseconds, which is less than it takes to wake a thread. So a thread that
-//! joins stays for the whole loop, and yields between steps instead of sleeping.
+//! joins stays for the whole loop, and yields between steps instead of sleeping. A task that may work
+//! some steps ahead evens out the times of the steps.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::sync::{Mutex, TryLockError};
 use std::thread::yield_now;
+
+use crate::simd::Aligned;
 
 /// In place of the number of steps begun: there will be no more.
 const DISMISSED: usize = usize::MAX;
+const UNPOISONED: &str = "a task of the kernel panicked";
 
-/// A task, and the number of steps that it has done.
-type Slot<'a, T> = (&'a mut T, usize);
+struct Slot<'a, T> {
+    task: Mutex<&'a mut T>,
+    done: AtomicUsize,
+    /// Those of its steps, in a ring. It works ahead by one fewer steps than there are.
+    results: Vec<Mutex<Aligned>>,
+}
 
 pub(super) struct Crew<'a, T, W> {
-    tasks: Vec<Mutex<Slot<'a, T>>>,
+    slots: Vec<Slot<'a, T>>,
     work: W,
+    steps: usize,
     begun: AtomicUsize,
 }
 
@@ -28,17 +37,24 @@ impl Drop for Dismissal<'_> {
     }
 }
 
-impl<'a, T: Send, W: Fn(&mut T, usize) + Sync> Crew<'a, T, W> {
-    /// Runs `lead`, which must not wait on rayon. `work` does a task's part of a step, numbered from 0.
-    pub(super) fn run(tasks: &'a mut [T], work: W, lead: impl FnOnce(&Self)) {
-        let crew = &Self {
-            tasks: tasks.iter_mut().map(|task| Mutex::new((task, 0))).collect(),
-            work,
-            begun: 0.into(),
+impl<'a, T: Send, W: Fn(&mut T, usize, &mut Aligned) + Sync> Crew<'a, T, W> {
+    /// Runs `lead`, which must not wait on rayon. `work` does a task's part of one of the `steps`, numbered from 0.
+    /// Each task comes with how many steps it may do beyond those that have begun.
+    pub(super) fn run(
+        tasks: impl Iterator<Item = (&'a mut T, usize)>,
+        steps: usize,
+        work: W,
+        lead: impl FnOnce(&Self),
+    ) {
+        let slot = |(task, ahead)| Slot {
+            task: Mutex::new(task),
+            done: 0.into(),
+            results: (0..=ahead).map(|_| Mutex::default()).collect(),
         };
+        let crew = &Self { slots: tasks.map(slot).collect(), work, steps, begun: 0.into() };
         rayon::in_place_scope(|scope| {
             let _dismissal = Dismissal(&crew.begun);
-            (0..crew.tasks.len()).for_each(|task| scope.spawn(move |_| crew.help(task)));
+            crew.slots.iter().for_each(|slot| scope.spawn(move |_| crew.help(slot)));
             lead(crew);
         });
     }
@@ -48,37 +64,50 @@ impl<'a, T: Send, W: Fn(&mut T, usize) + Sync> Crew<'a, T, W> {
         self.begun.fetch_add(1, Ordering::Release);
     }
 
-    /// Visits each task once it has done the step. It does those that no helper has taken.
-    pub(super) fn collect(&self, mut visit: impl FnMut(&mut T)) {
+    /// Visits each task's result for the step that has last begun. It does those that no helper has taken.
+    pub(super) fn collect(&self, mut visit: impl FnMut(&mut Aligned)) {
         let begun = self.begun.load(Ordering::Relaxed);
-        (0..self.tasks.len()).rev().for_each(|task| visit(self.finish(task, begun).0));
+        for slot in self.slots.iter().rev() {
+            while slot.done.load(Ordering::Acquire) < begun {
+                if !self.go_on(slot, begun) {
+                    yield_now();
+                }
+            }
+            visit(&mut slot.results[(begun - 1) % slot.results.len()].lock().expect(UNPOISONED));
+        }
     }
 
-    fn help(&self, task: usize) {
-        let mut seen = 0;
+    /// A helper that is as far ahead as it may be relieves the lead of the last task.
+    fn help(&self, own: &Slot<T>) {
         loop {
-            match self.begun.load(Ordering::Acquire) {
-                DISMISSED => return,
-                begun if begun == seen => yield_now(),
-                begun => seen = self.finish(task, begun).1,
+            let begun = self.begun.load(Ordering::Acquire);
+            if begun == DISMISSED {
+                return;
+            }
+            let goes_on = |slot: &Slot<T>| self.go_on(slot, self.steps.min(begun + slot.results.len() - 1));
+            if begun == 0 || !(goes_on(own) || self.slots.last().is_some_and(goes_on)) {
+                yield_now();
             }
         }
     }
 
-    /// The task, with at least `steps` done.
-    fn finish(&self, task: usize, steps: usize) -> MutexGuard<'_, Slot<'a, T>> {
-        let mut slot = loop {
-            match self.tasks[task].try_lock() {
-                Ok(slot) => break slot,
-                Err(TryLockError::WouldBlock) => yield_now(),
-                Err(TryLockError::Poisoned(_)) => panic!("a task of the kernel panicked"),
+    /// Does the task's next step, if it has done fewer than `steps` and no other thread is at it. Tells whether it did.
+    fn go_on(&self, slot: &Slot<T>, steps: usize) -> bool {
+        let is_due = || slot.done.load(Ordering::Acquire) < steps;
+        match is_due().then(|| slot.task.try_lock()) {
+            Some(Ok(mut task)) if is_due() => {
+                let step = slot.done.load(Ordering::Relaxed);
+                (self.work)(
+                    &mut task,
+                    step,
+                    &mut slot.results[step % slot.results.len()].lock().expect(UNPOISONED),
+                );
+                slot.done.store(step + 1, Ordering::Release);
+                true
             }
-        };
-        if slot.1 < steps {
-            (self.work)(slot.0, steps - 1);
-            slot.1 = steps;
+            Some(Err(TryLockError::Poisoned(_))) => panic!("{UNPOISONED}"),
+            _ => false,
         }
-        slot
     }
 }
 
@@ -87,19 +116,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_task_does_each_step_once_and_before_it_is_collected() {
+    fn each_task_does_each_step_once_in_its_time() {
         for threads in [1, 2, 6] {
-            let mut tasks = vec![Vec::new(); 3];
+            let mut tasks = [0, 1, 3].map(|ahead| (Vec::new(), ahead));
+            let begun = AtomicUsize::new(0);
+            let work = |(steps, ahead): &mut (Vec<usize>, usize), step, result: &mut Aligned| {
+                assert!(step < begun.load(Ordering::Acquire) + *ahead);
+                steps.push(step);
+                result.get(1)[0] = step as u8;
+            };
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-                Crew::run(&mut tasks, Vec::push, |crew| {
+                Crew::run(tasks.iter_mut().zip([0, 1, 3]), 2000, work, |crew| {
                     for step in 0..2000 {
+                        begun.fetch_add(1, Ordering::Release);
                         crew.begin();
                         (0..step % 3).for_each(|_| yield_now());
-                        crew.collect(|task| assert_eq!(task.last(), Some(&step)));
+                        crew.collect(|result| assert_eq!(result.get(1)[0], step as u8));
                     }
                 });
             });
-            assert!(tasks.into_iter().all(|task| task.into_iter().eq(0..2000)));
+            assert!(tasks.into_iter().all(|(steps, _)| steps.into_iter().eq(0..2000)));
         }
     }
 }

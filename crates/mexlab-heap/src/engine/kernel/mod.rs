@@ -17,7 +17,7 @@
 //! | `clusters`, `pairing` | Work that taps share |
 //! | `learning` | The early heaps that `cover` uses |
 //! | `scalar` | Candidates beyond the planes |
-//! | `crew` | Tasks that idle threads take over |
+//! | `crew`, `growing` | Tasks that idle threads take over, and the indices that they read |
 //! | `tuning` | Constants, none of which changes a value |
 
 mod band;
@@ -27,6 +27,7 @@ mod clusters;
 mod cover;
 mod crew;
 mod form;
+mod growing;
 mod learning;
 mod near;
 mod nibbles;

@@ -22,10 +22,12 @@ pub(super) const STEP: usize = 1024;
 pub(super) const NEAR_BLOCK: usize = 256;
 /// The farthest tap that reads from the window of indices. Taps beyond it read the stored values.
 pub(super) const MAX_REACH: usize = if cfg!(test) { 1 << 14 } else { 1 << 23 };
+/// The most further steps that a task of far taps may work ahead.
+pub(super) const MAX_AHEAD: usize = 4;
 /// Far taps per task, when there are threads to spare: enough to outweigh handing the task over.
 pub(super) const TAPS_PER_TASK: usize = 256;
-/// The serial step takes as long as this many taps.
-pub(super) const SERIAL_TAPS: usize = 150;
+/// The serial step counts as this many taps. That is too few, as a helper can relieve the lead and not the other way round.
+pub(super) const SERIAL_TAPS: usize = 30;
 /// The span of distances whose taps share rows of sources.
 pub(super) const CLUSTER_SPAN: usize = 40 << 10;
 
