@@ -8,7 +8,9 @@
 //! gap, which serves for a and for a + gap in one load where those are equal.
 
 use super::learning::{Batch, Early};
-use super::tuning::{BITMAP_BYTES, BITMAPS, FEW, MAX_BATCHES, SAMPLE, SAMPLE_STEP, TILE, TILE_VECTORS};
+use super::tuning::{
+    BITMAP_BYTES, BITMAPS, CAREFUL_FROM, FEW, MAX_BATCHES, SAMPLE_STEP, SAMPLES, TILE, TILE_VECTORS,
+};
 use super::witness::Prefix;
 use crate::bitset::members;
 use crate::simd::{LANES, Simd};
@@ -105,16 +107,19 @@ impl Tile<'_> {
         if left <= FEW || batches.len() >= MAX_BATCHES {
             return;
         }
+        let (size, learned) = SAMPLES[usize::from(self.start >= CAREFUL_FROM)];
         if *passed_over < left - FEW {
-            let sample =
-                members(needy).skip(FEW + *passed_over).step_by(SAMPLE_STEP).take(SAMPLE - missed.len());
+            let sample = members(needy)
+                .skip(FEW + *passed_over)
+                .step_by(SAMPLE_STEP)
+                .take(size.saturating_sub(missed.len()));
             missed.extend(sample.map(|place| self.start + place));
         }
         *passed_over = (*passed_over + (SAMPLE_STEP - 1) * (left - FEW)) % SAMPLE_STEP;
-        if missed.len() == SAMPLE {
+        if missed.len() >= size {
             // Since they were sampled, a rollback may have taken some back, or the reach outgrown them.
             missed.retain(|heap| (self.early.reach..self.early.table.store.len()).contains(heap));
-            batches.extend(self.early.learn(simd, value, missed));
+            batches.extend(self.early.learn(simd, value, missed, learned));
             missed.clear();
         }
     }

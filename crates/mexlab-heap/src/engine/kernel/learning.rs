@@ -43,9 +43,9 @@ struct Split {
 }
 
 impl Early<'_> {
-    /// The batch that takes the most of the `missed` heaps to `value`, if any takes several. They are at most 128.
+    /// So many batches at `most`, which take the most of the `missed` heaps to `value`. Those are at most 128.
     #[inline(always)]
-    pub(super) fn learn<S: Simd>(&self, simd: S, value: u8, missed: &[usize]) -> Option<Batch> {
+    pub(super) fn learn<S: Simd>(&self, simd: S, value: u8, missed: &[usize], most: usize) -> Vec<Batch> {
         let mut shifts = self.promising(simd, value, missed);
         for splits in &mut shifts {
             if splits.len() > SHORTLIST {
@@ -53,10 +53,20 @@ impl Early<'_> {
                 splits.truncate(SHORTLIST);
             }
         }
-        let best = shifts.iter().max_by_key(|splits| splits.iter().map(|split| split.score).sum::<u32>())?;
-        let hits = Vec::from_iter(best.iter().map(|&split| self.hits(split, value, missed)));
+        shifts.sort_by_key(|splits| Reverse(splits.iter().map(|split| split.score).sum::<u32>()));
         // The heaps that are witnessed less than once, twice and three times. The latter count a little, as the sample is small.
         let mut lacking = [u128::MAX; 3];
+        let mut batches = Vec::new();
+        for splits in shifts.iter().take(most).filter(|splits| !splits.is_empty()) {
+            batches.push(self.choose(splits, value, missed, &mut lacking));
+        }
+        batches
+    }
+
+    /// A batch of these `splits`, each of which does the most for the heaps that are then `lacking`.
+    #[inline(always)]
+    fn choose(&self, splits: &[Split], value: u8, missed: &[usize], lacking: &mut [u128; 3]) -> Batch {
+        let hits = Vec::from_iter(splits.iter().map(|&split| self.hits(split, value, missed)));
         let mut offsets = [0; BATCH];
         for offset in &mut offsets {
             let (mut most, mut chosen) = (0, 0);
@@ -66,12 +76,12 @@ impl Early<'_> {
                     + (hits & lacking[2]).count_ones();
                 (most, chosen) = (most, chosen).max((gain, place));
             }
-            *offset = self.offset(*best.get(chosen)?, value);
-            lacking = from_fn(|times| {
+            *offset = self.offset(splits[chosen], value);
+            *lacking = from_fn(|times| {
                 lacking[times] & !hits[chosen] | if times > 0 { lacking[times - 1] } else { 0 }
             });
         }
-        Some(Batch { shift: best[0].distance % 8, offsets })
+        Batch { shift: splits[0].distance % 8, offsets }
     }
 
     /// The gap if the heap that much larger than `part` has the same value, and else 0.

@@ -64,12 +64,14 @@ pub(super) const PREFIX: usize = 1 << 14;
 
 // Learning witnesses
 
-/// Missed heaps that one round of learning looks at.
-pub(super) const SAMPLE: usize = 128;
+/// The missed heaps that one round of learning looks at, and the batches that it adds: at first, and from `CAREFUL_FROM` heaps on.
+/// Only a long run repays more care.
+pub(super) const SAMPLES: [(usize, usize); 2] = [(64, 3), (128, 2)];
+pub(super) const CAREFUL_FROM: usize = if cfg!(test) { 1 << 15 } else { 1 << 24 };
 /// One missed heap in this many joins the sample: learning from a heap costs many searches.
 pub(super) const SAMPLE_STEP: usize = 8;
-/// The best early heaps of a round, from which it chooses one batch.
-pub(super) const SHORTLIST: usize = 128;
+/// The best early heaps, from which a batch is chosen.
+pub(super) const SHORTLIST: usize = 48;
 /// The witnesses are learned afresh when the sequence has grown by this factor, or by this many heaps.
 pub(super) const RESTART_FACTOR: usize = 64;
 pub(super) const RESTART_HEAPS: usize = 1 << 29;
@@ -83,5 +85,5 @@ const _: () = {
     assert!(MAX_CHUNK.is_multiple_of(STEP) && MAX_CHUNK + STEP <= MAX_REACH);
     assert!(MAX_GAP.is_multiple_of(LANES) && MAX_GAP <= STEP);
     // A word of 128 bits has the hits in a sample, and a byte ranks a bitmap.
-    assert!(SAMPLE <= 128 && BITMAPS < 256);
+    assert!(SAMPLES[0].0 <= 128 && SAMPLES[1].0 <= 128 && BITMAPS < 256);
 };
