@@ -75,7 +75,10 @@ def test_a_grid_shows_gaps_columns_draws_and_families():
     for game, misere in [("wythoff", None), ("wythoff(R=1..2)", True), ("kayles", None)]:
         column = "misere_outcome" if misere else "outcome"
         whole = mexlab.table(game, to=[5, 5], misere=misere)
-        alone, beside_values = plot.grid(game, 5, misere=misere, column=column), plot.grid(whole, column=column)
+        alone, beside_values = (
+            plot.grid(game, 5, misere=misere, column=column),
+            plot.grid(whole, column=column),
+        )
         assert (cells(alone.axes[0]) == cells(beside_values.axes[0])).all()
     assert cells(plot.grid("nim", 7).axes[0])[5, 3] == 6
     table = mexlab.table(LOOP, 6, draws=True)
