@@ -79,7 +79,10 @@ def test_a_grid_shows_gaps_columns_draws_and_families():
             plot.grid(game, 5, misere=misere, column=column),
             plot.grid(whole, column=column),
         )
-        assert (cells(alone.axes[0]) == cells(beside_values.axes[0])).all()
+        shown, expected = (
+            [cells(axes).tolist() for axes in figure.axes if axes.images] for figure in (alone, beside_values)
+        )
+        assert shown == expected != []
     assert cells(plot.grid("nim", 7).axes[0])[5, 3] == 6
     table = mexlab.table(LOOP, 6, draws=True)
     for figure in (plot.grid(LOOP, 6, draws=True), plot.grid(table)):

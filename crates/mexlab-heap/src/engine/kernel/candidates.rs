@@ -20,8 +20,9 @@ pub(super) struct Candidates {
     form: Form,
     scalar: Scalar,
     near: Near,
-    /// Taps within this step and the last, applied a near block at a time.
+    /// Taps that are applied a near block at a time: those that must wait for the block before, and those within two steps.
     inner: Band,
+    middle: Band,
     far: Vec<Far>,
     /// The indices of the heaps before `end`, at least `reach` of them, with `NO_INDEX` before heap 1.
     window: Vec<u8>,
@@ -41,7 +42,8 @@ struct Far {
 }
 
 impl Far {
-    /// The tasks that share `taps`: one for each helper, and then the lead's, who has so many `inner` taps besides.
+    /// The tasks that share `taps`: one for each helper, and then the lead's, who has so many `inner` taps besides
+    /// unless a further thread takes the middle ones.
     fn share(taps: &[Tap], inner: usize, form: Form, level: Level) -> Vec<Self> {
         let threads = rayon::current_num_threads();
         let helpers = (taps.len() / TAPS_PER_TASK).min(threads / 2).max(1);
@@ -108,7 +110,8 @@ impl Candidates {
             level,
             form,
             near: Near::new(between(0, NEAR_BLOCK)),
-            inner: Band::new(between(NEAR_BLOCK, 2 * STEP), NEAR_BLOCK, form, level),
+            inner: Band::new(between(NEAR_BLOCK, 2 * NEAR_BLOCK), NEAR_BLOCK, form, level),
+            middle: Band::new(between(2 * NEAR_BLOCK, 2 * STEP), NEAR_BLOCK, form, level),
             far: Far::share(between(2 * STEP, usize::MAX), between(NEAR_BLOCK, 2 * STEP).len(), form, level),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
             scalar: Scalar { mask, taps, remote, takes },
@@ -146,7 +149,7 @@ impl Candidates {
     /// Adds the candidates of so many `steps` to the window.
     fn run_steps(&mut self, store: &Store, steps: usize, planes: Planes) {
         let first = self.window.len();
-        let bands = self.far.iter_mut().map(|far| &mut far.band).chain([&mut self.inner]);
+        let bands = self.far.iter_mut().map(|far| &mut far.band).chain([&mut self.inner, &mut self.middle]);
         bands.for_each(|band| band.start(planes, steps >= LONG_RUN, &self.window));
 
         let Self { level, ref scalar, end, scalar_until, .. } = *self;
@@ -164,70 +167,51 @@ impl Candidates {
             let ahead = far.ahead;
             (far, ahead)
         });
-        Crew::run(tasks, steps, ahead, |crew| {
-            let mut excluded = Aligned::default();
-            let mut recent = vec![NO_INDEX; 3 * STEP];
-            let targets = excluded.get(planes.targets * STEP);
-            crew.begin();
-            for step in 0..steps {
-                targets.fill(0);
-                crew.collect(|far| {
-                    targets
-                        .iter_mut()
-                        .zip(far.get(planes.targets * STEP))
-                        .for_each(|(sum, byte)| *sum |= *byte)
-                });
-                if step > 0 {
-                    window.append(&recent[2 * STEP..]);
+        let block_ahead = |middle: &mut Band, block: usize, targets: &mut Aligned| {
+            let targets = targets.get(planes.targets * STEP);
+            targets.chunks_mut(STEP).for_each(|plane| plane[..NEAR_BLOCK].fill(0));
+            middle.exclude(window.read(), first + block * NEAR_BLOCK, targets);
+        };
+        let mut excluded = Aligned::default();
+        let targets = excluded.get(planes.targets * STEP);
+        let mut recent = vec![NO_INDEX; 2 * STEP];
+        Crew::run(tasks, steps, ahead, |far| {
+            let middle = [(&mut self.middle, 0)].into_iter();
+            Crew::run(middle, steps * STEP / NEAR_BLOCK, block_ahead, |middle| {
+                far.begin();
+                middle.begin();
+                for heap in (end..).step_by(STEP).take(steps) {
+                    targets.fill(0);
+                    far.collect(|more| add(targets, more.get(planes.targets * STEP), STEP));
+                    far.begin();
+                    let before = window.read();
+                    recent[..STEP].copy_from_slice(&before[before.len() - STEP..]);
+                    for start in (0..STEP).step_by(NEAR_BLOCK) {
+                        let targets = &mut targets[start..];
+                        middle.collect(|more| add(targets, more.get(planes.targets * STEP), NEAR_BLOCK));
+                        middle.begin();
+                        let at = STEP + start;
+                        self.inner.exclude(&recent, at, targets);
+                        level.run(Choose {
+                            near: &mut self.near,
+                            indices: &mut recent,
+                            at,
+                            excluded: targets,
+                            planes: planes.targets,
+                            scalar_until: (STEP + scalar_until).saturating_sub(heap),
+                            scalar: |indices: &[u8]| scalar.candidate(store, before, &indices[STEP..], heap),
+                        });
+                        window.append(&recent[at..at + NEAR_BLOCK]);
+                    }
                 }
-                if step + 1 < steps {
-                    crew.begin();
-                }
-                let window = window.read();
-                let heap = end + step * STEP;
-                let finish = Finish { level, scalar, store, window, heap, scalar_until, planes };
-                finish.run(&mut self.near, &mut self.inner, targets, &mut recent);
-            }
-            if steps > 0 {
-                window.append(&recent[2 * STEP..]);
-            }
+            });
         });
     }
 }
 
-/// The serial part of a step.
-struct Finish<'a> {
-    level: Level,
-    scalar: &'a Scalar,
-    store: &'a Store,
-    /// The indices before the step, which other threads are reading.
-    window: &'a [u8],
-    heap: usize,
-    scalar_until: usize,
-    planes: Planes,
-}
-
-impl Finish<'_> {
-    /// Leaves the indices of the last two steps and this one in `step`.
-    fn run(self, near: &mut Near, inner: &mut Band, targets: &mut [u8], step: &mut [u8]) {
-        let Self { level, window, planes, .. } = self;
-        step[..2 * STEP].copy_from_slice(&window[window.len() - 2 * STEP..]);
-        for start in (0..STEP).step_by(NEAR_BLOCK) {
-            let at = STEP + start;
-            let targets = &mut targets[start..];
-            inner.exclude(step, STEP + at, targets);
-            let scalar =
-                |indices: &[u8]| self.scalar.candidate(self.store, window, &indices[STEP..], self.heap);
-            let scalar_until = (STEP + self.scalar_until).saturating_sub(self.heap);
-            level.run(Choose {
-                near,
-                indices: &mut step[STEP..],
-                at,
-                excluded: targets,
-                planes: planes.targets,
-                scalar_until,
-                scalar,
-            });
-        }
+/// ORs so many `heaps` from the start of each plane of `more` into `targets`.
+fn add(targets: &mut [u8], more: &[u8], heaps: usize) {
+    for (sums, more) in targets.chunks_mut(STEP).zip(more.chunks(STEP)) {
+        sums.iter_mut().zip(&more[..heaps]).for_each(|(sum, byte)| *sum |= *byte);
     }
 }

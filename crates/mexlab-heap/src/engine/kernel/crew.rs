@@ -38,7 +38,7 @@ impl Drop for Dismissal<'_> {
 }
 
 impl<'a, T: Send, W: Fn(&mut T, usize, &mut Aligned) + Sync> Crew<'a, T, W> {
-    /// Runs `lead`, which must not wait on rayon. `work` does a task's part of one of the `steps`, numbered from 0.
+    /// Runs `lead`, which must not wait on rayon until its last step. `work` does a task's part of one of the `steps`, numbered from 0.
     /// Each task comes with how many steps it may do beyond those that have begun.
     pub(super) fn run(
         tasks: impl Iterator<Item = (&'a mut T, usize)>,
@@ -81,7 +81,8 @@ impl<'a, T: Send, W: Fn(&mut T, usize, &mut Aligned) + Sync> Crew<'a, T, W> {
     fn help(&self, own: &Slot<T>) {
         loop {
             let begun = self.begun.load(Ordering::Acquire);
-            if begun == DISMISSED {
+            // It must not wait for its dismissal, as its lead may first wait for the end of a crew within.
+            if begun == DISMISSED || own.done.load(Ordering::Acquire) == self.steps {
                 return;
             }
             let goes_on = |slot: &Slot<T>| self.go_on(slot, self.steps.min(begun + slot.results.len() - 1));
