@@ -3,6 +3,7 @@ import numpy as np
 import polars as pl
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from mexlab import plot
 
 LOOP = "fn moves(a, b) { if a > 0 { to(a - 1, b); to(a, b + 1); } if b > 2 { to(a, b - 1); to(b, a); } }"
@@ -80,7 +81,8 @@ def test_a_grid_shows_gaps_columns_draws_and_families():
             plot.grid(whole, column=column),
         )
         shown, expected = (
-            [cells(axes).tolist() for axes in figure.axes if axes.images] for figure in (alone, beside_values)
+            [image.get_array().tolist() for image in figure.findobj(AxesImage)]
+            for figure in (alone, beside_values)
         )
         assert shown == expected != []
     assert cells(plot.grid("nim", 7).axes[0])[5, 3] == 6

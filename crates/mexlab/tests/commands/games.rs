@@ -170,3 +170,18 @@ fn a_family_that_owes_only_its_options_has_every_command() {
     assert_eq!(lab.values("'sink{2,5,7}' --to 13"), [0, 1, 1, 2, 2, 1, 3, 2, 0, 0, 3, 1, 0, 2]);
     assert_eq!(lab.json(0, "period 'sink{2,5,7}'")["period"], 22);
 }
+
+/// From three threads up, the kernel shares more of its taps.
+#[test]
+fn more_threads_than_cores_change_no_value() {
+    let lab = Lab::new();
+    for threads in [3, 6] {
+        crate::assert_reference(
+            &lab.json(0, &format!("stats grundy --to 2^20 --threads {threads}")),
+            1 << 20,
+        );
+    }
+    let [one, five] =
+        [1, 5].map(|threads| lab.json(0, &format!("stats 0.161 --to 2^20 --threads {threads}")));
+    assert_eq!(one, five);
+}

@@ -20,9 +20,10 @@ pub(super) struct Candidates {
     form: Form,
     scalar: Scalar,
     near: Near,
-    /// Taps that are applied a near block at a time: those that must wait for the block before, and those within two steps.
+    /// Taps within this step and the last, applied a near block at a time. Given a third thread, those that need not wait for
+    /// the block before are the `middle` ones. With fewer, a band of their own would only cost time.
     inner: Band,
-    middle: Band,
+    middle: Option<Band>,
     far: Vec<Far>,
     /// The indices of the heaps before `end`, at least `reach` of them, with `NO_INDEX` before heap 1.
     window: Vec<u8>,
@@ -42,8 +43,7 @@ struct Far {
 }
 
 impl Far {
-    /// The tasks that share `taps`: one for each helper, and then the lead's, who has so many `inner` taps besides
-    /// unless a further thread takes the middle ones.
+    /// The tasks that share `taps`: one for each helper, and then the lead's, who has so many `inner` taps besides.
     fn share(taps: &[Tap], inner: usize, form: Form, level: Level) -> Vec<Self> {
         let threads = rayon::current_num_threads();
         let helpers = (taps.len() / TAPS_PER_TASK).min(threads / 2).max(1);
@@ -106,13 +106,15 @@ impl Candidates {
         if between(0, NEAR_BLOCK).iter().any(|tap| tap.is_large()) {
             return None;
         }
+        let has_middle = rayon::current_num_threads() > 2;
+        let inner = between(NEAR_BLOCK, 2 * if has_middle { NEAR_BLOCK } else { STEP });
         let mut candidates = Self {
             level,
             form,
             near: Near::new(between(0, NEAR_BLOCK)),
-            inner: Band::new(between(NEAR_BLOCK, 2 * NEAR_BLOCK), NEAR_BLOCK, form, level),
-            middle: Band::new(between(2 * NEAR_BLOCK, 2 * STEP), NEAR_BLOCK, form, level),
-            far: Far::share(between(2 * STEP, usize::MAX), between(NEAR_BLOCK, 2 * STEP).len(), form, level),
+            inner: Band::new(inner, NEAR_BLOCK, form, level),
+            middle: has_middle.then(|| Band::new(between(2 * NEAR_BLOCK, 2 * STEP), NEAR_BLOCK, form, level)),
+            far: Far::share(between(2 * STEP, usize::MAX), inner.len(), form, level),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
             scalar: Scalar { mask, taps, remote, takes },
             window: Vec::new(),
@@ -149,7 +151,8 @@ impl Candidates {
     /// Adds the candidates of so many `steps` to the window.
     fn run_steps(&mut self, store: &Store, steps: usize, planes: Planes) {
         let first = self.window.len();
-        let bands = self.far.iter_mut().map(|far| &mut far.band).chain([&mut self.inner, &mut self.middle]);
+        let bands =
+            self.far.iter_mut().map(|far| &mut far.band).chain([&mut self.inner]).chain(&mut self.middle);
         bands.for_each(|band| band.start(planes, steps >= LONG_RUN, &self.window));
 
         let Self { level, ref scalar, end, scalar_until, .. } = *self;
@@ -176,7 +179,7 @@ impl Candidates {
         let targets = excluded.get(planes.targets * STEP);
         let mut recent = vec![NO_INDEX; 2 * STEP];
         Crew::run(tasks, steps, ahead, |far| {
-            let middle = [(&mut self.middle, 0)].into_iter();
+            let middle = self.middle.iter_mut().map(|middle| (middle, 0));
             Crew::run(middle, steps * STEP / NEAR_BLOCK, block_ahead, |middle| {
                 far.begin();
                 middle.begin();
@@ -191,7 +194,8 @@ impl Candidates {
                         middle.collect(|more| add(targets, more.get(planes.targets * STEP), NEAR_BLOCK));
                         middle.begin();
                         let at = STEP + start;
-                        self.inner.exclude(&recent, at, targets);
+                        let known = window.read();
+                        self.inner.exclude(known, known.len(), targets);
                         level.run(Choose {
                             near: &mut self.near,
                             indices: &mut recent,
