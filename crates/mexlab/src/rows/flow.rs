@@ -88,13 +88,13 @@ impl<'a> Rows<'a> {
     }
 
     /// Whether a row meets the condition. If so, it is the row in hand.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn keeps(&mut self, cells: &[Cell], set: &[u64]) -> Result<bool> {
         self.keeps_if(true, cells, set)
     }
 
     /// Makes it the row in hand, unless it `is_tested` by the condition and fails.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn keeps_if(&mut self, is_tested: bool, cells: &[Cell], set: &[u64]) -> Result<bool> {
         if let Some(place) = self.query.index {
             self.more[place - self.query.own] = Value::Integer(self.kept);
@@ -141,7 +141,7 @@ impl<'a> Rows<'a> {
     }
 
     /// The same, for a row about the list or the graph `set`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_with(&mut self, cells: &[Cell], set: &[u64]) -> Result<()> {
         if !self.keeps(cells, set)? {
             return Ok(());

@@ -27,14 +27,14 @@ fn dynamic(value: Value) -> Option<Dynamic> {
 }
 
 /// A value as compiled code sees it, if that can.
-#[inline]
-fn code(value: &Value, kind: Type) -> Option<u64> {
+#[inline(always)]
+fn code(value: Value, kind: Type) -> Option<u64> {
     match (value, kind) {
-        (&Value::Integer(value), _) => Some(value),
-        (&Value::Signed(value), _) => Some(value as u64),
-        (&Value::Boolean(value), _) => Some(value.into()),
+        (Value::Integer(value), _) => Some(value),
+        (Value::Signed(value), _) => Some(value as u64),
+        (Value::Boolean(value), _) => Some(value.into()),
         (Value::Text(text), Type::Text(choices)) => {
-            choices.iter().position(|choice| choice == text).map(|place| place as u64)
+            choices.iter().position(|&choice| choice == text).map(|place| place as u64)
         }
         _ => None,
     }
@@ -200,7 +200,7 @@ pub(super) fn run(
     }
     codes.resize(formula.used.len(), 0);
     for ((place, variable), slot) in formula.used.iter().zip(&mut *codes) {
-        let Some(code) = code(&subject.value(*place), variable.kind) else { return Evaluation::Unknown };
+        let Some(code) = code(subject.value(*place), variable.kind) else { return Evaluation::Unknown };
         *slot = code;
     }
     formula.run(codes, values)

@@ -117,7 +117,7 @@ impl<'a> Row<'a> {
 }
 
 impl Subject for Row<'_> {
-    #[inline]
+    #[inline(always)]
     fn value(&self, place: usize) -> Value<'_> {
         match place {
             SET => Value::List(self.set.into()),
