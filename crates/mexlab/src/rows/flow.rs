@@ -97,7 +97,11 @@ impl<'a> Rows<'a> {
     #[inline(always)]
     pub(crate) fn keeps_if(&mut self, is_tested: bool, cells: &[Cell], set: &[u64]) -> Result<bool> {
         if let Some(place) = self.query.index {
-            self.more[place - self.query.own] = Value::Integer(self.kept);
+            match &mut self.more[place - self.query.own] {
+                // This spares each row a call that drops the old value.
+                Value::Integer(index) => *index = self.kept,
+                other => *other = Value::Integer(self.kept),
+            }
         }
         if !self.computed.is_empty() {
             self.compute(cells, set, true)?;

@@ -200,7 +200,8 @@ pub(super) fn run(
     }
     codes.resize(formula.used.len(), 0);
     for ((place, variable), slot) in formula.used.iter().zip(&mut *codes) {
-        let Some(code) = code(subject.value(*place), variable.kind) else { return Evaluation::Unknown };
+        let known = subject.natural(*place).or_else(|| code(subject.value(*place), variable.kind));
+        let Some(code) = known else { return Evaluation::Unknown };
         *slot = code;
     }
     formula.run(codes, values)

@@ -117,7 +117,12 @@ impl<'a> Row<'a> {
 }
 
 impl Subject for Row<'_> {
-    #[inline(always)]
+    #[inline]
+    fn natural(&self, place: usize) -> Option<u64> {
+        if let &Cell::Int(value) = self.cells.get(place)? { Some(value) } else { None }
+    }
+
+    #[inline]
     fn value(&self, place: usize) -> Value<'_> {
         match place {
             SET => Value::List(self.set.into()),

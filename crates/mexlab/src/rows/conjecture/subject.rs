@@ -79,6 +79,11 @@ pub(crate) trait Subject {
     /// The value of the variable at `place` among those that the conjecture was given.
     fn value(&self, place: usize) -> Value<'_>;
 
+    /// The same, if it is a natural number that is quicker to reach than a [`Value`] is to make and to drop.
+    fn natural(&self, _place: usize) -> Option<u64> {
+        None
+    }
+
     /// Which one it is, for a message.
     fn label(&self) -> String;
 }
