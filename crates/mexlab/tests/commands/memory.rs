@@ -38,7 +38,7 @@ fn jobs_whose_need_is_not_known_ahead_say_how_far_they_got() {
         (300, "stats 'sub{1..1000}' --to 2e8", "heaps solved"),
         (100, "solve --misere kayles:1e5 grundy:99", "only up to heap"),
         (50, "solve kayles:1e18 --max-moves 1e6 --json", "of the winning moves"),
-        (46, "sequence kayles --misere --to 100", "at heap"),
+        (40, "sequence kayles --misere --to 100", "at heap"),
         (60, "sequence kayles --to 2e6 --json", "rows"),
     ] {
         let (finished, message) = within(&lab, megabytes, arguments);
