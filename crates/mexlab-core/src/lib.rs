@@ -34,7 +34,7 @@ pub use line::Line;
 pub use lock::Lock;
 pub use monitor::{Allowance, Enough, Monitor, Share, Unmonitored};
 pub use nimber::{Measure, Nimber, Outcome, Play, mex};
-pub use pages::prefer_huge_pages;
+pub use pages::{map_pages_ahead, prefer_huge_pages};
 #[doc(hidden)]
 pub use rays::{Ray, Rays};
 pub use schedule::{Needs, schedule, schedule_all};

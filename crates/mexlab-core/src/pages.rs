@@ -21,3 +21,19 @@ pub fn prefer_huge_pages<T>(table: &mut Vec<T>) {
         }
     }
 }
+
+/// Has the system map the pages of the next so many items now, which one thread can do while others compute them.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+#[allow(clippy::ptr_arg, reason = "the pages are those of the spare capacity")]
+pub fn map_pages_ahead<T>(table: &Vec<T>, more: usize) {
+    #[cfg(target_os = "linux")]
+    {
+        let len = more.min(table.capacity() - table.len()) * size_of::<T>();
+        let end = table.as_ptr_range().end.cast_mut();
+        // SAFETY: the advice changes no contents, and fails harmlessly where nothing is mapped or the system lacks it.
+        unsafe {
+            let before = end.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            libc::madvise(end.wrapping_byte_sub(before).cast(), before + len, libc::MADV_POPULATE_WRITE);
+        }
+    }
+}

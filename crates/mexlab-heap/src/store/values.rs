@@ -167,6 +167,13 @@ impl Store {
         Ok(())
     }
 
+    /// Readies the memory for so many `more` values, so that appending them does not wait for the system.
+    pub(crate) fn expect(&self, more: usize) {
+        if let Bytes::Memory(bytes) = &self.bytes {
+            mexlab_core::map_pages_ahead(bytes, more);
+        }
+    }
+
     pub(crate) fn append(&mut self, values: &[u32]) -> Result<()> {
         let bytes: Vec<u8> = values.iter().map(|&value| narrow(value)).collect();
         self.append_bytes(&bytes, values.iter().copied().filter(|&value| value >= WIDE.into()))

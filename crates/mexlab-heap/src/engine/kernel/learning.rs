@@ -3,15 +3,18 @@
 use std::array::from_fn;
 use std::cmp::Reverse;
 
-use super::tuning::{BATCH, BITMAP_BYTES, BITMAPS, REACH, SHORTLIST};
+use super::tuning::{BATCH, BITMAP_BYTES, BITMAPS, REACH, SAMPLES, SHORTLIST};
 use super::witness::Stored;
 use crate::bitset::members;
 use crate::simd::{LANES, Simd};
 use crate::store::wide::WIDE;
 
 /// The early heaps that are scored together, and the missed ones. The former stay in the cache while the latter stream by.
-const STRETCH: usize = 64 * LANES;
+const PARTS: usize = 64 * LANES;
 const GROUP: usize = 4;
+
+/// A byte for each heap of a sample.
+type ByHeap = [u8; SAMPLES.1];
 
 /// Witnesses that are applied together.
 #[derive(Clone)]
@@ -28,6 +31,7 @@ pub(super) struct Early<'a> {
     /// Each value's pair of rows, or `BITMAPS`.
     pub(super) ranks: &'a [u8; 256],
     pub(super) reach: usize,
+
     /// That of the widened bitmaps, from 1 to 63.
     pub(super) gap: usize,
 }
@@ -43,9 +47,9 @@ struct Split {
 }
 
 impl Early<'_> {
-    /// So many batches at `most`, which take the most of the `missed` heaps to `value`. Those are at most 128.
+    /// The batch that takes the most of the `missed` heaps to `value`.
     #[inline(always)]
-    pub(super) fn learn<S: Simd>(&self, simd: S, value: u8, missed: &[usize], most: usize) -> Vec<Batch> {
+    pub(super) fn learn<S: Simd>(&self, simd: S, value: u8, missed: &[usize]) -> Option<Batch> {
         let mut shifts = self.promising(simd, value, missed);
         for splits in &mut shifts {
             if splits.len() > SHORTLIST {
@@ -53,33 +57,27 @@ impl Early<'_> {
                 splits.truncate(SHORTLIST);
             }
         }
-        shifts.sort_by_key(|splits| Reverse(splits.iter().map(|split| split.score).sum::<u32>()));
-        // The heaps that are witnessed less than once, twice and three times. The latter count a little, as the sample is small.
-        let mut lacking = [u128::MAX; 3];
-        let mut batches = Vec::new();
-        for splits in shifts.iter().take(most).filter(|splits| !splits.is_empty()) {
-            batches.push(self.choose(splits, value, missed, &mut lacking));
-        }
-        batches
+        let best = shifts.iter().max_by_key(|splits| splits.iter().map(|split| split.score).sum::<u32>());
+        Some(self.choose(best.filter(|splits| !splits.is_empty())?, value, missed))
     }
 
-    /// A batch of these `splits`, each of which does the most for the heaps that are then `lacking`.
+    /// A batch of these `splits`, each of which does the most for the heaps that those before it leave.
     #[inline(always)]
-    fn choose(&self, splits: &[Split], value: u8, missed: &[usize], lacking: &mut [u128; 3]) -> Batch {
+    fn choose(&self, splits: &[Split], value: u8, missed: &[usize]) -> Batch {
         let hits = Vec::from_iter(splits.iter().map(|&split| self.hits(split, value, missed)));
+        // Each heap counts less for each witness that it has, but not nothing, as the sample is small.
+        let mut weights: ByHeap = [48; _];
         let mut offsets = [0; BATCH];
+        let mut is_chosen = [false; SHORTLIST];
         for offset in &mut offsets {
             let (mut most, mut chosen) = (0, 0);
             for (place, hits) in hits.iter().enumerate() {
-                let gain = 12 * (hits & lacking[0]).count_ones()
-                    + 3 * (hits & lacking[1]).count_ones()
-                    + (hits & lacking[2]).count_ones();
-                (most, chosen) = (most, chosen).max((gain, place));
+                let gain: u16 = hits.iter().zip(&weights).map(|(hit, weight)| u16::from(hit & weight)).sum();
+                (most, chosen) = (most, chosen).max((if is_chosen[place] { 0 } else { gain }, place));
             }
             *offset = self.offset(splits[chosen], value);
-            *lacking = from_fn(|times| {
-                lacking[times] & !hits[chosen] | if times > 0 { lacking[times - 1] } else { 0 }
-            });
+            is_chosen[chosen] = true;
+            weights = from_fn(|heap| if hits[chosen][heap] == 0 { weights[heap] } else { weights[heap] / 4 });
         }
         Batch { shift: splits[0].distance % 8, offsets }
     }
@@ -96,14 +94,16 @@ impl Early<'_> {
         (row * BITMAP_BYTES + REACH / 8) as u32 - distance / 8
     }
 
-    /// A bit for each of the `missed` heaps that `split` takes to `value`.
-    fn hits(&self, split: Split, value: u8, missed: &[usize]) -> u128 {
+    /// All ones for each of the `missed` heaps that `split` takes to `value`.
+    fn hits(&self, split: Split, value: u8, missed: &[usize]) -> ByHeap {
         let bytes = self.table.store.bytes();
         let (partner, gap) = (bytes[split.part as usize] ^ value, self.widening(split.part as usize));
         let rests = missed.iter().map(|heap| heap - split.distance as usize);
-        rests.fold(0, |hits, rest| {
-            hits << 1 | u128::from((bytes[rest] == partner) | (bytes[rest - gap] == partner))
-        })
+        let mut hits = [0; _];
+        for (hit, rest) in hits.iter_mut().zip(rests) {
+            *hit = u8::MAX * u8::from((bytes[rest] == partner) | (bytes[rest - gap] == partner));
+        }
+        hits
     }
 
     /// For each bit shift, the splits that take many of the `missed` heaps to `value`, by a partner that has a bitmap.
@@ -116,8 +116,8 @@ impl Early<'_> {
         for &(place, _) in self.table.rules.places.iter().filter(|(_, digit)| digit.splits(2)) {
             let place = place as usize;
             let parts = self.reach.saturating_sub(place + self.gap + 1) / LANES * LANES;
-            for first in (0..parts).step_by(STRETCH) {
-                let last = parts.min(first + STRETCH);
+            for first in (0..parts).step_by(PARTS) {
+                let last = parts.min(first + PARTS);
                 let counts = count_hits(simd, bytes, value, missed, place, first + 1..last + 1);
                 for (top, counts) in (first + 1..=last).rev().step_by(LANES).zip(counts.as_chunks().0) {
                     let (low, vector) = (top + 1 - LANES, simd.read(counts));
@@ -156,8 +156,8 @@ fn count_hits<S: Simd>(
     missed: &[usize],
     place: usize,
     parts: std::ops::Range<usize>,
-) -> [u8; STRETCH] {
-    let (mut wanted, mut counts) = ([0; STRETCH], [0; STRETCH]);
+) -> [u8; PARTS] {
+    let (mut wanted, mut counts) = ([0; PARTS], [0; PARTS]);
     for (wanted, early) in
         wanted.as_chunks_mut().0.iter_mut().zip(bytes[parts.clone()].as_chunks().0.iter().rev())
     {

@@ -6,7 +6,7 @@
 //!         exclude the indices that distant rare heaps give, in tiers              band
 //!         for each heap: exclude those of near ones, and take the least left      near
 //!     meanwhile, for the chunk before it:                                         certify
-//!         for each rare value below a candidate, find an option that has it       cover, witness
+//!         for each rare value below a candidate, find an option that has it       cover, stretches, witness
 //!         where there is none, that heap is rare: take back all that followed it
 //! ```
 //!
@@ -15,7 +15,7 @@
 //! | `planes` | Taps, and the planes of bits that they write to |
 //! | `form` | Which of `products`, `nibbles` and `one_hots` applies a distant tap on this CPU |
 //! | `clusters`, `pairing` | Work that taps share |
-//! | `learning` | The early heaps that `cover` uses |
+//! | `learning`, `lessons` | The early heaps that `cover` uses, and how long it keeps them |
 //! | `scalar` | Candidates beyond the planes |
 //! | `crew`, `growing` | Tasks that idle threads take over, and the indices that they read |
 //! | `tuning` | Constants, none of which changes a value |
@@ -29,6 +29,7 @@ mod crew;
 mod form;
 mod growing;
 mod learning;
+mod lessons;
 mod near;
 mod nibbles;
 mod one_hots;
@@ -37,6 +38,7 @@ mod planes;
 mod products;
 mod rounds;
 mod scalar;
+mod stretches;
 mod tuning;
 mod witness;
 

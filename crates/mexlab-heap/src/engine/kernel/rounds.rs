@@ -98,7 +98,10 @@ impl Kernel {
             let indices = candidates.as_mut().map_or(&[][..], |candidates| candidates.next(store, count));
             decode(self.mask, start, indices)
         };
-        let certify = || self.certify(store, self.certified..start);
+        let certify = || {
+            store.expect(count);
+            self.certify(store, self.certified..start)
+        };
         let ((bytes, wide), (wrong, output)) = rayon::join(find, || rayon::join(certify, || beside(store)));
         if let Some((heap, value)) = wrong {
             self.roll_back(store, heap, value)?;
@@ -118,8 +121,6 @@ impl Kernel {
         self.wide.retain(|&(heap, _)| !(depth..depth + dropped).contains(&heap));
         self.wide.iter_mut().filter(|(heap, _)| *heap >= depth).for_each(|(heap, _)| *heap -= dropped);
         self.candidates.iter_mut().for_each(|candidates| candidates.end -= dropped);
-        let certifiers = self.certifiers.get_mut().expect("no thread panics while it holds the pool");
-        certifiers.iter_mut().for_each(|certifier| certifier.renumber(dropped));
     }
 
     /// The heaps of a chunk that begins at `start`.

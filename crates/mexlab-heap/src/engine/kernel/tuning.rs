@@ -58,32 +58,29 @@ pub(super) const BATCH: usize = 16;
 /// The most batches for one value.
 pub(super) const MAX_BATCHES: usize = 48;
 /// With this few heaps of a tile left, searching for each is cheaper than another batch.
-pub(super) const FEW: usize = 12;
-/// The early heaps that a search tries first.
-pub(super) const PREFIX: usize = 1 << 14;
+pub(super) const FEW: usize = 16;
+/// The stretches that a heap tries before it searches all splits, and those that it tries at once.
+pub(super) const STRETCHES: usize = 64;
+pub(super) const STRETCHES_AT_ONCE: usize = 2;
 
 // Learning witnesses
 
-/// The missed heaps that one round of learning looks at, and the batches that it adds: at first, and from `CAREFUL_FROM` heaps on.
-/// Only a long run repays more care.
-pub(super) const SAMPLES: [(usize, usize); 2] = [(64, 3), (128, 2)];
-pub(super) const CAREFUL_FROM: usize = if cfg!(test) { 1 << 15 } else { 1 << 24 };
-/// One missed heap in this many joins the sample: learning from a heap costs many searches.
-pub(super) const SAMPLE_STEP: usize = 8;
+/// The fewest and the most heaps that a batch is learned from. Between these they are the root of the heaps so far over the
+/// divisor, as only a long run repays more care.
+pub(super) const SAMPLES: (usize, usize) = (32, 240);
+pub(super) const SAMPLE_DIVISOR: usize = 24;
+/// Learning from one heap costs as much as this many searches.
+pub(super) const SAMPLE_COST: usize = if cfg!(test) { 2 } else { 20 };
 /// The best early heaps, from which a batch is chosen.
 pub(super) const SHORTLIST: usize = 48;
-/// The witnesses are learned afresh when the sequence has grown by this factor, or by this many heaps.
-pub(super) const RESTART_FACTOR: usize = 64;
-pub(super) const RESTART_HEAPS: usize = 1 << 29;
-/// A histogram that differs from each known regime's by this percentage of its sum starts a new one.
-pub(super) const NEW_REGIME: u32 = 50;
-/// The regimes that are remembered.
-pub(super) const REGIMES: usize = 8;
+/// Witnesses serve for this many times the heaps before them, within these bounds, and are then learned afresh.
+pub(super) const LIFETIME_FACTOR: usize = 15;
+pub(super) const LIFETIMES: (usize, usize) = (if cfg!(test) { 1 << 15 } else { 1 << 20 }, 1 << 28);
 
 const _: () = {
     assert!(STEP.is_multiple_of(NEAR_BLOCK) && NEAR_BLOCK.is_multiple_of(2 * LANES));
     assert!(MAX_CHUNK.is_multiple_of(STEP) && MAX_CHUNK + STEP <= MAX_REACH);
     assert!(MAX_GAP.is_multiple_of(LANES) && MAX_GAP <= STEP);
-    // A word of 128 bits has the hits in a sample, and a byte ranks a bitmap.
-    assert!(SAMPLES[0].0 <= 128 && SAMPLES[1].0 <= 128 && BITMAPS < 256);
+    // A byte counts the hits in a sample, and ranks a bitmap. A word has a bit for each word of a tile.
+    assert!(SAMPLES.1 < 256 && BITMAPS < 256 && TILE <= 64 * 64);
 };

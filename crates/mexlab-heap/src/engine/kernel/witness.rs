@@ -1,7 +1,7 @@
 //! The search of one heap's options for a given value.
 
 use crate::rules::Ruleset;
-use crate::simd::{Aligned, LANES, Simd};
+use crate::simd::{LANES, Simd};
 use crate::store::Store;
 use crate::store::wide::WIDE;
 
@@ -19,15 +19,21 @@ pub(super) struct Stored<'a> {
 }
 
 impl Stored<'_> {
+    /// Whether any move takes `heap` to `value`.
+    #[inline(always)]
+    pub(super) fn has_option<S: Simd>(&self, simd: S, heap: usize, value: u32) -> bool {
+        self.has_direct(heap, value) || self.has_split(simd, heap, value)
+    }
+
     /// Whether a move that leaves at most one heap takes `heap` to `value`.
-    pub(super) fn has_direct(&self, heap: usize, value: u32) -> bool {
+    fn has_direct(&self, heap: usize, value: u32) -> bool {
         let takes = self.rules.places.iter().filter(|(_, digit)| digit.leaves(1));
         takes.into_iter().any(|&(place, _)| self.store.get(heap - place as usize) == value)
     }
 
     /// Whether any split of `heap` has `value`.
     #[inline(always)]
-    pub(super) fn has_split<S: Simd>(&self, simd: S, heap: usize, value: u32) -> bool {
+    fn has_split<S: Simd>(&self, simd: S, heap: usize, value: u32) -> bool {
         // In widening rounds, so that a place without a witness does not delay one that has it.
         let mut from = 1;
         let mut to = 1 << 12;
@@ -102,48 +108,4 @@ fn may_hit<S: Simd>(simd: S, parts: &[u8], partners: &[u8], wanted: S::V) -> boo
         least = simd.min(least, simd.xor(simd.xor(simd.read(&parts[i]), wanted), partners));
     }
     simd.eq(least, simd.splat(0)) != 0
-}
-
-/// The early heaps' values, backwards and aligned: the quick first stage of a search.
-#[derive(Default)]
-pub(super) struct Prefix {
-    reversed: Aligned,
-    len: usize,
-}
-
-impl Prefix {
-    /// Takes the heaps from 1 to nearly `reach`.
-    pub(super) fn extend(&mut self, bytes: &[u8], reach: usize) {
-        let whole = |len| len / (GROUP * LANES) * (GROUP * LANES);
-        if whole(reach) > self.len {
-            self.len = whole(reach);
-            let reversed = self.reversed.get(self.len);
-            reversed.copy_from_slice(&bytes[1..=self.len]);
-            reversed.reverse();
-        }
-    }
-
-    /// Whether a split of `rest` tokens into one of these heaps and a later one has `value`, by narrow parts.
-    #[inline(always)]
-    pub(super) fn has_split<S: Simd>(&mut self, simd: S, bytes: &[u8], rest: usize, value: u8) -> bool {
-        const BYTES: usize = GROUP * LANES;
-        let early = self.reversed.get(self.len);
-        let late = &bytes[rest - self.len..rest];
-        let wanted = simd.splat(value);
-        for (early, late) in early.as_chunks::<BYTES>().0.iter().zip(late.as_chunks::<BYTES>().0).rev() {
-            let mut least = simd.splat(u8::MAX);
-            for at in (0..BYTES).step_by(LANES) {
-                least =
-                    simd.min(least, simd.xor(simd.xor(simd.load(early, at), wanted), simd.load(late, at)));
-            }
-            let lanes = simd.eq(least, simd.splat(0));
-            if lanes != 0 {
-                let places = (lanes.trailing_zeros() as usize..BYTES).step_by(LANES);
-                if !places.fold(false, |wide, i| wide | (early[i] == WIDE) | (late[i] == WIDE)) {
-                    return true;
-                }
-            }
-        }
-        false
-    }
 }

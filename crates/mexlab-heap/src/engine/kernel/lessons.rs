@@ -1,0 +1,75 @@
+//! What a thread has learned of the witnesses, and when it learns afresh. None of it changes a value.
+
+use std::cmp::Reverse;
+
+use super::cover::Cover;
+use super::stretches::Stretches;
+use super::tuning::{BITMAPS, LIFETIME_FACTOR, LIFETIMES, SAMPLE_DIVISOR, SAMPLES, SPAN, TILE};
+use crate::store::wide::WIDE;
+
+pub(super) struct Lessons {
+    /// The witnesses are among the heaps up to this one.
+    pub(super) reach: usize,
+    pub(super) histogram: [u32; 256],
+    /// The values that have bitmaps, most frequent first.
+    pub(super) frequent: Vec<u8>,
+    /// That at which heaps are most often equal.
+    pub(super) gap: usize,
+    /// The heaps that one batch is learned from.
+    pub(super) sample: usize,
+    /// By rare value.
+    pub(super) witnesses: Vec<(Cover, Option<Stretches>)>,
+    /// The heaps of this thread so far, and the searches that they took.
+    heaps: usize,
+    searches: usize,
+    /// Whether the last span took more searches than usual.
+    is_stormy: bool,
+    expiry: usize,
+}
+
+impl Lessons {
+    /// The lessons for the heaps at the end of `bytes`, which have witnesses up to `reach`: the `last` ones, if they still suit.
+    pub(super) fn following(last: Option<Self>, bytes: &[u8], reach: usize) -> Self {
+        match last {
+            None => Self::new(bytes, reach, 0, 0),
+            Some(last) if last.suits(reach) => last,
+            Some(last) => Self::new(bytes, reach, last.heaps, last.searches),
+        }
+    }
+
+    /// Records that a span of so many `heaps` took so many `searches`.
+    pub(super) fn record(&mut self, heaps: usize, searches: usize) {
+        self.heaps += heaps;
+        self.searches += searches;
+        self.is_stormy = searches as f64 / heaps as f64 > self.searches as f64 / self.heaps as f64;
+    }
+
+    /// What is learned in a storm would serve the long calm after it badly.
+    fn suits(&self, reach: usize) -> bool {
+        (self.reach..=2 * self.reach).contains(&reach) && (self.heaps < self.expiry || self.is_stormy)
+    }
+
+    fn new(bytes: &[u8], reach: usize, heaps: usize, searches: usize) -> Self {
+        let latest = |count| &bytes[bytes.len().saturating_sub(count)..];
+        let mut histogram = [0u32; 256];
+        // A prime step is seldom in time with the sequence.
+        latest(SPAN).iter().step_by(17).for_each(|&byte| histogram[usize::from(byte)] += 1);
+        let mut frequent: Vec<_> = (0..WIDE).filter(|&value| histogram[usize::from(value)] > 0).collect();
+        frequent.sort_by_key(|&value| Reverse(histogram[usize::from(value)]));
+        frequent.truncate(BITMAPS);
+        let tile = latest(TILE);
+        let equals = |&gap: &usize| tile.iter().zip(tile.iter().skip(gap)).filter(|(a, b)| a == b).count();
+        Self {
+            reach,
+            histogram,
+            frequent,
+            gap: (1..64).max_by_key(equals).unwrap_or(1),
+            sample: (heaps.isqrt() / SAMPLE_DIVISOR).clamp(SAMPLES.0, SAMPLES.1),
+            witnesses: vec![Default::default(); WIDE.into()],
+            heaps,
+            searches,
+            is_stormy: false,
+            expiry: heaps + (heaps * LIFETIME_FACTOR).clamp(LIFETIMES.0, LIFETIMES.1),
+        }
+    }
+}

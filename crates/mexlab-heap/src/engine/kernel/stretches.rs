@@ -1,0 +1,75 @@
+//! Witnesses one rare value for the few heaps of a span that the bitmaps have missed.
+//!
+//! One comparison tries a heap against a stretch of 64 early heaps. All the heaps try the likeliest stretches, and
+//! those that fail the next ones, so no branch depends on a single heap.
+
+use std::cmp::Reverse;
+
+use super::learning::Early;
+use super::tuning::{STRETCHES, STRETCHES_AT_ONCE};
+use crate::simd::{LANES, Simd};
+use crate::store::wide::WIDE;
+
+/// The splits that remove `place` tokens, and leave one of the 64 heaps up to `last`.
+#[derive(Clone, Copy)]
+struct Stretch {
+    place: u32,
+    last: u32,
+}
+
+/// The stretches that most often give one value, the best first.
+#[derive(Clone)]
+pub(super) struct Stretches(Vec<Stretch>);
+
+impl Stretches {
+    /// The `histogram` is that of the later parts.
+    pub(super) fn new(early: Early, histogram: &[u32; 256], value: u8) -> Self {
+        let chance =
+            |parts: &[u8]| parts.iter().map(|part| histogram[usize::from(part ^ value)]).sum::<u32>();
+        let chances = early.table.store.bytes()[1..=early.reach].chunks_exact(LANES).map(chance).map(Reverse);
+        let all = Vec::from_iter(chances.zip((LANES as u32..).step_by(LANES)));
+        // Neighbours miss the same heaps, so only the best of each few is kept.
+        let neighbours = all.chunks((all.len() / STRETCHES).max(1));
+        let mut best = Vec::from_iter(neighbours.filter_map(|neighbours| neighbours.iter().min()));
+        best.sort_unstable();
+        let places = early.table.rules.places.iter().filter(|(_, digit)| digit.splits(2));
+        let with_places = |last| places.clone().map(move |&(place, _)| Stretch { place: place as u32, last });
+        Self(best.into_iter().flat_map(|&(_, last)| with_places(last)).take(STRETCHES).collect())
+    }
+
+    /// Keeps those of the `missed` heaps, by their places after `start`, that no stretch takes to `value` by narrow parts.
+    #[inline(always)]
+    pub(super) fn apply<S: Simd>(
+        &self,
+        simd: S,
+        bytes: &[u8],
+        start: usize,
+        value: u8,
+        missed: &mut Vec<u32>,
+    ) {
+        for stretches in self.0.as_chunks::<STRETCHES_AT_ONCE>().0 {
+            let mut trials = [(0, simd.splat(0), 0); STRETCHES_AT_ONCE];
+            for (trial, &Stretch { place, last }) in trials.iter_mut().zip(stretches) {
+                let early = simd.reverse(simd.load(bytes, last as usize + 1 - LANES));
+                let wanted = simd.xor(early, simd.splat(value));
+                let narrow = !(simd.eq(early, simd.splat(WIDE)) | simd.eq(wanted, simd.splat(WIDE)));
+                *trial = (start - place as usize - last as usize, wanted, narrow);
+            }
+            // As `retain`, which would branch.
+            let (places, mut kept) = (&mut missed[..], 0);
+            for number in 0..places.len() {
+                let place = places[number];
+                let mut hits = 0;
+                for (first, wanted, narrow) in trials {
+                    hits |= simd.eq(simd.load(bytes, first + place as usize), wanted) & narrow;
+                }
+                places[kept] = place;
+                kept += usize::from(hits == 0);
+            }
+            missed.truncate(kept);
+            if kept == 0 {
+                break;
+            }
+        }
+    }
+}
