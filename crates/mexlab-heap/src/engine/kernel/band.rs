@@ -2,7 +2,7 @@
 
 use super::form::{Form, Taps};
 use super::pairing::{Layer, pair};
-use super::planes::{LAYER, MAX_PLANES, Planes, ROW, Tap};
+use super::planes::{LAYER, MAX_PLANES, Planes, ROW, Rows, Tap};
 use super::tuning::{MAX_GAP, STEP};
 use crate::simd::{Aligned, LANES, Level, Simd, Task};
 
@@ -14,8 +14,12 @@ pub(super) struct Band {
     unpaired: Option<Vec<Tap>>,
     taps: Taps,
     layers: Vec<Layer>,
-    /// A row for each plane of each layer: the latest `MAX_GAP` sums, and then the block's.
+    /// For each layer, where in `sums` those that join it start.
+    feeds: Vec<Vec<usize>>,
+    /// A row for each plane of each layer: the last `MAX_GAP` sums of the step before, and then this step's.
     sums: Aligned,
+    /// The heaps of this step that are done.
+    done: usize,
     block: usize,
     targets: usize,
 }
@@ -30,7 +34,9 @@ impl Band {
             unpaired: Some(taps.to_vec()),
             taps: form.arrange(&taps.iter().map(|&tap| (tap, 0)).collect::<Vec<_>>(), 0, block),
             layers: Vec::new(),
+            feeds: vec![Vec::new()],
             sums: Aligned::default(),
+            done: 0,
             block,
             targets: 0,
         }
@@ -42,6 +48,11 @@ impl Band {
         if let Some(taps) = self.unpaired.take_if(|_| long) {
             let (layers, taps) = pair(&taps, self.form.costs().layer);
             self.taps = self.form.arrange(&taps, layers.len(), self.block);
+            self.feeds = vec![Vec::new(); 1 + layers.len()];
+            for (layer, start) in layers.iter().zip((LAYER + MAX_GAP..).step_by(LAYER)) {
+                self.feeds[layer.nearer].push(start);
+                self.feeds[layer.farther].push(start - layer.gap);
+            }
             self.layers = layers;
         }
         self.targets = planes.targets;
@@ -75,33 +86,23 @@ impl Task for Exclude<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let Self { band, indices, at, targets } = self;
-        let block = band.block;
-        let planes = band.targets;
-        let sums = band.sums.get((1 + band.layers.len()) * LAYER);
-        band.taps.exclude(simd, indices, at, block, planes, &mut sums[MAX_GAP..]);
-        for (i, layer) in band.layers.iter().enumerate().rev() {
-            let (lower, layer_sums) = sums.split_at_mut((i + 1) * LAYER);
-            for (plane, row) in layer_sums.chunks_mut(ROW).take(planes).enumerate() {
-                let start = |number: usize| number * LAYER + plane * ROW + MAX_GAP;
-                simd.or_into(&mut lower[start(layer.farther)..][..block], &row[MAX_GAP - layer.gap..]);
-                for kept in (MAX_GAP - layer.gap.next_multiple_of(LANES)..MAX_GAP).step_by(LANES) {
-                    simd.store(simd.load(row, kept + block), row, kept);
+        let Band { block, targets: planes, done, .. } = *band;
+        let sums = band.sums.get(band.feeds.len() * LAYER);
+        let rows = Rows { sums: &mut sums[done..], feeds: &band.feeds, planes, block };
+        band.taps.exclude(simd, indices, at, rows);
+        for (row, target) in sums.chunks(ROW).zip(targets.chunks_mut(STEP)).take(planes) {
+            simd.or_into(&mut target[..block], &row[MAX_GAP + done..]);
+        }
+        band.done = (done + block) % STEP;
+        if band.done == 0 {
+            for (layer, sums) in band.layers.iter().zip(sums.chunks_mut(LAYER).skip(1)) {
+                for row in sums.chunks_mut(ROW).take(planes) {
+                    for kept in (MAX_GAP - layer.gap.next_multiple_of(LANES)..MAX_GAP).step_by(LANES) {
+                        simd.store(simd.load(row, kept + STEP), row, kept);
+                    }
                 }
-                drain_into(simd, &mut row[MAX_GAP..][..block], &mut lower[start(layer.nearer)..]);
             }
         }
-        for (row, target) in sums.chunks_mut(ROW).zip(targets.chunks_mut(STEP)).take(planes) {
-            drain_into(simd, &mut row[MAX_GAP..][..block], target);
-        }
-    }
-}
-
-/// ORs `row` into the start of `sums`, and clears it.
-#[inline(always)]
-fn drain_into<S: Simd>(simd: S, row: &mut [u8], sums: &mut [u8]) {
-    for (row, sum) in row.as_chunks_mut().0.iter_mut().zip(sums.as_chunks_mut().0) {
-        simd.write(simd.or(simd.read(sum), simd.read(row)), sum);
-        simd.write(simd.splat(0), row);
     }
 }
 
@@ -121,7 +122,7 @@ mod tests {
             firsts in prop::collection::vec((STEP..6 * STEP, prop_oneof![8 => 0..128u8, 1 => 128..NO_INDEX]), 40..60),
             gaps in prop::collection::vec(1..=MAX_GAP, 1..4),
             indices in prop::collection::vec(prop_oneof![8 => 0..90u8, 1 => any::<u8>(), 1 => Just(NO_INDEX)], 14 * STEP),
-            block in prop::sample::select(&[STEP / 4, STEP][..]),
+            block in prop::sample::select(&[STEP / 8, STEP][..]),
             runs in prop::array::uniform3((1..31usize, 1..=MAX_PLANES / 2)),
         ) {
             let mut taps: Vec<_> = firsts.iter().map(|&(distance, index)| Tap { distance, index }).collect();
@@ -134,6 +135,7 @@ mod tests {
             let others = [Form::OneHots, Form::Nibbles, Form::Products].map(|form| (form, Level::best()));
             let suited = Level::available().into_iter().map(|level| (Form::suiting(level), level));
             for (form, level) in suited.filter(|pair| !others.contains(pair)).chain(others) {
+
                 let mut band = Band::new(&taps, block, form, level);
                 for (run, (sources, pairs)) in runs.into_iter().enumerate() {
                     // The runs overlap, as they do after a step that was cut short.

@@ -8,7 +8,7 @@ use super::near::{Choose, Near};
 use super::planes::{NO_INDEX, Planes, Tap};
 use super::scalar::Scalar;
 use super::tuning::{
-    LONG_RUN, MAX_AHEAD, MAX_CHUNK, MAX_REACH, NEAR_BLOCK, SERIAL_TAPS, STEP, TAPS_PER_TASK,
+    BLOCK, LONG_RUN, MAX_AHEAD, MAX_CHUNK, MAX_REACH, NEAR_BLOCK, SERIAL_TAPS, STEP, TAPS_PER_TASK,
 };
 use crate::engine::mask::Mask;
 use crate::rules::Ruleset;
@@ -20,10 +20,9 @@ pub(super) struct Candidates {
     form: Form,
     scalar: Scalar,
     near: Near,
-    /// Taps within this step and the last, applied a near block at a time. Given a third thread, those that need not wait for
-    /// the block before are the `middle` ones. With fewer, a band of their own would only cost time.
+    /// The taps beyond the near ones: those within two blocks, those within two steps, and the others.
     inner: Band,
-    middle: Option<Band>,
+    middle: Band,
     far: Vec<Far>,
     /// The indices of the heaps before `end`, at least `reach` of them, with `NO_INDEX` before heap 1.
     window: Vec<u8>,
@@ -103,18 +102,18 @@ impl Candidates {
         let between = |low, high| {
             &taps[taps.partition_point(|t| t.distance < low)..taps.partition_point(|t| t.distance < high)]
         };
-        if between(0, NEAR_BLOCK).iter().any(|tap| tap.is_large()) {
+        let near = between(0, NEAR_BLOCK);
+        if near.iter().any(|tap| tap.is_large()) {
             return None;
         }
-        let has_middle = rayon::current_num_threads() > 2;
-        let inner = between(NEAR_BLOCK, 2 * if has_middle { NEAR_BLOCK } else { STEP });
+        let (inner, middle) = (between(NEAR_BLOCK, 2 * BLOCK), between(2 * BLOCK, 2 * STEP));
         let mut candidates = Self {
             level,
             form,
-            near: Near::new(between(0, NEAR_BLOCK)),
+            near: Near::new(near),
             inner: Band::new(inner, NEAR_BLOCK, form, level),
-            middle: has_middle.then(|| Band::new(between(2 * NEAR_BLOCK, 2 * STEP), NEAR_BLOCK, form, level)),
-            far: Far::share(between(2 * STEP, usize::MAX), inner.len(), form, level),
+            middle: Band::new(middle, BLOCK, form, level),
+            far: Far::share(between(2 * STEP, usize::MAX), inner.len() + middle.len(), form, level),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
             scalar: Scalar { mask, taps, remote, takes },
             window: Vec::new(),
@@ -151,8 +150,7 @@ impl Candidates {
     /// Adds the candidates of so many `steps` to the window.
     fn run_steps(&mut self, store: &Store, steps: usize, planes: Planes) {
         let first = self.window.len();
-        let bands =
-            self.far.iter_mut().map(|far| &mut far.band).chain([&mut self.inner]).chain(&mut self.middle);
+        let bands = self.far.iter_mut().map(|far| &mut far.band).chain([&mut self.inner, &mut self.middle]);
         bands.for_each(|band| band.start(planes, steps >= LONG_RUN, &self.window));
 
         let Self { level, ref scalar, end, scalar_until, .. } = *self;
@@ -172,43 +170,55 @@ impl Candidates {
         });
         let block_ahead = |middle: &mut Band, block: usize, targets: &mut Aligned| {
             let targets = targets.get(planes.targets * STEP);
-            targets.chunks_mut(STEP).for_each(|plane| plane[..NEAR_BLOCK].fill(0));
-            middle.exclude(window.read(), first + block * NEAR_BLOCK, targets);
+            targets.chunks_mut(STEP).for_each(|plane| plane[..BLOCK].fill(0));
+            middle.exclude(window.read(), first + block * BLOCK, targets);
         };
         let mut excluded = Aligned::default();
         let targets = excluded.get(planes.targets * STEP);
         let mut recent = vec![NO_INDEX; 2 * STEP];
-        Crew::run(tasks, steps, ahead, |far| {
-            let middle = self.middle.iter_mut().map(|middle| (middle, 0));
-            Crew::run(middle, steps * STEP / NEAR_BLOCK, block_ahead, |middle| {
-                far.begin();
-                middle.begin();
-                for heap in (end..).step_by(STEP).take(steps) {
-                    targets.fill(0);
-                    far.collect(|more| add(targets, more.get(planes.targets * STEP), STEP));
+
+        // A second thread does more good with the far taps.
+        let spare = rayon::current_num_threads().saturating_sub(2);
+        Crew::run(tasks, usize::MAX, steps, ahead, |far| {
+            Crew::run(
+                [(&mut self.middle, 0)].into_iter(),
+                spare,
+                steps * STEP / BLOCK,
+                block_ahead,
+                |middle| {
                     far.begin();
-                    let before = window.read();
-                    recent[..STEP].copy_from_slice(&before[before.len() - STEP..]);
-                    for start in (0..STEP).step_by(NEAR_BLOCK) {
-                        let targets = &mut targets[start..];
-                        middle.collect(|more| add(targets, more.get(planes.targets * STEP), NEAR_BLOCK));
-                        middle.begin();
-                        let at = STEP + start;
-                        let known = window.read();
-                        self.inner.exclude(known, known.len(), targets);
-                        level.run(Choose {
-                            near: &mut self.near,
-                            indices: &mut recent,
-                            at,
-                            excluded: targets,
-                            planes: planes.targets,
-                            scalar_until: (STEP + scalar_until).saturating_sub(heap),
-                            scalar: |indices: &[u8]| scalar.candidate(store, before, &indices[STEP..], heap),
-                        });
-                        window.append(&recent[at..at + NEAR_BLOCK]);
+                    middle.begin();
+                    for heap in (end..).step_by(STEP).take(steps) {
+                        targets.fill(0);
+                        far.collect(|more| add(targets, more.get(planes.targets * STEP), STEP));
+                        far.begin();
+                        let before = window.read();
+                        recent[..STEP].copy_from_slice(&before[before.len() - STEP..]);
+                        for start in (0..STEP).step_by(BLOCK) {
+                            middle.collect(|more| {
+                                add(&mut targets[start..], more.get(planes.targets * STEP), BLOCK)
+                            });
+                            middle.begin();
+                            for start in (start..start + BLOCK).step_by(NEAR_BLOCK) {
+                                let (at, targets) = (STEP + start, &mut targets[start..]);
+                                self.inner.exclude(&recent[..at], at, targets);
+                                level.run(Choose {
+                                    near: &mut self.near,
+                                    indices: &mut recent,
+                                    at,
+                                    excluded: targets,
+                                    planes: planes.targets,
+                                    scalar_until: (STEP + scalar_until).saturating_sub(heap),
+                                    scalar: |indices: &[u8]| {
+                                        scalar.candidate(store, before, &indices[STEP..], heap)
+                                    },
+                                });
+                            }
+                            window.append(&recent[STEP + start..][..BLOCK]);
+                        }
                     }
-                }
-            });
+                },
+            );
         });
     }
 }

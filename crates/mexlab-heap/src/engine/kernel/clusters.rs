@@ -4,8 +4,8 @@
 //! tap's index picks the row that it reads, and a [`Pass`] does the XOR by the low bits. The few heaps
 //! beyond the rows are applied one by one.
 
-use super::planes::{LAYER, NO_INDEX, Planes, ROW, Tap};
-use super::tuning::CLUSTER_SPAN;
+use super::planes::{LAYER, NO_INDEX, Planes, ROW, Rows, Tap};
+use super::tuning::{CLUSTER_SPAN, MAX_GAP};
 use crate::bitset::members;
 use crate::simd::{Aligned, LANES, Simd};
 
@@ -156,9 +156,34 @@ impl<P: Pass> Clusters<P> {
         self.planes = planes;
     }
 
-    /// ORs the exclusions of the block at `at` into the target planes.
+    /// Sets the `rows` to the exclusions of the block at `at`.
     #[inline(always)]
-    pub(super) fn exclude<S: Simd>(&mut self, simd: S, indices: &[u8], at: usize, targets: &mut [u8]) {
+    pub(super) fn exclude<S: Simd>(&mut self, simd: S, indices: &[u8], at: usize, rows: Rows) {
+        let Rows { sums, feeds, planes, block } = rows;
+        let starts = |layer| (0..planes).map(move |plane| (layer * LAYER + MAX_GAP, plane * ROW));
+        for (start, plane) in (0..feeds.len()).flat_map(starts) {
+            for vector in sums[start + plane..][..block].as_chunks_mut().0 {
+                simd.write(simd.splat(0), vector);
+            }
+        }
+        self.add_taps(simd, indices, at, &mut sums[MAX_GAP..]);
+        for (layer, feeds) in feeds.iter().enumerate().rev().filter(|(_, feeds)| !feeds.is_empty()) {
+            for (start, plane) in starts(layer) {
+                for place in (plane..plane + block).step_by(2 * LANES) {
+                    let mut vectors = [simd.splat(0); 2];
+                    for feed in feeds.iter().chain([&start]) {
+                        simd.accumulate(&mut vectors, sums, feed + place);
+                    }
+                    simd.store(vectors[0], sums, start + place);
+                    simd.store(vectors[1], sums, start + place + LANES);
+                }
+            }
+        }
+    }
+
+    /// ORs each tap's exclusions into the planes of its layer.
+    #[inline(always)]
+    fn add_taps<S: Simd>(&mut self, simd: S, indices: &[u8], at: usize, targets: &mut [u8]) {
         let Self { block, planes, .. } = *self;
         for cluster in &mut self.clusters {
             let window = &indices[at - cluster.nearest - cluster.span..][..cluster.span + block];

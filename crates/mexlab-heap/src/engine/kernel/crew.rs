@@ -39,9 +39,10 @@ impl Drop for Dismissal<'_> {
 
 impl<'a, T: Send, W: Fn(&mut T, usize, &mut Aligned) + Sync> Crew<'a, T, W> {
     /// Runs `lead`, which must not wait on rayon until its last step. `work` does a task's part of one of the `steps`, numbered from 0.
-    /// Each task comes with how many steps it may do beyond those that have begun.
+    /// Each task comes with how many steps it may do beyond those that have begun. The first so many may get `helpers`.
     pub(super) fn run(
         tasks: impl Iterator<Item = (&'a mut T, usize)>,
+        helpers: usize,
         steps: usize,
         work: W,
         lead: impl FnOnce(&Self),
@@ -54,7 +55,7 @@ impl<'a, T: Send, W: Fn(&mut T, usize, &mut Aligned) + Sync> Crew<'a, T, W> {
         let crew = &Self { slots: tasks.map(slot).collect(), work, steps, begun: 0.into() };
         rayon::in_place_scope(|scope| {
             let _dismissal = Dismissal(&crew.begun);
-            crew.slots.iter().for_each(|slot| scope.spawn(move |_| crew.help(slot)));
+            crew.slots.iter().take(helpers).for_each(|slot| scope.spawn(move |_| crew.help(slot)));
             lead(crew);
         });
     }
@@ -127,7 +128,7 @@ mod tests {
                 result.get(1)[0] = step as u8;
             };
             rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-                Crew::run(tasks.iter_mut().zip([0, 1, 3]), 2000, work, |crew| {
+                Crew::run(tasks.iter_mut().zip([0, 1, 3]), threads - 1, 2000, work, |crew| {
                     for step in 0..2000 {
                         begun.fetch_add(1, Ordering::Release);
                         crew.begin();

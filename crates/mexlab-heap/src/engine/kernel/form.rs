@@ -3,7 +3,7 @@
 use super::clusters::Clusters;
 use super::nibbles::Nibbles;
 use super::one_hots::OneHots;
-use super::planes::{LAYER, MAX_PLANES, NO_INDEX, Planes, Tap};
+use super::planes::{MAX_PLANES, NO_INDEX, Planes, Rows, Tap};
 use super::products::Products;
 use crate::simd::{Level, Simd};
 
@@ -92,23 +92,15 @@ impl Taps {
         }
     }
 
-    /// ORs the exclusions of the `block` heaps from `at` into the `planes` of their layers' `sums`.
+    /// Sets the `rows` to the exclusions of the block from `at`.
     #[inline(always)]
-    pub(super) fn exclude<S: Simd>(
-        &mut self,
-        simd: S,
-        indices: &[u8],
-        at: usize,
-        block: usize,
-        planes: usize,
-        sums: &mut [u8],
-    ) {
+    pub(super) fn exclude<S: Simd>(&mut self, simd: S, indices: &[u8], at: usize, mut rows: Rows) {
         match self {
-            Self::OneHots(clusters) => clusters.exclude(simd, indices, at, sums),
-            Self::Nibbles(clusters) => clusters.exclude(simd, indices, at, sums),
+            Self::OneHots(clusters) => clusters.exclude(simd, indices, at, rows),
+            Self::Nibbles(clusters) => clusters.exclude(simd, indices, at, rows),
             Self::Products(layers) => {
-                for (products, sums) in layers.iter().zip(sums.chunks_mut(LAYER)) {
-                    products.exclude(simd, indices, at, block, planes, sums);
+                for (layer, products) in layers.iter().enumerate().rev() {
+                    products.exclude(simd, indices, at, layer, &mut rows);
                 }
             }
         }

@@ -25,6 +25,15 @@ impl Tap {
     }
 }
 
+/// Where a block's exclusions go. Plane j of layer i starts at `i * LAYER + j * ROW + MAX_GAP`.
+pub(super) struct Rows<'a> {
+    pub(super) sums: &'a mut [u8],
+    /// For each layer, where the planes that join it start. They are those of later layers.
+    pub(super) feeds: &'a [Vec<usize>],
+    pub(super) planes: usize,
+    pub(super) block: usize,
+}
+
 /// How many planes of eight indices are in use. The indices beyond them are handled one by one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Planes {

@@ -3,7 +3,8 @@
 //! The one-hot code of a byte is the outer product of the codes of its two halves. So a tap takes one
 //! load, a lookup for each two planes, and one AND-OR for each plane, and needs no source planes.
 
-use super::planes::{NO_INDEX, ROW, Tap};
+use super::planes::{LAYER, NO_INDEX, ROW, Rows, Tap};
+use super::tuning::MAX_GAP;
 use crate::bitset::members;
 use crate::simd::{LANES, Simd};
 
@@ -40,32 +41,26 @@ impl Products {
         Self { farthest, taps: taps.iter().map(tap).collect(), large }
     }
 
-    /// ORs the exclusions of the `block` heaps from `at` into an even number of `planes`.
+    /// Sets a `layer` of the `rows`, whose planes are even in number, to the exclusions of the block from `at`.
     #[inline(always)]
-    pub(super) fn exclude<S: Simd>(
-        &self,
-        simd: S,
-        indices: &[u8],
-        at: usize,
-        block: usize,
-        planes: usize,
-        targets: &mut [u8],
-    ) {
-        debug_assert!(planes.is_multiple_of(2) && block.is_multiple_of(LANES));
-        for tile in (0..block).step_by(LANES).filter(|_| self.farthest > 0) {
-            let window = &indices[at + tile - self.farthest..];
-            let targets = &mut targets[tile..];
-            self.apply_large(simd, window, planes, targets);
-            match planes / 2 {
-                1 => self.tile::<S, 1>(simd, window, targets),
-                2 => self.tile::<S, 2>(simd, window, targets),
-                3 => self.tile::<S, 3>(simd, window, targets),
-                4 => self.tile::<S, 4>(simd, window, targets),
-                5 => self.tile::<S, 5>(simd, window, targets),
-                6 => self.tile::<S, 6>(simd, window, targets),
-                7 => self.tile::<S, 7>(simd, window, targets),
-                _ => self.tile::<S, 8>(simd, window, targets),
+    pub(super) fn exclude<S: Simd>(&self, simd: S, indices: &[u8], at: usize, layer: usize, rows: &mut Rows) {
+        debug_assert!(rows.planes.is_multiple_of(2) && rows.block.is_multiple_of(LANES));
+        let (own, feeds) = (layer * LAYER + MAX_GAP, &rows.feeds[layer]);
+        for tile in (0..rows.block).step_by(LANES) {
+            // Without taps, this place may be past the end.
+            let window = indices.get(at + tile - self.farthest..).unwrap_or_default();
+            let sums = &mut rows.sums[tile..];
+            match rows.planes / 2 {
+                1 => self.tile::<S, 1>(simd, window, feeds, sums, own),
+                2 => self.tile::<S, 2>(simd, window, feeds, sums, own),
+                3 => self.tile::<S, 3>(simd, window, feeds, sums, own),
+                4 => self.tile::<S, 4>(simd, window, feeds, sums, own),
+                5 => self.tile::<S, 5>(simd, window, feeds, sums, own),
+                6 => self.tile::<S, 6>(simd, window, feeds, sums, own),
+                7 => self.tile::<S, 7>(simd, window, feeds, sums, own),
+                _ => self.tile::<S, 8>(simd, window, feeds, sums, own),
             }
+            self.apply_large(simd, window, rows.planes, &mut sums[own..]);
         }
     }
 
@@ -87,7 +82,14 @@ impl Products {
 
     /// One vector of heaps and N pairs of planes, whose sums stay in registers.
     #[inline(always)]
-    fn tile<S: Simd, const N: usize>(&self, simd: S, window: &[u8], targets: &mut [u8]) {
+    fn tile<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        window: &[u8],
+        feeds: &[usize],
+        rows: &mut [u8],
+        own: usize,
+    ) {
         let mut sums = [[simd.splat(0); 2]; N];
         for &(offset, index) in &self.taps {
             let excluded = simd.xor(simd.load(window, offset as usize), simd.splat32(index));
@@ -98,8 +100,16 @@ impl Products {
                 *pair = [simd.or(pair[0], simd.and(low[0], here)), simd.or(pair[1], simd.and(low[1], here))];
             }
         }
+        let extent = (2 * N - 1) * ROW + LANES;
+        for &feed in feeds {
+            let planes = &rows[feed..][..extent];
+            for (plane, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
+                *sum = simd.or(*sum, simd.load(planes, plane * ROW));
+            }
+        }
+        let planes = &mut rows[own..][..extent];
         for (plane, &sum) in sums.as_flattened().iter().enumerate() {
-            simd.store(simd.or(sum, simd.load(targets, plane * ROW)), targets, plane * ROW);
+            simd.store(sum, planes, plane * ROW);
         }
     }
 }

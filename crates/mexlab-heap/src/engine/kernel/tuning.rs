@@ -18,8 +18,10 @@ pub(super) const MAX_CHUNK: usize = if cfg!(test) { 1 << 13 } else { 1 << 20 };
 
 /// Heaps per step. While one thread finishes a step, others apply the taps beyond two steps to the next.
 pub(super) const STEP: usize = 1024;
+/// Heaps per block. The taps beyond two blocks are applied a block ahead, which another thread can do.
+pub(super) const BLOCK: usize = 256;
 /// The heaps of one call of the serial step, which applies the taps nearer than this.
-pub(super) const NEAR_BLOCK: usize = 256;
+pub(super) const NEAR_BLOCK: usize = 128;
 /// The farthest tap that reads from the window of indices. Taps beyond it read the stored values.
 pub(super) const MAX_REACH: usize = if cfg!(test) { 1 << 14 } else { 1 << 23 };
 /// The most further steps that a task of far taps may work ahead.
@@ -78,7 +80,11 @@ pub(super) const LIFETIME_FACTOR: usize = 15;
 pub(super) const LIFETIMES: (usize, usize) = (if cfg!(test) { 1 << 15 } else { 1 << 20 }, 1 << 28);
 
 const _: () = {
-    assert!(STEP.is_multiple_of(NEAR_BLOCK) && NEAR_BLOCK.is_multiple_of(2 * LANES));
+    assert!(
+        STEP.is_multiple_of(BLOCK)
+            && BLOCK.is_multiple_of(NEAR_BLOCK)
+            && NEAR_BLOCK.is_multiple_of(2 * LANES)
+    );
     assert!(MAX_CHUNK.is_multiple_of(STEP) && MAX_CHUNK + STEP <= MAX_REACH);
     assert!(MAX_GAP.is_multiple_of(LANES) && MAX_GAP <= STEP);
     // A byte counts the hits in a sample, and ranks a bitmap. A word has a bit for each word of a tile.
