@@ -28,8 +28,8 @@ pub(super) const MAX_REACH: usize = if cfg!(test) { 1 << 14 } else { 1 << 23 };
 pub(super) const MAX_AHEAD: usize = 4;
 /// Far taps per task, when there are threads to spare: enough to outweigh handing the task over.
 pub(super) const TAPS_PER_TASK: usize = 256;
-/// The serial step counts as this many taps. That is too few, as a helper can relieve the lead and not the other way round.
-pub(super) const SERIAL_TAPS: usize = 30;
+/// The serial step counts as this many taps. Too few cost less than too many, as a helper can relieve the lead and not the other way round.
+pub(super) const SERIAL_TAPS: usize = 260;
 /// The span of distances whose taps share rows of sources.
 pub(super) const CLUSTER_SPAN: usize = 40 << 10;
 
