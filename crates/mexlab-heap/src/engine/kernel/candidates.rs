@@ -12,7 +12,7 @@ use super::tuning::{
 };
 use crate::engine::mask::Mask;
 use crate::rules::Ruleset;
-use crate::simd::{Aligned, Level};
+use crate::simd::{Aligned, Level, Simd, Task};
 use crate::store::Store;
 
 pub(super) struct Candidates {
@@ -92,12 +92,7 @@ impl Candidates {
         form: Form,
     ) -> Option<Self> {
         let mut taps = taps_of(rules, mask, rare);
-        let takes = rules
-            .places
-            .iter()
-            .filter(|(_, digit)| digit.leaves(1))
-            .map(|&(place, _)| place as usize)
-            .collect();
+
         let remote = taps.split_off(taps.partition_point(|tap| tap.distance <= MAX_REACH));
         let between = |low, high| {
             &taps[taps.partition_point(|t| t.distance < low)..taps.partition_point(|t| t.distance < high)]
@@ -115,7 +110,7 @@ impl Candidates {
             middle: Band::new(middle, BLOCK, form, level),
             far: Far::share(between(2 * STEP, usize::MAX), inner.len() + middle.len(), form, level),
             reach: taps.last().map_or(0, |tap| tap.distance).max(2 * STEP) + STEP,
-            scalar: Scalar { mask, taps, remote, takes },
+            scalar: Scalar::new(rules, mask, &taps, remote, level),
             window: Vec::new(),
             end: store.len(),
             scalar_until: rare.last().map_or(0, |&(heap, _)| heap + 1) + rules.last_place() as usize,
@@ -190,13 +185,19 @@ impl Candidates {
                     middle.begin();
                     for heap in (end..).step_by(STEP).take(steps) {
                         targets.fill(0);
-                        far.collect(|more| add(targets, more.get(planes.targets * STEP), STEP));
+                        far.collect(|more| {
+                            level.run(Add { targets, more: more.get(planes.targets * STEP), heaps: STEP })
+                        });
                         far.begin();
                         let before = window.read();
                         recent[..STEP].copy_from_slice(&before[before.len() - STEP..]);
                         for start in (0..STEP).step_by(BLOCK) {
                             middle.collect(|more| {
-                                add(&mut targets[start..], more.get(planes.targets * STEP), BLOCK)
+                                level.run(Add {
+                                    targets: &mut targets[start..],
+                                    more: more.get(planes.targets * STEP),
+                                    heaps: BLOCK,
+                                })
                             });
                             middle.begin();
                             for start in (start..start + BLOCK).step_by(NEAR_BLOCK) {
@@ -209,8 +210,8 @@ impl Candidates {
                                     excluded: targets,
                                     planes: planes.targets,
                                     scalar_until: (STEP + scalar_until).saturating_sub(heap),
-                                    scalar: |indices: &[u8]| {
-                                        scalar.candidate(store, before, &indices[STEP..], heap)
+                                    scalar: |recent: &[u8], least| {
+                                        scalar.candidate(store, before, recent, heap, least)
                                     },
                                 });
                             }
@@ -224,8 +225,19 @@ impl Candidates {
 }
 
 /// ORs so many `heaps` from the start of each plane of `more` into `targets`.
-fn add(targets: &mut [u8], more: &[u8], heaps: usize) {
-    for (sums, more) in targets.chunks_mut(STEP).zip(more.chunks(STEP)) {
-        sums.iter_mut().zip(&more[..heaps]).for_each(|(sum, byte)| *sum |= *byte);
+struct Add<'a> {
+    targets: &'a mut [u8],
+    more: &'a [u8],
+    heaps: usize,
+}
+
+impl Task for Add<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        for (sums, more) in self.targets.chunks_mut(STEP).zip(self.more.chunks(STEP)) {
+            simd.or_into(sums, &more[..self.heaps]);
+        }
     }
 }

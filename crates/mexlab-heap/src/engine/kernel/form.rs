@@ -18,7 +18,7 @@ pub(crate) enum Form {
 pub(super) struct Costs {
     /// Planes come in sets of this many.
     pub(super) planes: usize,
-    /// A set of targets costs as much as finding one candidate in this many by the scalar method.
+    /// A set of targets is worth finding one candidate in this many by the scalar method, which no other thread can help with.
     target: usize,
     /// A set of sources costs as much as applying one heap in this many on its own. Products store none.
     source: usize,
@@ -39,7 +39,7 @@ impl Form {
         match self {
             Self::OneHots => Costs { planes: 1, target: 150, source: 400, layer: 25 },
             Self::Nibbles => Costs { planes: 2, target: 250, source: 1000, layer: 15 },
-            Self::Products => Costs { planes: 2, target: 300, source: 0, layer: 10 },
+            Self::Products => Costs { planes: 2, target: 600, source: 0, layer: 10 },
         }
     }
 

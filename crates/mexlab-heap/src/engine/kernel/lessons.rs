@@ -73,3 +73,17 @@ impl Lessons {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A witness beyond the reach might be no legal split.
+    #[test]
+    fn lessons_are_kept_only_within_the_reach() {
+        let bytes = [1, 2, 3].repeat(TILE);
+        let reach_after =
+            |reach| Lessons::following(Some(Lessons::new(&bytes, 256, 0, 0)), &bytes, reach).reach;
+        assert_eq!([192, 256, 512, 576].map(reach_after), [192, 256, 256, 576]);
+    }
+}

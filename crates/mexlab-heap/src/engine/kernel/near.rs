@@ -3,6 +3,8 @@
 //! Here a set of indices is one 128-bit word per heap, so that a heap's candidate is a count of
 //! trailing ones.
 
+use std::array::from_fn;
+
 use super::planes::Tap;
 use super::tuning::{NEAR_BLOCK as BLOCK, STEP};
 use crate::simd::{Aligned, LANES, Simd, Task};
@@ -14,8 +16,10 @@ const SET: usize = 16;
 /// Sets in a vector.
 const QUAD: usize = LANES / SET;
 
+type Set = [u8; SET];
+
 /// `1 << index`, and zero past the 128 indices of a set.
-static ONE_HOT: [[u8; SET]; 256] = {
+static ONE_HOT: [Set; 256] = {
     let mut table = [[0; SET]; 256];
     let mut index = 0;
     while index < 8 * SET {
@@ -28,13 +32,15 @@ static ONE_HOT: [[u8; SET]; 256] = {
 pub(super) struct Near {
     /// For each index, what a heap that has it excludes at each distance, by the taps nearer than a run.
     pushes: Box<[Pushes; 256]>,
-    /// The other taps by index, as byte offsets into `history` from a block before the run.
+    /// The complements of those within a quad, by distance and by half, so that an index addresses them as it is.
+    spared: Box<[[[u64; 256]; 2]; QUAD]>,
+    /// The other taps by index, each as a block less its distance.
     groups: Vec<(u8, Vec<usize>)>,
-    /// The one-hot sets of this step, and of the block before it.
+    /// The one-hot sets of the block before, and then of this one.
     history: Aligned,
 }
 
-type Pushes = [[u8; SET]; RUN + QUAD];
+type Pushes = [Set; RUN + QUAD];
 
 impl Near {
     /// `taps` are sorted by distance, and have indices below 128.
@@ -48,11 +54,15 @@ impl Near {
                 pushed[tap.distance][target / 8] |= 1 << (target % 8);
             }
         }
+        let spared = |distance: usize| {
+            [0, 64].map(|low| from_fn(|index| !(u128::from_le_bytes(pushes[index][distance]) >> low) as u64))
+        };
         let mut others = others.to_vec();
         others.sort_by_key(|tap| tap.index);
         // The nearest last, as their sets are the last to be known.
-        let offsets = |taps: &[Tap]| taps.iter().rev().map(|tap| (BLOCK - tap.distance) * SET).collect();
+        let offsets = |taps: &[Tap]| taps.iter().rev().map(|tap| BLOCK - tap.distance).collect();
         Self {
+            spared: Box::new(from_fn(spared)),
             pushes: pushes.try_into().expect("there is a row for each index"),
             groups: others
                 .chunk_by(|a, b| a.index == b.index)
@@ -73,54 +83,64 @@ pub(super) struct Choose<'a, F> {
     pub(super) planes: usize,
     /// Heaps before this place in `indices` go to `scalar` in any case.
     pub(super) scalar_until: usize,
-    /// Finds the candidate at the end of some indices, when the planes do not reach it.
+    /// Finds the candidate at the end of some indices, from a given index on, when the planes do not reach it.
     pub(super) scalar: F,
 }
 
-impl<F: FnMut(&[u8]) -> u8> Task for Choose<'_, F> {
+impl<F: FnMut(&[u8], u8) -> u8> Task for Choose<'_, F> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Simd>(mut self, simd: S) {
         debug_assert!(self.at >= STEP && self.at.is_multiple_of(BLOCK) && self.planes <= SET);
-        let Near { pushes, groups, history } = self.near;
-        let history = &mut history.get((BLOCK + STEP) * SET)[(self.at - STEP) * SET..];
+        let Near { pushes, spared, groups, history } = self.near;
+        let (pushes, spared) = (&**pushes, &**spared);
+        let history: &mut [Set] = &mut history.get(2 * BLOCK * SET).as_chunks_mut().0[..2 * BLOCK];
         let before = &self.indices[self.at - BLOCK..self.at];
         if self.at == STEP {
-            for (set, &index) in history.as_chunks_mut().0.iter_mut().zip(before) {
-                *set = ONE_HOT[usize::from(index)];
-            }
+            history.iter_mut().zip(before).for_each(|(set, &index)| *set = ONE_HOT[usize::from(index)]);
+        } else {
+            history.copy_within(BLOCK.., 0);
         }
         // What the heaps so far exclude in the next quads.
         let mut pushed = [simd.splat(0); RUN / QUAD];
         for quad in before[BLOCK - RUN..].as_chunks().0 {
-            push(simd, pushes, *quad, &mut pushed);
+            push(simd, pushes, quad.map(usize::from), &mut pushed);
         }
-        let mut distant = [0; LANES * SET];
+        let mut distant = [[0; LANES]; SET];
         for start in (0..BLOCK).step_by(RUN) {
             if start % LANES == 0 {
                 transpose(simd, &self.excluded[start..], self.planes, &mut distant);
             }
-            let mut excluded = [0; RUN * SET];
-            exclude_run(simd, groups, &history[start * SET..], &mut excluded);
-            let limit = if self.at + start < self.scalar_until { 0 } else { 8 * self.planes as u32 };
-            for first in (0..RUN).step_by(QUAD) {
-                let mut sets = [0; LANES];
-                simd.write(simd.or(pushed[0], simd.load(&excluded, first * SET)), &mut sets);
+            let excluded = exclude_run(simd, groups, &history[start..start + BLOCK + RUN]);
+            let at = self.at + start;
+            let limit = 8 * self.planes * usize::from(at >= self.scalar_until);
+            let indices = &mut self.indices[..at + RUN];
+            let one_hots = &mut history[BLOCK + start..][..RUN];
+            for (first, excluded) in (0..RUN).step_by(QUAD).zip(excluded) {
+                let quarter = |i: usize| &distant[first + i].as_chunks().0[start % LANES / RUN];
+                let distant = simd.read_quarters([quarter(0), quarter(1), quarter(2), quarter(3)]);
+                let mut left = [0; LANES];
+                simd.write(
+                    simd.xor(simd.or(simd.or(distant, excluded), pushed[0]), simd.splat(0xff)),
+                    &mut left,
+                );
                 // In integer registers, as each heap waits for the one before.
-                let at = self.at + start + first;
+                let left: [[u64; 2]; QUAD] = bytemuck::cast(left);
                 let mut quad = [0; QUAD];
-                let mut sets: [u128; QUAD] = bytemuck::cast(sets);
                 for i in 0..QUAD {
-                    let place = QUAD * (first + i) + start % LANES / RUN;
-                    let least = (sets[i] | u128::from_le_bytes(distant.as_chunks().0[place])).trailing_ones();
-                    quad[i] =
-                        if least < limit { least as u8 } else { (self.scalar)(&self.indices[..at + i]) };
-                    self.indices[at + i] = quad[i];
-                    for later in i + 1..QUAD {
-                        sets[later] |= u128::from_le_bytes(pushes[usize::from(quad[i])][later - i]);
+                    let [mut low, mut high] = left[i];
+                    for earlier in 0..i {
+                        low &= spared[i - earlier][0][quad[earlier]];
+                        high &= spared[i - earlier][1][quad[earlier]];
                     }
-                    history.as_chunks_mut().0[BLOCK + start + first + i] = ONE_HOT[usize::from(quad[i])];
+                    quad[i] = (u128::from(high) << 64 | u128::from(low)).trailing_zeros() as usize;
+                    if quad[i] >= limit {
+                        std::hint::cold_path();
+                        quad[i] = (self.scalar)(&indices[..at + first + i], quad[i] as u8).into();
+                    }
+                    indices[at + first + i] = quad[i] as u8;
+                    one_hots[first + i] = ONE_HOT[quad[i]];
                 }
                 push(simd, pushes, quad, &mut pushed);
             }
@@ -130,16 +150,17 @@ impl<F: FnMut(&[u8]) -> u8> Task for Choose<'_, F> {
 
 /// Moves `pushed` on past the heaps of `quad`, and adds what they exclude.
 #[inline(always)]
-fn push<S: Simd>(simd: S, pushes: &[Pushes; 256], quad: [u8; QUAD], pushed: &mut [S::V; RUN / QUAD]) {
+fn push<S: Simd>(simd: S, pushes: &[Pushes; 256], quad: [usize; QUAD], pushed: &mut [S::V; RUN / QUAD]) {
     *pushed = [pushed[1], pushed[2], pushed[3], simd.splat(0)];
-    for (i, index) in quad.into_iter().enumerate() {
-        simd.accumulate(pushed, pushes[usize::from(index)].as_flattened(), (QUAD - i) * SET);
+    for i in 0..QUAD {
+        simd.accumulate(pushed, pushes[quad[i]].as_flattened(), (QUAD - i) * SET);
     }
 }
 
+/// What the `groups` exclude in the run at the end of `history`.
 #[inline(always)]
-fn exclude_run<S: Simd>(simd: S, groups: &[(u8, Vec<usize>)], history: &[u8], out: &mut [u8; RUN * SET]) {
-    let mut sums = [simd.splat(0); RUN * SET / LANES];
+fn exclude_run<S: Simd>(simd: S, groups: &[(u8, Vec<usize>)], history: &[Set]) -> [S::V; RUN / QUAD] {
+    let mut sums = [simd.splat(0); RUN / QUAD];
     let mut frame = 0;
     // By falling index, so that the last frame is mostly 0 and needs no turn.
     for (i, (index, offsets)) in groups.iter().rev().enumerate() {
@@ -148,13 +169,12 @@ fn exclude_run<S: Simd>(simd: S, groups: &[(u8, Vec<usize>)], history: &[u8], ou
         }
         frame = *index;
         for &offset in offsets {
-            simd.accumulate(&mut sums, history, offset);
+            // The remainder spares a check of the bounds.
+            simd.accumulate(&mut sums, history.as_flattened(), offset % BLOCK * SET);
         }
     }
     turn(simd, &mut sums, frame);
-    for (sum, out) in sums.iter().zip(out.as_chunks_mut().0) {
-        simd.write(*sum, out);
-    }
+    sums
 }
 
 /// Moves member i of each set to `i ^ k`.
@@ -168,9 +188,9 @@ fn turn<S: Simd, const N: usize>(simd: S, sets: &mut [S::V; N], k: u8) {
     }
 }
 
-/// Turns 64 heaps of planes into sets. The set of heap `16 * run + i` lands at place `4 * i + run`.
+/// Turns 64 heaps of planes into sets. That of heap `16 * run + i` is quarter `run` of vector i.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, excluded: &[u8], planes: usize, out: &mut [u8; LANES * SET]) {
+fn transpose<S: Simd>(simd: S, excluded: &[u8], planes: usize, out: &mut [[u8; LANES]; SET]) {
     let mut rows = [simd.splat(0); SET];
     for (plane, row) in rows.iter_mut().enumerate() {
         if plane < planes {
@@ -178,7 +198,7 @@ fn transpose<S: Simd>(simd: S, excluded: &[u8], planes: usize, out: &mut [u8; LA
         }
     }
     simd.transpose(&mut rows);
-    for (row, out) in rows.iter().zip(out.as_chunks_mut().0) {
+    for (row, out) in rows.iter().zip(out) {
         simd.write(*row, out);
     }
 }

@@ -17,7 +17,7 @@ use crate::engine::mask::Mask;
 use crate::rules::Ruleset;
 use crate::simd::Level;
 use crate::store::Store;
-use crate::store::wide::{WIDE, narrow};
+use crate::store::wide::{WIDE, count_wide, narrow};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Setup {
@@ -180,14 +180,35 @@ impl Kernel {
 fn decode(mask: Mask, start: usize, indices: &[u8]) -> (Vec<u8>, Vec<(usize, u32)>) {
     let tables: [[u8; 256]; 2] =
         [0, 1].map(|i| std::array::from_fn(|index| narrow(mask.common_value(index as u32, start + i))));
-    let mut bytes = indices.to_vec();
-    let (pairs, last) = bytes.as_chunks_mut::<2>();
-    pairs.iter_mut().for_each(|pair| *pair = [0, 1].map(|i| tables[i][usize::from(pair[i])]));
-    last.iter_mut().for_each(|byte| *byte = tables[0][usize::from(*byte)]);
-    let mut wide = Vec::new();
-    for (step, run) in bytes.chunks(STEP).enumerate().filter(|(_, run)| run.contains(&WIDE)) {
-        let places = (step * STEP..).zip(run).filter(|&(_, &byte)| byte == WIDE);
-        wide.extend(places.map(|(i, _)| (start + i, mask.common_value(indices[i].into(), start + i))));
-    }
+    let mut bytes = vec![0; indices.len()];
+    let runs = bytes.par_chunks_mut(SPAN).zip(indices.par_chunks(SPAN)).enumerate();
+    let wide = runs.flat_map_iter(|(run, (bytes, indices))| {
+        bytes.copy_from_slice(indices);
+        let (pairs, last) = bytes.as_chunks_mut::<2>();
+        pairs.iter_mut().for_each(|pair| *pair = [0, 1].map(|i| tables[i][usize::from(pair[i])]));
+        last.iter_mut().for_each(|byte| *byte = tables[0][usize::from(*byte)]);
+        let bytes = if count_wide(bytes) == 0 { &[] } else { &*bytes };
+        let heaps = (start + run * SPAN..).zip(indices).zip(bytes).filter(|&(_, &byte)| byte == WIDE);
+        heaps.map(|((heap, &index), _)| (heap, mask.common_value(index.into(), heap)))
+    });
+    let wide = wide.collect();
     (bytes, wide)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decoding_gives_each_heap_its_common_value_across_spans() {
+        // Wide values are in the first span and the last, and the heap's parity is part of the mask.
+        let mask = Mask::from_word(1 << 33 | 0xffff_fffe).unwrap();
+        let index = |place: usize| (place * 7 % if place / SPAN == 1 { 100 } else { 255 }) as u8;
+        let indices = Vec::from_iter((0..2 * SPAN + 333).map(index));
+        let values =
+            (101..).zip(&indices).map(|(heap, &index)| (heap, mask.common_value(index.into(), heap)));
+        let bytes = Vec::from_iter(values.clone().map(|(_, value)| narrow(value)));
+        let wide = Vec::from_iter(values.filter(|&(_, value)| value >= WIDE.into()));
+        assert!(decode(mask, 101, &indices) == (bytes, wide));
+    }
 }

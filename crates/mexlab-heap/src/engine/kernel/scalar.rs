@@ -3,46 +3,68 @@
 use super::planes::{NO_INDEX, Tap};
 use super::tuning::STEP;
 use crate::engine::mask::Mask;
+use crate::rules::Ruleset;
+use crate::simd::{LANES, Level, Simd, Task};
 use crate::store::Store;
 use crate::store::wide::WIDE;
 
 pub(super) struct Scalar {
-    pub(super) mask: Mask,
-    pub(super) taps: Vec<Tap>,
-    pub(super) remote: Vec<Tap>,
+    mask: Mask,
+    level: Level,
+    /// Of the taps within the window, ascending, and how many of them are within a step.
+    distances: Vec<u32>,
+    within_step: usize,
+    remote: Vec<Tap>,
+    /// Of those taps, and then of the remote ones.
+    indices: Vec<u8>,
     /// The tokens removed by moves that leave one heap.
-    pub(super) takes: Vec<usize>,
+    takes: Vec<usize>,
 }
 
 impl Scalar {
+    pub(super) fn new(rules: &Ruleset, mask: Mask, taps: &[Tap], remote: Vec<Tap>, level: Level) -> Self {
+        assert!(taps.is_sorted(), "`gather` reads between the first and the last");
+        let takes = rules.places.iter().filter(|(_, digit)| digit.leaves(1));
+        Self {
+            mask,
+            level,
+            distances: taps.iter().map(|tap| tap.distance as u32).collect(),
+            within_step: taps.partition_point(|tap| tap.distance <= STEP),
+            indices: taps.iter().chain(&remote).map(|tap| tap.index).collect(),
+            remote,
+            takes: takes.map(|&(place, _)| place as usize).collect(),
+        }
+    }
     pub(super) fn stored_index(&self, store: &Store, heap: usize) -> u8 {
         let value = store.get(heap);
         if heap == 0 || self.mask.is_rare(value, heap) { NO_INDEX } else { self.mask.index(value) as u8 }
     }
 
-    /// The candidate that follows `fresh`, the indices from heap `start` on, which follow `window`.
-    /// It is `NO_INDEX` if no byte can hold it.
-    pub(super) fn candidate(&self, store: &Store, window: &[u8], fresh: &[u8], start: usize) -> u8 {
-        let heap = start + fresh.len();
-        let mut seen = [false; 256];
-        let mut mark = |source: u8, tap: &Tap| {
-            if source != NO_INDEX {
-                seen[usize::from(source ^ tap.index)] = true;
-            }
-        };
-        let (near, far) = self.taps.split_at(self.taps.partition_point(|tap| tap.distance <= fresh.len()));
-        near.iter().for_each(|tap| mark(fresh[fresh.len() - tap.distance], tap));
-        far.iter().for_each(|tap| mark(window[window.len() + fresh.len() - tap.distance], tap));
-        self.remote
-            .iter()
-            .for_each(|tap| mark(self.stored_index(store, heap.saturating_sub(tap.distance)), tap));
+    /// The candidate of a heap in the step at `start`, whose indices below `least` are known to be excluded. It is `NO_INDEX` if
+    /// no byte can hold it. The `window` ends where the step begins, and `recent` goes from a step before that up to the heap.
+    pub(super) fn candidate(
+        &self,
+        store: &Store,
+        window: &[u8],
+        recent: &[u8],
+        start: usize,
+        least: u8,
+    ) -> u8 {
+        let fresh = recent.len() - STEP;
+        let heap = start + fresh;
+        let (near, far) = self.distances.split_at(self.within_step);
+        let mut sources = Vec::with_capacity(self.indices.len() + self.takes.len() + LANES);
+        gather(recent, 0, near, &mut sources);
+        gather(window, fresh, far, &mut sources);
+        sources.extend(
+            self.remote.iter().map(|tap| self.stored_index(store, heap.saturating_sub(tap.distance))),
+        );
         for rest in self.takes.iter().map(|take| heap - take).filter(|&rest| rest < store.len()) {
             let value = store.get(rest);
-            if !self.mask.is_rare(value, heap) {
-                seen[self.mask.index(value) as usize] = true;
-            }
+            sources.extend((!self.mask.is_rare(value, heap)).then(|| self.mask.index(value) as u8));
         }
-        seen[..usize::from(NO_INDEX)].iter().take_while(|&&seen| seen).count() as u8
+        sources.resize(sources.len().next_multiple_of(LANES), NO_INDEX);
+        self.level.run(LeastLeft { sources, taps: &self.indices, least })
     }
 
     /// Applies the taps beyond the window to the step at `start`.
@@ -65,5 +87,45 @@ impl Scalar {
                 }
             }
         }
+    }
+}
+
+/// Adds to `sources` the `indices` at these ascending `distances` before a heap that lies so far `beyond` their end.
+fn gather(indices: &[u8], beyond: usize, distances: &[u32], sources: &mut Vec<u8>) {
+    let (Some(&nearest), Some(&farthest)) = (distances.first(), distances.last()) else { return };
+    let heap = indices.len() + beyond;
+    assert!(beyond < nearest as usize && farthest as usize <= heap);
+    // SAFETY: all distances lie between those two. A check of each would cost a third of the loop.
+    sources.extend(
+        distances.iter().map(move |&distance| unsafe { *indices.get_unchecked(heap - distance as usize) }),
+    );
+}
+
+/// The first index from `least` on that no source excludes. Each is XORed with its tap's index, if it has a tap.
+struct LeastLeft<'a> {
+    sources: Vec<u8>,
+    taps: &'a [u8],
+    least: u8,
+}
+
+impl Task for LeastLeft<'_> {
+    type Output = u8;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) -> u8 {
+        let Self { sources: mut excluded, taps, least } = self;
+        for (source, &tap) in excluded.iter_mut().zip(taps) {
+            *source ^= if *source == NO_INDEX { 0 } else { tap };
+        }
+        for index in least..NO_INDEX {
+            let mut hits = 0;
+            for vector in excluded.as_chunks().0 {
+                hits |= simd.eq(simd.read(vector), simd.splat(index));
+            }
+            if hits == 0 {
+                return index;
+            }
+        }
+        NO_INDEX
     }
 }

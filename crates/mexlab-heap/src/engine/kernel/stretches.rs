@@ -73,3 +73,63 @@ impl Stretches {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::super::witness::Stored;
+    use super::*;
+    use crate::Ruleset;
+    use crate::simd::{Level, Task};
+    use crate::store::Store;
+
+    const START: usize = 1000;
+    const HEAPS: u32 = 200;
+
+    struct Missed<'a>(&'a Stretches, &'a [u8], u8);
+
+    impl Task for Missed<'_> {
+        type Output = Vec<u32>;
+
+        fn run<S: Simd>(self, simd: S) -> Vec<u32> {
+            let mut missed = Vec::from_iter(0..HEAPS);
+            self.0.apply(simd, self.1, START, self.2, &mut missed);
+            missed
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Default::default() })]
+
+        /// All wide values have one byte, which must pass for none of them.
+        #[test]
+        fn stretches_miss_just_the_heaps_without_a_narrow_witness_in_them(
+            code in "4!\\.0|0\\.0?[4-7]!?[0-7]",
+            values in prop::collection::vec(prop_oneof![6 => 0..255u32, 1 => 255..512u32], START + HEAPS as usize),
+            value in prop_oneof![Just(0), 0..WIDE],
+        ) {
+            let rules: Ruleset = code.parse().unwrap();
+            let mut store = Store::in_memory();
+            store.append(&values).unwrap();
+            let table = Stored { rules: &rules, store: &store, wide: &[], depth: usize::MAX };
+            let early = Early { table, ranks: &[0; 256], reach: 4 * LANES, gap: 1 };
+            let stretches = Stretches::new(early, &[1; 256], value);
+
+            let is_witnessed = |heap: usize| {
+                stretches.0.iter().any(|&Stretch { place, last }| {
+                    (last as usize + 1 - LANES..=last as usize).any(|part| {
+                        let (a, b) = (values[part], values[heap - place as usize - part]);
+                        a.max(b) < WIDE.into() && a ^ b == value.into()
+                    })
+                })
+            };
+            let expected = Vec::from_iter((0..HEAPS).filter(|&place| !is_witnessed(START + place as usize)));
+            prop_assert!((1..HEAPS as usize).contains(&expected.len()));
+            for level in Level::available() {
+                prop_assert_eq!(&level.run(Missed(&stretches, store.bytes(), value)), &expected, "{:?}", level);
+            }
+        }
+    }
+}
