@@ -34,6 +34,11 @@ impl<P: Eq + Hash> Memo<P> {
         self.values.get(position).map(|value| *value)
     }
 
+    /// Visits each position that has a value, in no order.
+    pub fn for_each_position(&self, mut visit: impl FnMut(&P)) {
+        self.values.iter().for_each(|entry| visit(entry.key()));
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.values.len()
     }

@@ -16,7 +16,7 @@ use crate::outside::{Heaps, Outside, waiting_options};
 use crate::shape::Shape;
 
 /// Heaps between looks at the monitor. A shortcut spends some milliseconds on one at most.
-const CHECK_EVERY: usize = 8;
+const CHECK_EVERY: usize = 32;
 /// A thread keeps this many heaps behind the one on the slab before, so that they share no cache line.
 const STRIDE: usize = 64;
 /// A search outside the table whose stack passes this many bytes, or a quarter of the memory, is taken for play that never ends.

@@ -3,15 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::time::Duration;
 
-use mexlab_core::{
-    Allowance, Error, HeapGame, Measure, Memo, Monitor, Play, Result, ShortcutUse, UNKNOWN, too_large,
-};
+use mexlab_core::{HeapGame, Measure, Memo, Monitor, Play, Result, ShortcutUse, UNKNOWN, too_large};
 
 use crate::fill::{Cells, Worker};
 use crate::outside::Heaps;
-use crate::race::{Table, hull, race};
 use crate::shape::Shape;
 
 /// The memory of a run besides its cells.
@@ -22,8 +18,6 @@ const LEAST_SHARED_SLAB: usize = 256;
 const SLABS_PER_THREAD: usize = 8;
 /// The most values in a call of a sink, and about the least in a band that threads do not share.
 pub(crate) const BLOCK: usize = 1 << 16;
-/// How long a table is filled before a wider one is thought of.
-const FIRST_LOOK: Duration = Duration::from_millis(5);
 
 /// How a [`Grid`] is computed.
 #[derive(Debug, Clone, Copy, Default)]
@@ -39,11 +33,11 @@ pub struct Setup {
 /// The values of the heaps of a [`Shape`]. Each is proved from the rules. A heap that does not exist has
 /// [`ILLEGAL`](mexlab_core::ILLEGAL).
 pub struct Grid {
-    table: Cells,
+    pub(crate) table: Cells,
     /// The first works alone; the others join it where threads pay.
     workers: Vec<Worker>,
     filled: usize,
-    setup: Setup,
+    pub(crate) setup: Setup,
 }
 
 impl Grid {
@@ -170,35 +164,14 @@ impl Grid {
         Ok(())
     }
 
-    /// Where its first heaps show that options lie outside it, a wider table may give all its values sooner than searches do.
-    fn try_wider(&mut self, monitor: &dyn Monitor) -> Result<()> {
-        if self.setup.naive || self.shape().sides.len() == 1 {
-            return Ok(());
+    /// Takes all its values from a `wide` table, which is full and no narrower.
+    pub(crate) fn fill_from(&mut self, wide: &Self) {
+        let mut heap = self.shape().heap(0);
+        for cell in &self.table.cells {
+            cell.store(wide.table.cell(&heap).expect("it is full, and no narrower"), Relaxed);
+            self.table.shape.advance(&mut heap);
         }
-        // A fault shows again, once the heaps before it have been handed on.
-        let is_slow = self.fill_all(&Allowance::of(monitor).time(FIRST_LOOK)) == Err(Error::Interrupted);
-        if !is_slow || !self.table.has_searched.load(Relaxed) {
-            return Ok(());
-        }
-        let (game, setup) = (self.table.game.clone(), self.setup);
-        let wide = Shape::up_to(&hull(&*game, &self.shape().heap(self.shape().heaps() - 1), monitor)).ok();
-        let Some(wide) =
-            wide.filter(|wide| wide != self.shape() && Self::require_memory(wide, monitor).is_ok())
-        else {
-            return Ok(());
-        };
-        let heaps = wide.heaps();
-        let made = || Self::new(&game, wide, setup, [].into_iter(), monitor);
-        if let Some(Self { table: wide, .. }) = race(|monitor| self.fill_all(monitor), heaps, made, monitor)?
-        {
-            let mut heap = self.shape().heap(0);
-            for cell in &self.table.cells {
-                cell.store(wide.cell(&heap).expect("it is full, and no narrower"), Relaxed);
-                self.table.shape.advance(&mut heap);
-            }
-            self.filled = self.shape().heaps();
-        }
-        Ok(())
+        self.filled = self.shape().heaps();
     }
 
     fn next_band(&self, end: usize) -> Range<usize> {
@@ -208,16 +181,6 @@ impl Grid {
             threads => slab * threads * SLABS_PER_THREAD,
         };
         self.filled..end.min(self.filled + size)
-    }
-}
-
-impl Table for Grid {
-    fn fill_all(&mut self, monitor: &dyn Monitor) -> Result<()> {
-        self.fill(self.shape().heaps(), monitor)
-    }
-
-    fn known(&self) -> usize {
-        self.table.cells.partition_point(|cell| cell.load(Relaxed) != UNKNOWN)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use mexlab_core::{HeapGame, Measure, Monitor, Play, Result};
+use mexlab_core::{HeapGame, Measure, Monitor, Play, Rays, Result};
 
 use crate::grid::{BLOCK, FIXED_MEMORY, Grid, Setup};
 use crate::shape::Shape;
@@ -22,18 +22,22 @@ pub struct Outcomes {
 impl Outcomes {
     /// The bytes that they are expected to take, if they can be swept: that needs no table, and about a hundredth of its time.
     pub fn sweep_memory(game: &dyn HeapGame, last: &[u64]) -> Option<f64> {
+        Self::rays(game, last).map(|(_, bytes)| bytes)
+    }
+
+    /// The rays of a sweep, and its bytes, unless a table takes fewer.
+    fn rays(game: &dyn HeapGame, last: &[u64]) -> Option<(Rays, f64)> {
         let (shape, rays) = (Shape::up_to(last).ok()?, game.rays(last)?);
-        Some(FIXED_MEMORY + Sweep::memory_needed(&rays, &shape))
-            .filter(|&bytes| bytes < 1e6 + Grid::memory_needed(shape.heaps() as f64))
+        let bytes = FIXED_MEMORY + Sweep::memory_needed(&rays, &shape);
+        (bytes < 1e6 + Grid::memory_needed(shape.heaps() as f64)).then_some((rays, bytes))
     }
 
     /// Those up to the heap `last`, of a game that never splits.
     pub fn new(game: &Arc<dyn HeapGame>, last: &[u64], play: Play, monitor: &dyn Monitor) -> Result<Self> {
         let shape = Shape::up_to(last)?;
         let heaps = shape.heaps();
-        let method = match Self::sweep_memory(&**game, last).and_then(|bytes| Some((bytes, game.rays(last)?)))
-        {
-            Some((bytes, rays)) => {
+        let method = match Self::rays(&**game, last) {
+            Some((rays, bytes)) => {
                 monitor.require_memory(bytes, &format!("the outcomes of {heaps} positions"), "")?;
                 Method::Sweep(Sweep::new(rays, shape, play))
             }

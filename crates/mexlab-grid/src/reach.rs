@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mexlab_core::{Allowance, Enough, Error, HeapGame, Monitor, Play, Result, heap_label, too_large};
 
 use crate::grid::{Grid, Setup};
-use crate::race::{hull, race};
+use crate::race::hull;
 use crate::shape::Shape;
 
 /// The heaps that a search may open before a table is thought of.
@@ -56,13 +56,13 @@ pub fn grid_for(
     monitor: &dyn Monitor,
 ) -> Result<Grid> {
     let setup = Setup { play, ..Setup::default() };
-    let grid = |shape| Grid::new(game, shape, setup, [].into_iter(), monitor);
     let mut last = vec![0; heaps[0].len()];
-    let empty = grid(Shape::up_to(&last)?)?;
-    let search =
-        |monitor: &dyn Monitor| heaps.iter().try_for_each(|heap| empty.value(heap, monitor).map(drop));
+    let mut empty = Grid::new(game, Shape::up_to(&last)?, setup, [].into_iter(), monitor)?;
+    let search = |grid: &mut Grid, monitor: &dyn Monitor| {
+        heaps.iter().try_for_each(|heap| grid.value(heap, monitor).map(drop))
+    };
     // A search looks at its monitor once for each heap that it opens.
-    match search(&Allowance::of(monitor).looks(SHORT_SEARCH).memory(1 << 26)) {
+    match search(&mut empty, &Allowance::of(monitor).looks(SHORT_SEARCH).memory(1 << 26)) {
         Ok(()) => return Ok(empty),
         Err(Error::Interrupted | Error::TooLarge(_) | Error::Input(_)) => monitor.check()?,
         Err(error) => return Err(error),
@@ -76,7 +76,7 @@ pub fn grid_for(
     match held(&last) {
         Ok(narrow) => {
             let shape = held(&hull(&**game, &last, monitor)).unwrap_or(narrow);
-            Ok(race(search, shape.heaps(), || grid(shape), monitor)?.unwrap_or(empty))
+            Ok(empty.race(search, shape, monitor)?.unwrap_or(empty))
         }
         Err(Error::TooLarge(cause)) => heaps
             .iter()
