@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cover::{Span, draw_bitmaps};
+use super::cover::{Bits, Span, draw_bitmaps};
 use super::learning::Early;
 use super::lessons::Lessons;
 use super::stretches::Stretches;
@@ -20,6 +20,7 @@ const PARITIES: [u64; 2] = [0x5555_5555_5555_5555, 0xaaaa_aaaa_aaaa_aaaa];
 pub(super) struct Certifier {
     lessons: Option<Lessons>,
     bitmaps: Aligned,
+    tiles: Aligned,
 }
 
 /// Finds the first of `heaps` whose stored candidate is wrong, and its true value.
@@ -52,7 +53,7 @@ impl Task for Certify<'_> {
         let early = Early { table, ranks: &ranks, reach, gap };
 
         let span = Span { start: heaps.start, bitmaps, early, sample };
-        let narrow = first_lacking_narrow(simd, span, heaps.end, mask, lessons);
+        let narrow = first_lacking_narrow(simd, span, heaps.end, mask, lessons, &mut certifier.tiles);
         let before = heaps.start..narrow.map_or(heaps.end, |(heap, _)| heap);
         first_lacking_wide(simd, table, before, mask).or(narrow)
     }
@@ -66,13 +67,16 @@ fn first_lacking_narrow<S: Simd>(
     mut end: usize,
     mask: Mask,
     lessons: &mut Lessons,
+    room: &mut Aligned,
 ) -> Option<(usize, u32)> {
     let Span { start, early, .. } = span;
     let bytes = early.table.store.bytes();
     let candidates = &bytes[start..end];
-    let mut greater = vec![[0; TILE / 64]; candidates.len().div_ceil(TILE)];
+    let tiles = candidates.len().div_ceil(TILE);
+    let room: &mut [Bits] = bytemuck::cast_slice_mut(&mut room.get(2 * SPAN / 8)[..2 * tiles * TILE / 8]);
+    let (greater, needy) = room.split_at_mut(tiles);
+    greater.fill([0; _]);
     let mut is_stale = true;
-    let mut needy = greater.clone();
     let mut missed = Vec::new();
     let mut searches = 0;
     let mut wrong = None;
@@ -92,7 +96,7 @@ fn first_lacking_narrow<S: Simd>(
         }
 
         let (cover, stretches) = &mut lessons.witnesses[usize::from(value)];
-        cover.apply(simd, span, value, &mut needy, &mut missed);
+        cover.apply(simd, span, value, needy, &mut missed);
         searches += missed.len();
         if !missed.is_empty() {
             let stretches = stretches.get_or_insert_with(|| Stretches::new(early, &lessons.histogram, value));

@@ -21,7 +21,8 @@ pub(crate) fn digits(value: u32) -> [u8; 2] {
 /// Splits: the low digits of one part and of the other, then the high ones.
 pub(crate) type Planes<'a> = [&'a [u8]; 4];
 
-/// The low and the high digits of a run's hits.
+/// The low and the high digits of a run's hits. They stay within a page, as a store across two is very slow.
+#[repr(align(256))]
 pub(crate) struct Hits([[u8; MOST_HITS + LANES]; 2]);
 
 impl Default for Hits {
