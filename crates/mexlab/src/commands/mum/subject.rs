@@ -4,42 +4,56 @@ use mexlab_core::{Outcome, Play, Result, bad_input};
 use mexlab_mum::{Position, Search};
 use mexlab_script::{Formula, Type, Variable};
 
+use self::Getter::{Natural, Other};
 use crate::rows::conjecture::{Expression, OUTCOMES, Subject, Value};
 use crate::show::tuple;
 
-type Getter = for<'a> fn(&'a Position) -> Value<'a>;
+/// How a variable is read.
+#[derive(Clone, Copy)]
+enum Getter {
+    Natural(fn(&Position) -> Option<u64>),
+    Other(Type, for<'a> fn(&'a Position) -> Value<'a>),
+}
 
 /// What a conjecture may use, before `h1` to `hk`.
-const VARIABLES: [(&str, Type, Getter); 15] = [
-    ("algebra", Type::Text(&[]), |position| Value::Text(position.algebra().to_string().into())),
-    ("order", Type::Integer, |position| Value::Integer(position.algebra().order())),
-    ("m", Type::Integer, |position| Value::Integer(position.algebra().order())),
-    ("is_field", Type::Boolean, |position| Value::Boolean(position.algebra().is_field())),
-    ("heaps", Type::List, |position| Value::List(position.heaps().collect())),
-    ("k", Type::Integer, |position| Value::Integer(position.heaps().len() as u64)),
-    ("product", Type::Integer, |position| Value::Integer(position.product())),
-    ("mumber", Type::Integer, |position| position.mumber().map_or(Value::Null, Value::Integer)),
-    ("grundy", Type::Integer, |position| Value::Integer(position.grundy())),
-    ("outcome", Type::Text(OUTCOMES), |position| Value::Text(position.outcome().as_str().into())),
-    ("stranded", Type::Boolean, |position| Value::Boolean(position.is_stranded())),
-    ("winning_moves", Type::Integer, |position| {
-        Value::Integer(position.winning_moves(Play::Normal).len() as u64)
-    }),
-    ("misere_winning_moves", Type::Integer, |position| {
-        Value::Integer(position.winning_moves(Play::Misere).len() as u64)
-    }),
-    ("misere_grundy", Type::Integer, |position| position.misere_grundy().map_or(Value::Null, Value::Integer)),
-    ("misere_outcome", Type::Text(OUTCOMES), |position| {
-        Value::Text(Outcome::of_zero(position.is_lost()).as_str().into())
-    }),
+static VARIABLES: [(&str, Getter); 15] = [
+    ("algebra", Other(Type::Text(&[]), |position| Value::Text(position.algebra().to_string().into()))),
+    ("order", Natural(|position| Some(position.algebra().order()))),
+    ("m", Natural(|position| Some(position.algebra().order()))),
+    ("is_field", Other(Type::Boolean, |position| Value::Boolean(position.algebra().is_field()))),
+    ("heaps", Other(Type::List, |position| Value::List(position.heaps().collect()))),
+    ("k", Natural(|position| Some(position.heaps().len() as u64))),
+    ("product", Natural(|position| Some(position.product()))),
+    ("mumber", Natural(|position| position.mumber())),
+    ("grundy", Natural(|position| Some(position.grundy()))),
+    ("outcome", Other(Type::Text(OUTCOMES), |position| Value::Text(position.outcome().as_str().into()))),
+    ("stranded", Other(Type::Boolean, |position| Value::Boolean(position.is_stranded()))),
+    ("winning_moves", Natural(|position| Some(position.winning_moves(Play::Normal).len() as u64))),
+    ("misere_winning_moves", Natural(|position| Some(position.winning_moves(Play::Misere).len() as u64))),
+    ("misere_grundy", Natural(|position| position.misere_grundy())),
+    (
+        "misere_outcome",
+        Other(Type::Text(OUTCOMES), |position| {
+            Value::Text(Outcome::of_zero(position.is_lost()).as_str().into())
+        }),
+    ),
 ];
 
 impl Subject for Position<'_> {
     #[inline]
+    fn natural(&self, place: usize) -> Option<u64> {
+        match VARIABLES.get(place) {
+            Some((_, Natural(get))) => get(self),
+            Some(_) => None,
+            None => self.heaps().nth(place - VARIABLES.len()),
+        }
+    }
+
+    #[inline]
     fn value(&self, place: usize) -> Value<'_> {
         match VARIABLES.get(place) {
-            Some((_, _, get)) => get(self),
-            None => self.heaps().nth(place - VARIABLES.len()).map_or(Value::Null, Value::Integer),
+            Some((_, Other(_, get))) => get(self),
+            _ => self.natural(place).map_or(Value::Null, Value::Integer),
         }
     }
 
@@ -50,7 +64,10 @@ impl Subject for Position<'_> {
 
 /// What may be asked of the positions of `search`.
 pub(super) fn variables(search: &Search) -> Vec<Variable> {
-    let named = VARIABLES.iter().map(|&(name, kind, _)| Variable::new(name, kind));
+    let named = VARIABLES.iter().map(|&(name, getter)| match getter {
+        Natural(_) => Variable::new(name, Type::Integer),
+        Other(kind, _) => Variable::new(name, kind),
+    });
     let heaps = (1..=search.heaps().last().copied().unwrap_or(0))
         .map(|i| Variable::new(format!("h{i}"), Type::Integer));
     named.chain(heaps).collect()

@@ -28,13 +28,13 @@ fn dynamic(value: Value) -> Option<Dynamic> {
 
 /// A value as compiled code sees it, if that can.
 #[inline(always)]
-fn code(value: Value, kind: Type) -> Option<u64> {
+fn code(value: &Value, kind: Type) -> Option<u64> {
     match (value, kind) {
-        (Value::Integer(value), _) => Some(value),
-        (Value::Signed(value), _) => Some(value as u64),
-        (Value::Boolean(value), _) => Some(value.into()),
+        (&Value::Integer(value), _) => Some(value),
+        (&Value::Signed(value), _) => Some(value as u64),
+        (&Value::Boolean(value), _) => Some(value.into()),
         (Value::Text(text), Type::Text(choices)) => {
-            choices.iter().position(|&choice| choice == text).map(|place| place as u64)
+            choices.iter().position(|choice| choice == text).map(|place| place as u64)
         }
         _ => None,
     }
@@ -200,7 +200,7 @@ pub(super) fn run(
     }
     codes.resize(formula.used.len(), 0);
     for ((place, variable), slot) in formula.used.iter().zip(&mut *codes) {
-        let known = subject.natural(*place).or_else(|| code(subject.value(*place), variable.kind));
+        let known = subject.natural(*place).or_else(|| code(&subject.value(*place), variable.kind));
         let Some(code) = known else { return Evaluation::Unknown };
         *slot = code;
     }
