@@ -1,5 +1,6 @@
 //! Reading a sequence of heaps and values from a file.
 
+use std::iter::{from_fn, zip};
 use std::path::Path;
 
 use mexlab_core::{Error, Result};
@@ -105,13 +106,19 @@ fn from_parquet(reader: Reader, name: &str, chosen: &Chosen) -> Result<SequenceF
         return Err(refusal(doubt));
     }
     let largest = (0..reader.groups()).map(|group| reader.rows_of(group).count() as u64).max();
-    let rows = (0..reader.groups()).flat_map(move |group| {
-        let [heaps, values] = columns.map(|place| column(&reader, group, place));
-        let (heaps, values, error) = match (heaps, values) {
-            (Ok(heaps), Ok(values)) => (heaps, values, None),
-            (Err(error), _) | (_, Err(error)) => (Vec::new(), Vec::new(), Some(Err(error))),
-        };
-        heaps.into_iter().zip(values).map(Ok).chain(error)
+    let (mut groups, mut pairs) = (0..reader.groups(), zip(Vec::new(), Vec::new()));
+    // As `flat_map`, which would copy each row as if it might be an error.
+    let rows = from_fn(move || {
+        while pairs.len() == 0 {
+            let group = groups.next()?;
+            // The last group goes first, so that two are never held.
+            pairs = zip(Vec::new(), Vec::new());
+            match columns.map(|place| column(&reader, group, place)) {
+                [Ok(heaps), Ok(values)] => pairs = zip(heaps, values),
+                [Err(error), _] | [_, Err(error)] => return Some(Err(error)),
+            }
+        }
+        pairs.next().map(Ok)
     });
     Ok(SequenceFile { memory: ROW_BYTES.saturating_mul(largest.unwrap_or(0)), rows: Box::new(rows), reading })
 }

@@ -1,10 +1,10 @@
 //! A file of values, and the options that say how to read it.
 
-use itertools::Itertools;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use clap::Args;
+use itertools::Itertools;
 use mexlab_core::{Monitor, Result};
 use mexlab_table::{Chosen, SequenceFile};
 use serde::{Deserialize, Serialize};
