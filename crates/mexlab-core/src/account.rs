@@ -25,6 +25,7 @@ pub struct Account {
     fresh_until: AtomicU64,
     /// The bytes of code that were last seen in memory.
     code: AtomicU64,
+    watches_code: bool,
 }
 
 impl Account {
@@ -37,7 +38,13 @@ impl Account {
             used: 0.into(),
             fresh_until: 0.into(),
             code: 0.into(),
+            watches_code: false,
         }
+    }
+
+    /// One that counts the whole process, and also the code that it touches, as all of that is mexlab's.
+    pub fn of_program(limit: u64) -> Self {
+        Self { watches_code: true, ..Self::of_process(limit) }
     }
 
     /// One that counts what the process takes from now on.
@@ -65,6 +72,12 @@ impl Account {
         self.used() + self.code.load(Relaxed).saturating_sub(PROGRAM_BYTES)
     }
 
+    /// The bytes that count against the limit. How much code the system maps varies, so some more is let pass, but less than
+    /// the fifth at which a process is ended: a job that can stop by itself then says how far it got.
+    fn charged(&self) -> u64 {
+        self.used().max(self.used_with_code().saturating_sub(self.limit / 7))
+    }
+
     /// Call this before mapping a data file, so that its pages do not pass for code.
     pub fn expect_mapped_data() {
         MAPS_DATA.store(true, Relaxed);
@@ -73,17 +86,17 @@ impl Account {
     fn read(&self) {
         let Resident { anonymous, of_files } = Resident::now();
         self.used.store(anonymous.saturating_add_signed(-self.before), Relaxed);
-        if !MAPS_DATA.load(Relaxed) {
+        if self.watches_code && !MAPS_DATA.load(Relaxed) {
             self.code.store(of_files, Relaxed);
         }
     }
 
     /// The bytes that are left.
     pub fn spare(&self) -> u64 {
-        if self.used() > self.limit / 2 {
+        if self.charged() > self.limit / 2 {
             self.settle();
         }
-        self.limit.saturating_sub(self.used())
+        self.limit.saturating_sub(self.charged())
     }
 
     /// Hands back what was freed, but is kept by the allocator, and reads again.
@@ -98,7 +111,7 @@ impl Account {
 
     /// Fails if more is in use than may be.
     pub fn check(&self) -> Result<()> {
-        if self.used() > self.limit && self.spare() == 0 {
+        if self.charged() > self.limit && self.spare() == 0 {
             too_large!("the job ran out of its {} of memory", human_bytes(self.limit as f64));
         }
         Ok(())
@@ -152,4 +165,22 @@ pub fn human_bytes(bytes: f64) -> String {
         size /= 1000.0;
     }
     if bytes.is_finite() { format!("{bytes:.1e} bytes") } else { "over 1e308 bytes".into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// An account of 40 MB, whose reading stands for ever.
+    fn reading(used: u64, code: u64) -> Account {
+        let fresh_until = u64::MAX.into();
+        Account { used: used.into(), code: code.into(), fresh_until, ..Account::of_program(40_000_000) }
+    }
+
+    #[test]
+    fn much_code_stops_a_job_before_it_passes_the_limit_by_a_fifth() {
+        assert_eq!(reading(36_000_000, 14_000_000).charged(), 36_000_000);
+        let crowded = reading(36_000_000, 21_000_000);
+        assert!(crowded.charged() > crowded.limit() && crowded.used_with_code() < 48_000_000);
+    }
 }

@@ -108,7 +108,7 @@ impl Terminal {
         };
         let style = ProgressStyle::with_template(template).expect("the template is valid");
         let style = style.with_key("rate", rate).with_key("left", left);
-        let account = Arc::new(Account::of_process(memory_limit));
+        let account = Arc::new(Account::of_program(memory_limit));
         guard(&account);
         let has_bar = !quiet && std::io::stderr().is_terminal() && !console::is_dumb();
         let screen = || ProgressDrawTarget::term_like_with_hz(Box::new(Screen::new()), 20);
