@@ -19,6 +19,7 @@ mod sum;
 #[cfg(test)]
 mod tests;
 
+pub use engine::kernel::shared_time;
 pub use mexlab_misere::{Genus, quotient};
 pub use period::{Pattern, Period, Periodicity, SmallSets, Theorem};
 pub use rules::{Code, Ruleset};

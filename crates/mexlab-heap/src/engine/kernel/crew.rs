@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, TryLockError};
 use std::thread::yield_now;
 
+use super::clock::shared;
 use crate::simd::Aligned;
 
 /// In place of the number of steps begun: there will be no more.
@@ -99,11 +100,9 @@ impl<'a, T: Send, W: Fn(&mut T, usize, &mut Aligned) + Sync> Crew<'a, T, W> {
         match is_due().then(|| slot.task.try_lock()) {
             Some(Ok(mut task)) if is_due() => {
                 let step = slot.done.load(Ordering::Relaxed);
-                (self.work)(
-                    &mut task,
-                    step,
-                    &mut slot.results[step % slot.results.len()].lock().expect(UNPOISONED),
-                );
+                let mut result = slot.results[step % slot.results.len()].lock().expect(UNPOISONED);
+                shared(|| (self.work)(&mut task, step, &mut result));
+                drop(result);
                 slot.done.store(step + 1, Ordering::Release);
                 true
             }

@@ -19,10 +19,12 @@
 //! | `scalar` | Candidates beyond the planes |
 //! | `crew`, `growing` | Tasks that idle threads take over, and the indices that they read |
 //! | `tuning` | Constants, none of which changes a value |
+//! | `clock` | How much of the time is off the serial path |
 
 mod band;
 mod candidates;
 mod certify;
+mod clock;
 mod clusters;
 mod cover;
 mod crew;
@@ -42,5 +44,6 @@ mod stretches;
 mod tuning;
 mod witness;
 
+pub use self::clock::shared_time;
 pub(crate) use self::form::Form;
 pub(crate) use self::rounds::{Kernel, Setup};

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::candidates::Candidates;
 use super::certify::{Certifier, Certify};
+use super::clock::shared;
 use super::form::Form;
 use super::planes::NO_INDEX;
 use super::tuning::{CHUNK_SHARE, CHUNK_WORK, MAX_CHUNK, SPAN, STEP, TILE};
@@ -96,13 +97,14 @@ impl Kernel {
         let mut candidates = self.candidates.take();
         let find = || {
             let indices = candidates.as_mut().map_or(&[][..], |candidates| candidates.next(store, count));
-            decode(self.mask, start, indices)
+            shared(|| decode(self.mask, start, indices))
         };
         let certify = || {
             store.expect(count);
             self.certify(store, self.certified..start)
         };
-        let ((bytes, wide), (wrong, output)) = rayon::join(find, || rayon::join(certify, || beside(store)));
+        let others = || shared(|| rayon::join(certify, || beside(store)));
+        let ((bytes, wide), (wrong, output)) = rayon::join(find, others);
         if let Some((heap, value)) = wrong {
             self.roll_back(store, heap, value)?;
         } else {
