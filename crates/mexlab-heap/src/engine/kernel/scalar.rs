@@ -11,12 +11,11 @@ use crate::store::wide::WIDE;
 pub(super) struct Scalar {
     mask: Mask,
     level: Level,
-    /// Of the taps within the window, ascending, and how many of them are within a step.
+    /// The taps within the window: their distances, ascending, how many are within a step, and their indices.
     distances: Vec<u32>,
     within_step: usize,
-    remote: Vec<Tap>,
-    /// Of those taps, and then of the remote ones.
     indices: Vec<u8>,
+    remote: Vec<Tap>,
     /// The tokens removed by moves that leave one heap.
     takes: Vec<usize>,
 }
@@ -30,11 +29,12 @@ impl Scalar {
             level,
             distances: taps.iter().map(|tap| tap.distance as u32).collect(),
             within_step: taps.partition_point(|tap| tap.distance <= STEP),
-            indices: taps.iter().chain(&remote).map(|tap| tap.index).collect(),
+            indices: taps.iter().map(|tap| tap.index).collect(),
             remote,
             takes: takes.map(|&(place, _)| place as usize).collect(),
         }
     }
+
     pub(super) fn stored_index(&self, store: &Store, heap: usize) -> u8 {
         let value = store.get(heap);
         if heap == 0 || self.mask.is_rare(value, heap) { NO_INDEX } else { self.mask.index(value) as u8 }
@@ -56,15 +56,26 @@ impl Scalar {
         let mut sources = Vec::with_capacity(self.indices.len() + self.takes.len() + LANES);
         gather(recent, 0, near, &mut sources);
         gather(window, fresh, far, &mut sources);
-        sources.extend(
-            self.remote.iter().map(|tap| self.stored_index(store, heap.saturating_sub(tap.distance))),
-        );
         for rest in self.takes.iter().map(|take| heap - take).filter(|&rest| rest < store.len()) {
             let value = store.get(rest);
             sources.extend((!self.mask.is_rare(value, heap)).then(|| self.mask.index(value) as u8));
         }
         sources.resize(sources.len().next_multiple_of(LANES), NO_INDEX);
-        self.level.run(LeastLeft { sources, taps: &self.indices, least })
+        let is_remote = |index: u8| self.remote.iter().any(|&tap| self.excludes(store, tap, heap, index));
+        self.level.run(LeastLeft { sources, taps: &self.indices, least, is_remote })
+    }
+
+    /// Whether a remote `tap` excludes `index` at `heap`.
+    fn excludes(&self, store: &Store, tap: Tap, heap: usize, index: u8) -> bool {
+        let (source, wanted) = (heap.saturating_sub(tap.distance), index ^ tap.index);
+        // Mostly the source need not be read, which would miss the cache.
+        let may_have = !self.is_wide(wanted) || !store.wide_values(source..source + 1).is_empty();
+        wanted != NO_INDEX && may_have && self.stored_index(store, source) == wanted
+    }
+
+    /// Whether only wide values have `index`.
+    fn is_wide(&self, index: u8) -> bool {
+        index >= 128 && self.mask.index(254) < 128
     }
 
     /// Applies the taps beyond the window to the step at `start`.
@@ -72,7 +83,7 @@ impl Scalar {
         for tap in &self.remote {
             let sources = start.saturating_sub(tap.distance)..(start + STEP).saturating_sub(tap.distance);
             // Such a tap brings a source into the planes only if its index is 128 or more, and so its value wide.
-            let only_wide = tap.is_large() && self.mask.index(254) < 128;
+            let only_wide = self.is_wide(tap.index);
             if only_wide && store.wide_values(sources.clone()).is_empty() {
                 continue;
             }
@@ -101,19 +112,20 @@ fn gather(indices: &[u8], beyond: usize, distances: &[u32], sources: &mut Vec<u8
     );
 }
 
-/// The first index from `least` on that no source excludes. Each is XORed with its tap's index, if it has a tap.
-struct LeastLeft<'a> {
+/// The first index from `least` on that no source excludes, nor a remote tap. Each source is XORed with its tap's index, if it has one.
+struct LeastLeft<'a, F> {
     sources: Vec<u8>,
     taps: &'a [u8],
     least: u8,
+    is_remote: F,
 }
 
-impl Task for LeastLeft<'_> {
+impl<F: Fn(u8) -> bool> Task for LeastLeft<'_, F> {
     type Output = u8;
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> u8 {
-        let Self { sources: mut excluded, taps, least } = self;
+        let Self { sources: mut excluded, taps, least, is_remote } = self;
         for (source, &tap) in excluded.iter_mut().zip(taps) {
             *source ^= if *source == NO_INDEX { 0 } else { tap };
         }
@@ -122,10 +134,50 @@ impl Task for LeastLeft<'_> {
             for vector in excluded.as_chunks().0 {
                 hits |= simd.eq(simd.read(vector), simd.splat(index));
             }
-            if hits == 0 {
+            if hits == 0 && !is_remote(index) {
                 return index;
             }
         }
         NO_INDEX
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const START: usize = 4 * STEP;
+    const REMOTE: usize = 3 * STEP;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_candidate_is_the_least_index_that_no_tap_excludes(
+            values in prop::collection::vec(prop_oneof![3 => 0..255u32, 1 => 255..508u32], START + STEP),
+            taps in prop::collection::btree_set((1..START + 100, 0..NO_INDEX), 900),
+            bits in prop::sample::select(&[0xffff_fffe, 0xffff_ff00][..]),
+        ) {
+            let mask = Mask::from_word(bits).unwrap();
+            let mut store = Store::in_memory();
+            store.append(&values).unwrap();
+            let taps = Vec::from_iter(taps.into_iter().map(|(distance, index)| Tap { distance, index }));
+            let (within, remote) = taps.split_at(taps.partition_point(|tap| tap.distance < REMOTE));
+            for level in Level::available() {
+                let scalar = Scalar::new(&"grundy".parse().unwrap(), mask, within, remote.into(), level);
+                let indices = Vec::from_iter((0..values.len()).map(|heap| scalar.stored_index(&store, heap)));
+                for heap in (START..START + STEP).step_by(31) {
+                    let sources = taps.iter().map(|tap| (indices[heap.saturating_sub(tap.distance)], tap.index));
+                    let excluded = Vec::from_iter(sources.filter(|pair| pair.0 != NO_INDEX).map(|(a, b)| a ^ b));
+                    let least = heap as u8;
+                    let expected = (least..NO_INDEX).find(|index| !excluded.contains(index)).unwrap_or(NO_INDEX);
+                    let found = scalar.candidate(&store, &indices[..START], &indices[START - STEP..heap], START, least);
+                    prop_assert_eq!(found, expected, "heap {} on {:?}", heap, level);
+                }
+            }
+        }
     }
 }
