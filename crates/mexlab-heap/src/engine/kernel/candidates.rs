@@ -92,7 +92,6 @@ impl Candidates {
         form: Form,
     ) -> Option<Self> {
         let mut taps = taps_of(rules, mask, rare);
-
         let remote = taps.split_off(taps.partition_point(|tap| tap.distance <= MAX_REACH));
         let between = |low, high| {
             &taps[taps.partition_point(|t| t.distance < low)..taps.partition_point(|t| t.distance < high)]
