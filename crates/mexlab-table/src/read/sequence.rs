@@ -111,7 +111,7 @@ fn from_parquet(reader: Reader, name: &str, chosen: &Chosen) -> Result<SequenceF
     let rows = from_fn(move || {
         while pairs.len() == 0 {
             let group = groups.next()?;
-            // The last group goes first, so that two are never held.
+            // The spent group is freed first, so that two are never held.
             pairs = zip(Vec::new(), Vec::new());
             match columns.map(|place| column(&reader, group, place)) {
                 [Ok(heaps), Ok(values)] => pairs = zip(heaps, values),

@@ -125,7 +125,8 @@ impl<F: FnMut(&[u8], u8) -> u8> Task for Choose<'_, F> {
                     simd.xor(simd.or(simd.or(distant, excluded), pushed[0]), simd.splat(0xff)),
                     &mut left,
                 );
-                // In integer registers, as each heap waits for the one before.
+                // In integer registers, as each heap waits for the one before. Were the halves narrowed as an array,
+                // the compiler would move them to vectors, which is far slower.
                 let left: [[u64; 2]; QUAD] = bytemuck::cast(left);
                 let mut quad = [0; QUAD];
                 for i in 0..QUAD {

@@ -93,6 +93,7 @@ mod tests {
     impl Task for Missed<'_> {
         type Output = Vec<u32>;
 
+        #[inline(always)]
         fn run<S: Simd>(self, simd: S) -> Vec<u32> {
             let mut missed = Vec::from_iter(0..HEAPS);
             self.0.apply(simd, self.1, START, self.2, &mut missed);
