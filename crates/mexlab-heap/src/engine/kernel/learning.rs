@@ -36,14 +36,18 @@ pub(super) struct Early<'a> {
     pub(super) gap: usize,
 }
 
-/// A split that might join a batch.
+/// A split that might join a batch. It keeps what was read of its early heap, as a checkpoint that is cut short reads as
+/// zeros from then on.
 #[derive(Clone, Copy)]
 struct Split {
     /// About how many of the missed heaps it witnesses.
     score: u32,
-    /// The early heap, and that plus the tokens that the move removes.
-    part: u32,
+    /// The early heap, plus the tokens that the move removes.
     distance: u32,
+    /// The value that the other heap must have. It has a bitmap.
+    partner: u8,
+    /// Whether the heap that is a gap larger than the early one has the same value.
+    is_widened: bool,
 }
 
 impl Early<'_> {
@@ -58,13 +62,13 @@ impl Early<'_> {
             }
         }
         let best = shifts.iter().max_by_key(|splits| splits.iter().map(|split| split.score).sum::<u32>());
-        Some(self.choose(best.filter(|splits| !splits.is_empty())?, value, missed))
+        Some(self.choose(best.filter(|splits| !splits.is_empty())?, missed))
     }
 
     /// A batch of these `splits`, each of which does the most for the heaps that those before it leave.
     #[inline(always)]
-    fn choose(&self, splits: &[Split], value: u8, missed: &[usize]) -> Batch {
-        let hits = Vec::from_iter(splits.iter().map(|&split| self.hits(split, value, missed)));
+    fn choose(&self, splits: &[Split], missed: &[usize]) -> Batch {
+        let hits = Vec::from_iter(splits.iter().map(|&split| self.hits(split, missed)));
         // Each heap counts less for each witness that it has, but not nothing, as the sample is small.
         let mut weights: ByHeap = [48; _];
         let mut offsets = [0; BATCH];
@@ -75,29 +79,22 @@ impl Early<'_> {
                 let gain: u16 = hits.iter().zip(&weights).map(|(hit, weight)| u16::from(hit & weight)).sum();
                 (most, chosen) = (most, chosen).max((if is_chosen[place] { 0 } else { gain }, place));
             }
-            *offset = self.offset(splits[chosen], value);
+            *offset = self.offset(splits[chosen]);
             is_chosen[chosen] = true;
             weights = from_fn(|heap| if hits[chosen][heap] == 0 { weights[heap] } else { weights[heap] / 4 });
         }
         Batch { shift: splits[0].distance % 8, offsets }
     }
 
-    /// The gap if the heap that much larger than `part` has the same value, and else 0.
-    fn widening(&self, part: usize) -> usize {
-        let bytes = self.table.store.bytes();
-        if bytes[part] == bytes[part + self.gap] { self.gap } else { 0 }
-    }
-
-    fn offset(&self, Split { part, distance, .. }: Split, value: u8) -> u32 {
-        let rank = usize::from(self.ranks[usize::from(self.table.store.bytes()[part as usize] ^ value)]);
-        let row = 2 * rank + usize::from(self.widening(part as usize) > 0);
+    fn offset(&self, Split { distance, partner, is_widened, .. }: Split) -> u32 {
+        let row = 2 * usize::from(self.ranks[usize::from(partner)]) + usize::from(is_widened);
         (row * BITMAP_BYTES + REACH / 8) as u32 - distance / 8
     }
 
-    /// All ones for each of the `missed` heaps that `split` takes to `value`.
-    fn hits(&self, split: Split, value: u8, missed: &[usize]) -> ByHeap {
+    /// All ones for each of the `missed` heaps that `split` witnesses.
+    fn hits(&self, split: Split, missed: &[usize]) -> ByHeap {
         let bytes = self.table.store.bytes();
-        let (partner, gap) = (bytes[split.part as usize] ^ value, self.widening(split.part as usize));
+        let (partner, gap) = (split.partner, if split.is_widened { self.gap } else { 0 });
         let rests = missed.iter().map(|heap| heap - split.distance as usize);
         let mut hits = [0; _];
         for (hit, rest) in hits.iter_mut().zip(rests) {
@@ -127,16 +124,13 @@ impl Early<'_> {
                         | widened & simd.gt(vector, simd.splat(cut - cut / 3));
                     for lane in members(&[good]) {
                         let part = top - lane;
-                        if usize::from(self.ranks[usize::from(bytes[part] ^ value)]) < BITMAPS
-                            && bytes[part] != WIDE
-                        {
-                            let score = u32::from(counts[lane]) * (2 + (widened >> lane & 1) as u32);
+                        let (early, is_widened) = (bytes[part], widened >> lane & 1 == 1);
+                        let partner = early ^ value;
+                        if usize::from(self.ranks[usize::from(partner)]) < BITMAPS && early != WIDE {
+                            let score = u32::from(counts[lane]) * (2 + u32::from(is_widened));
                             cut = cut.max((score / 6) as u8);
-                            shifts[(part + place) % 8].push(Split {
-                                score,
-                                part: part as u32,
-                                distance: (part + place) as u32,
-                            });
+                            let distance = (part + place) as u32;
+                            shifts[(part + place) % 8].push(Split { score, distance, partner, is_widened });
                         }
                     }
                 }
@@ -177,4 +171,22 @@ fn count_hits<S: Simd>(
         }
     }
     counts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Store;
+
+    #[test]
+    fn a_batch_stays_within_its_bitmap_though_the_values_turn_to_zeros() {
+        let mut store = Store::in_memory();
+        store.append(&[0; 1000]).unwrap();
+        let table = Stored { rules: &"grundy".parse().unwrap(), store: &store, wide: &[], depth: usize::MAX };
+        let ranks = from_fn(|value| if value == 5 { 3 } else { BITMAPS as u8 });
+        let early = Early { table, ranks: &ranks, reach: 4 * LANES, gap: 3 };
+        let split = Split { score: 2, distance: 17, partner: 5, is_widened: false };
+        let batch = early.choose(&[split], &[900, 901]);
+        assert_eq!((batch.shift, batch.offsets), (1, [(6 * BITMAP_BYTES + REACH / 8 - 2) as u32; BATCH]));
+    }
 }
